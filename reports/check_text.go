@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/narrate"
 	"github.com/fencesim/fencesim/internal/recorded"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports/internal/term"

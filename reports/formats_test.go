@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	ht "github.com/fencesim/fencesim/internal/historytest"
+	ht "github.com/fencesim/fencesim/internal/tests/historytest"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports/internal/term"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/fencesim/fencesim/internal/narrate"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports/internal/term"

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
-	"github.com/fencesim/fencesim/internal/testkit"
-	"github.com/fencesim/fencesim/internal/yamltree"
+	"github.com/fencesim/fencesim/internal/tests/testkit"
+	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/text"
-	"github.com/fencesim/fencesim/internal/yamltree"
+	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/systems"
 )

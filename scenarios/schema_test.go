@@ -11,8 +11,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/fencesim/fencesim/internal/testkit"
-	"github.com/fencesim/fencesim/internal/yamltree"
+	"github.com/fencesim/fencesim/internal/tests/testkit"
+	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/testkit"
+	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"pgregory.net/rapid"
 )

@@ -3,14 +3,14 @@ package sim
 import (
 	"time"
 
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
 // World is where [Parts.Setup] declares what takes part in a run. Names are in
 // lower case, and must be the same in every run.
-type World struct{ cast *world.Cast }
+type World struct{ cast *model.Cast }
 
 // Worker is [Parts.Worker] for a worker that uses what Setup has declared.
 func (w *World) Worker(task func(*Task) history.Outcome) { w.cast.Worker(pilotOf(task)) }
@@ -20,7 +20,7 @@ func (w *World) Worker(task func(*Task) history.Outcome) { w.cast.Worker(pilotOf
 // once no worker and no fault has anything left to do, the run ends after three
 // times lease.ttl, or three times the longest wait of any actor if that is more.
 func (w *World) Actor(name string, body func(*Actor)) {
-	w.cast.Actor(name, func(p *world.Pilot) { body(&Actor{p}) })
+	w.cast.Actor(name, func(p *model.Pilot) { body(&Actor{p}) })
 }
 
 // Service adds something that answers a [Call]. Its state is your own variables.
@@ -37,7 +37,7 @@ func (w *World) Invariant(name invariants.Name) *Rule { return &Rule{w.cast.Inva
 func (w *World) Finally(check func()) { w.cast.Finally(check) }
 
 // Rule is an invariant of your own.
-type Rule struct{ rule *world.Rule }
+type Rule struct{ rule *model.Rule }
 
 // Require breaks the invariant, here and now, unless ok. The rest says what is wrong.
 func (r *Rule) Require(ok bool, format string, args ...any) {
@@ -50,7 +50,7 @@ func (r *Rule) Require(ok bool, format string, args ...any) {
 // the function that was given it may use it. Before each call, message and piece
 // of guarded work, a fault may pause, stall, cut off or crash the process. After a
 // crash the method does not return, and deferred calls cannot reach the world.
-type Actor struct{ pilot *world.Pilot }
+type Actor struct{ pilot *model.Pilot }
 
 // Name is the actor's, or the worker's, such as "A".
 func (a *Actor) Name() string { return a.pilot.Name() }
@@ -71,7 +71,7 @@ func (a *Actor) Choose(options ...string) string { return options[a.pilot.Choose
 
 // Go runs code beside the caller, such as a heartbeat or a timer. It is paused
 // with its process, and ends with the task or the actor's body.
-func (a *Actor) Go(code func(*Actor)) { a.pilot.Go(func(p *world.Pilot) { code(&Actor{p}) }) }
+func (a *Actor) Go(code func(*Actor)) { a.pilot.Go(func(p *model.Pilot) { code(&Actor{p}) }) }
 
 // Guarded runs work that only one process at a time should do. Calling it turns on
 // exclusive-work, unless that is under invariants.except. It concerns the task's

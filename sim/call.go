@@ -3,36 +3,36 @@ package sim
 import (
 	"time"
 
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
 )
 
 // Service answers calls; see [World.Service].
-type Service struct{ service *world.Service }
+type Service struct{ service *model.Service }
 
 // OnFailover lets the failover fault strike this service alone, as a restart or a
 // change of primary does. The service answers nothing for a time, and lose runs at
 // the start of that, to drop whatever would not survive. Timers set with After go on.
 // Call it in Setup.
 func (s *Service) OnFailover(lose func(*Server)) {
-	s.service.OnFailover(func(server *world.Server) { lose(&Server{server}) })
+	s.service.OnFailover(func(server *model.Server) { lose(&Server{server}) })
 }
 
 // Sender is an [*Actor], a [*Task] or a [*Server].
 type Sender interface {
-	post(b *world.Box, name string, put func())
+	post(b *model.Box, name string, put func())
 }
 
 // Process is an [*Actor] or a [*Task]: code that can wait.
 type Process interface {
 	Sender
-	routine() *world.Pilot
+	routine() *model.Pilot
 }
 
-func (a *Actor) routine() *world.Pilot { return a.pilot }
+func (a *Actor) routine() *model.Pilot { return a.pilot }
 
-func (a *Actor) post(b *world.Box, name string, put func()) { a.pilot.Post(b, name, put) }
+func (a *Actor) post(b *model.Box, name string, put func()) { a.pilot.Post(b, name, put) }
 
-func (s *Server) post(b *world.Box, name string, put func()) { s.server.Post(b, name, put) }
+func (s *Server) post(b *model.Box, name string, put func()) { s.server.Post(b, name, put) }
 
 // Call sends a request to a service, and waits for the answer or for the
 // scenario's network.timeout, when ok is false. The name is for stories.
@@ -50,7 +50,7 @@ func Start[R any](from Process, to *Service, name string, handle func(*Server) R
 		to = &Service{} // for the engine to refuse
 	}
 	p := &Pending[R]{}
-	p.call = from.routine().Start(to.service, name, func(s *world.Server) func() {
+	p.call = from.routine().Start(to.service, name, func(s *model.Server) func() {
 		answer := handle(&Server{s})
 		return func() { p.answer = answer }
 	})
@@ -59,7 +59,7 @@ func Start[R any](from Process, to *Service, name string, handle func(*Server) R
 
 // Pending is a call under way.
 type Pending[R any] struct {
-	call   *world.Call
+	call   *model.Call
 	answer R
 }
 
@@ -73,7 +73,7 @@ func (p *Pending[R]) Wait() (answer R, ok bool) {
 // may be delayed, reordered, duplicated, or lost to a partition. The zero value
 // is empty; it belongs to one run, and survives a crash of its reader.
 type Mailbox[T any] struct {
-	box      world.Box
+	box      model.Box
 	messages []T
 }
 

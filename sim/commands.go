@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/fencesim/fencesim/internal/child"
+	"github.com/fencesim/fencesim/internal/host/command"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
@@ -20,10 +20,10 @@ func (o *Options) needsProcesses(s *spec.Scenario) bool {
 func withProcesses[R any](ctx context.Context, s spec.Scenario, o Options, entry func(context.Context, spec.Scenario, Options) (*R, error)) (*R, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	o.Parts.processes = child.NewPool(cancel)
+	o.Parts.processes = command.NewPool(cancel)
 	defer o.Parts.processes.Close()
 	r, err := entry(ctx, s, o)
-	if _, told := errors.AsType[*child.Error](err); !told && o.Parts.processes.Err() != nil {
+	if _, told := errors.AsType[*command.Error](err); !told && o.Parts.processes.Err() != nil {
 		return nil, fmt.Errorf("while the search of seed %s was checking or shrinking what it had found, %w", cmp.Or(o.Seed, DefaultSeed), o.Parts.processes.Err())
 	}
 	return r, err

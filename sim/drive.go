@@ -3,8 +3,8 @@ package sim
 import (
 	"context"
 
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/internal/story"
-	"github.com/fencesim/fencesim/internal/world"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/spec"
 )
@@ -19,12 +19,12 @@ func Drive(s spec.Scenario, source scheduler.Source, o Options) (*spec.Scenario,
 	}
 	s = s.Clone()
 	s.Script, s.Failure, s.Expect.Sees = nil, nil, nil
-	plan, err := world.Compile(s, o.Parts.internal())
+	plan, err := model.Compile(s, o.Parts.internal())
 	if err != nil {
 		return nil, err
 	}
 	recorder := &story.Recorder{Source: source, Actors: plan.Setup.Actors}
-	world.New(plan, nil).Play(recorder, plan.Armed(), false)
+	model.New(plan, nil).Play(recorder, plan.Armed(), false)
 	s.Script = story.Script[spec.Step](recorder.Steps)
 	return &s, nil
 }

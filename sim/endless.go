@@ -3,8 +3,8 @@ package sim
 import (
 	"context"
 
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/internal/story"
-	"github.com/fencesim/fencesim/internal/world"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -33,7 +33,7 @@ func (j *job) shrinkInHaste(ctx context.Context, f *Failure, steps []story.Step)
 	if err != nil {
 		return false
 	}
-	_, player := world.New(hasty.plan, nil).Tell(steps, false)
+	_, player := model.New(hasty.plan, nil).Tell(steps, false)
 	var reached []story.Step
 	for i, step := range steps {
 		if player.Asked(i) != nil {
@@ -44,11 +44,11 @@ func (j *job) shrinkInHaste(ctx context.Context, f *Failure, steps []story.Step)
 	if hasty.shrink(ctx, &short, reached) != nil {
 		return false
 	}
-	plan, err := world.Compile(short.Story, j.Parts.internal())
+	plan, err := model.Compile(short.Story, j.Parts.internal())
 	if err != nil {
 		return false
 	}
-	run, _ := world.New(plan, nil).Tell(plan.Script, true)
+	run, _ := model.New(plan, nil).Tell(plan.Script, true)
 	v := violation(&run, f.Invariant)
 	if v != nil {
 		f.tell(short.Story, run.History, *v)

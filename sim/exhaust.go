@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
@@ -29,7 +29,7 @@ func (j *job) exhaust(ctx context.Context) (*Result, error) {
 		return r, nil
 	}
 	collector := stats.NewCollector(&j.plan.Setup)
-	x := world.NewExplorer(j.plan, bounds, collector)
+	x := model.NewExplorer(j.plan, bounds, collector)
 	began, reported := time.Now(), time.Now()
 	states, complete := scheduler.Exhaust(x, func(states int) bool {
 		now := time.Now()
@@ -69,11 +69,11 @@ func (j *job) exhaust(ctx context.Context) (*Result, error) {
 
 // witness turns a path through the untimed model into a run with real timers.
 // Only such a run counts as a failure, since only that can be replayed.
-func (j *job) witness(ctx context.Context, r *Result, bounds *world.Bounds, found []world.Counterexample) error {
+func (j *job) witness(ctx context.Context, r *Result, bounds *model.Bounds, found []model.Counterexample) error {
 	name := found[0].Invariant
 	for _, c := range found {
-		steps, exact := world.NewExplorer(j.plan, bounds, nil).Story(c.Path)
-		if run, _ := world.New(j.plan, nil).Tell(steps, false); exact && violation(&run, name) != nil {
+		steps, exact := model.NewExplorer(j.plan, bounds, nil).Story(c.Path)
+		if run, _ := model.New(j.plan, nil).Tell(steps, false); exact && violation(&run, name) != nil {
 			f := Failure{Invariant: name, Seed: pathSeed(c.Path), Digest: run.Digest, Count: 1}
 			err := j.shrink(ctx, &f, steps)
 			r.Broken = append(r.Broken, f)
@@ -93,7 +93,7 @@ func (j *job) witness(ctx context.Context, r *Result, bounds *world.Bounds, foun
 	return nil
 }
 
-func violation(run *world.Run, name invariants.Name) *invariants.Violation {
+func violation(run *model.Run, name invariants.Name) *invariants.Violation {
 	if i := slices.IndexFunc(run.Broken, func(v invariants.Violation) bool { return v.Invariant == name }); i >= 0 {
 		return &run.Broken[i]
 	}

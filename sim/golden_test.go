@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fencesim/fencesim/internal/narrate"
-	"github.com/fencesim/fencesim/internal/testkit"
+	"github.com/fencesim/fencesim/internal/story/narrate"
+	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"

@@ -1,8 +1,8 @@
 package sim
 
 import (
-	"github.com/fencesim/fencesim/internal/child"
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/host/command"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -10,7 +10,7 @@ import (
 
 // NoPanic is the invariant that a panic in your own code breaks, so that the
 // panic has a seed, and is shrunk and replayed like any other failure.
-const NoPanic = world.NoPanic
+const NoPanic = model.NoPanic
 
 // Parts are your own pieces of the simulated world. A nil one keeps the built-in piece.
 //
@@ -31,8 +31,8 @@ type Parts struct {
 	Setup func(*World)
 
 	// processes serves the scenario's commands, once they have been allowed.
-	processes *child.Pool
-	watch     *world.Watch
+	processes *command.Pool
+	watch     *model.Watch
 	hasty     bool
 }
 
@@ -53,8 +53,8 @@ type Invariant struct {
 	Check func(*history.History) error
 }
 
-func (p Parts) internal() world.Parts {
-	parts := world.Parts{Coordinator: p.Coordinator, Watch: p.watch, Hasty: p.hasty}
+func (p Parts) internal() model.Parts {
+	parts := model.Parts{Coordinator: p.Coordinator, Watch: p.watch, Hasty: p.hasty}
 	if p.processes != nil {
 		parts.Host = p.processes.Host
 	}
@@ -62,7 +62,7 @@ func (p Parts) internal() world.Parts {
 		parts.Worker = pilotOf(p.Worker)
 	}
 	if p.Setup != nil {
-		parts.Setup = func(c *world.Cast) { p.Setup(&World{c}) }
+		parts.Setup = func(c *model.Cast) { p.Setup(&World{c}) }
 	}
 	if p.Target != nil {
 		parts.Target = func(index int, builtin fence.Target, coordinator fence.Coordinator) fence.Target {
@@ -70,7 +70,7 @@ func (p Parts) internal() world.Parts {
 		}
 	}
 	for _, own := range p.Invariants {
-		parts.Invariants = append(parts.Invariants, world.Invariant(own))
+		parts.Invariants = append(parts.Invariants, model.Invariant(own))
 	}
 	return parts
 }

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fencesim/fencesim/internal/narrate"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/internal/story"
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -53,7 +53,7 @@ func (j *job) replay() (*telling, error) {
 		return nil, err
 	}
 	collector := stats.NewCollector(&j.plan.Setup)
-	run, unplayed := tell(world.New(j.plan, collector))
+	run, unplayed := tell(model.New(j.plan, collector))
 	if run.Err != nil && t.Seed != "" {
 		return nil, fmt.Errorf("in the run of seed %s, %w", t.Seed, run.Err)
 	} else if run.Err != nil {
@@ -61,7 +61,7 @@ func (j *job) replay() (*telling, error) {
 	}
 	if j.Parts.any() {
 		again := func() *history.History {
-			run, _ := tell(world.New(j.plan, nil))
+			run, _ := tell(model.New(j.plan, nil))
 			return run.History
 		}
 		if again().Digest() != run.Digest {
@@ -71,7 +71,7 @@ func (j *job) replay() (*telling, error) {
 	t.History, t.Digest, t.Broken, t.events = run.History, run.Digest, run.Broken, run.Events
 	t.coverage, t.metrics = collector.Take()
 	t.Checked = withGuarded(t.Checked, t.coverage)
-	if run.Ending != world.Settled {
+	if run.Ending != model.Settled {
 		t.Reasons = append(t.Reasons, "the run "+cutOff(j.plan, run.Ending))
 	}
 	t.conclude(j.plan.Script, unplayed)
@@ -79,9 +79,9 @@ func (j *job) replay() (*telling, error) {
 }
 
 // teller picks what drives the run: a script, a path or a seed.
-func (j *job) teller(t *telling) (func(*world.World) (world.Run, []story.Step), error) {
-	tell := func(steps []story.Step) func(*world.World) (world.Run, []story.Step) {
-		return func(w *world.World) (world.Run, []story.Step) {
+func (j *job) teller(t *telling) (func(*model.World) (model.Run, []story.Step), error) {
+	tell := func(steps []story.Step) func(*model.World) (model.Run, []story.Step) {
+		return func(w *model.World) (model.Run, []story.Step) {
 			run, player := w.Tell(steps, true)
 			if t.Seed != "" {
 				return run, nil // a path has steps beyond its end, and they are not the user's
@@ -97,7 +97,7 @@ func (j *job) teller(t *telling) (func(*world.World) (world.Run, []story.Step), 
 		if bounds == nil {
 			return nil, fmt.Errorf("seed %s is from an exhaustive search, which cannot cover %s", j.Seed, obstacle)
 		}
-		steps, _ := world.NewExplorer(j.plan, bounds, nil).Story(path)
+		steps, _ := model.NewExplorer(j.plan, bounds, nil).Story(path)
 		t.Seed = j.Seed
 		return tell(steps), nil
 	}
@@ -106,7 +106,7 @@ func (j *job) teller(t *telling) (func(*world.World) (world.Run, []story.Step), 
 		from.Search = string(Mixed) // an exhaustive search falls back on such seeds for a witness
 	}
 	t.Seed = from.String()
-	return func(w *world.World) (world.Run, []story.Step) { return from.play(w, j.plan.NewSeeded(), true), nil }, nil
+	return func(w *model.World) (model.Run, []story.Step) { return from.play(w, j.plan.NewSeeded(), true), nil }, nil
 }
 
 // conclude gives the verdict and, for a saved failure, the answer.

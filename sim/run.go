@@ -10,8 +10,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/fencesim/fencesim/internal/seeds"
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
+	"github.com/fencesim/fencesim/internal/search/seeds"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -54,12 +54,12 @@ func Run(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
 
 // job is a search that is ready to start: a plan, and options with their defaults filled in.
 type job struct {
-	plan *world.Plan
+	plan *model.Plan
 	Options
 }
 
 func prepare(s spec.Scenario, o Options) (*job, error) {
-	plan, err := world.Compile(s, o.Parts.internal())
+	plan, err := model.Compile(s, o.Parts.internal())
 	if err != nil {
 		return nil, err
 	}

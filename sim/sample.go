@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/stats"
@@ -104,7 +104,7 @@ func (s *sampling) work(ctx context.Context) {
 		}
 	}()
 	collector := stats.NewCollector(&s.plan.Setup)
-	w, source := world.New(s.plan, collector), s.plan.NewSeeded()
+	w, source := model.New(s.plan, collector), s.plan.NewSeeded()
 	w.Cancelled = func() bool { return ctx.Err() != nil }
 	for !s.stop.Load() && ctx.Err() == nil {
 		n := s.next.Add(1) - 1
@@ -120,7 +120,7 @@ func (s *sampling) work(ctx context.Context) {
 				b.err = fmt.Errorf("in the run of seed %s, %w", current, run.Err)
 				break
 			}
-			if run.Ending == world.Abandoned {
+			if run.Ending == model.Abandoned {
 				return
 			}
 			s.add(b, index, current, &run)
@@ -133,7 +133,7 @@ func (s *sampling) work(ctx context.Context) {
 	}
 }
 
-func (s *sampling) add(b *batch, index int64, from seed, run *world.Run) {
+func (s *sampling) add(b *batch, index int64, from seed, run *model.Run) {
 	// The digest is a sum, so that shards add up, and a search of one run has that run's.
 	if b.Runs, b.Events = b.Runs+1, b.Events+run.Events; index == 0 {
 		b.Digest += run.Digest
@@ -143,7 +143,7 @@ func (s *sampling) add(b *batch, index int64, from seed, run *world.Run) {
 	if len(b.first) < 4 {
 		b.first = append(b.first, sampled{from, run.Digest})
 	}
-	if run.Ending != world.Settled {
+	if run.Ending != model.Settled {
 		if b.Unfinished++; b.Unfinished == 1 {
 			b.Reasons = []string{fmt.Sprintf("the run of seed %s %s", from, cutOff(s.plan, run.Ending))}
 		}

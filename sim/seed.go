@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fencesim/fencesim/internal/seeds"
+	"github.com/fencesim/fencesim/internal/model"
+	"github.com/fencesim/fencesim/internal/search/seeds"
 	"github.com/fencesim/fencesim/internal/story"
-	"github.com/fencesim/fencesim/internal/world"
 	"github.com/fencesim/fencesim/scheduler"
 )
 
@@ -19,17 +19,17 @@ func parseSeed(text string, search Search) seed { return seed{seeds.Parse(text, 
 func (s seed) run(i int64) seed { return seed{s.Run(i)} }
 
 // play makes the seed's run.
-func (s seed) play(w *world.World, source *scheduler.Seeded, trace bool) world.Run {
+func (s seed) play(w *model.World, source *scheduler.Seeded, trace bool) model.Run {
 	s.Reset(source)
 	return w.Play(source, source.Armed(), trace)
 }
 
 // steps writes the seed's run down as a story.
-func (s seed) steps(plan *world.Plan) []story.Step {
+func (s seed) steps(plan *model.Plan) []story.Step {
 	source := plan.NewSeeded()
 	s.Reset(source)
 	recorder := &story.Recorder{Source: source, Actors: plan.Setup.Actors}
-	world.New(plan, nil).Play(recorder, source.Armed(), false)
+	model.New(plan, nil).Play(recorder, source.Armed(), false)
 	return recorder.Steps
 }
 

@@ -3,15 +3,15 @@ package sim
 import (
 	"fmt"
 
-	"github.com/fencesim/fencesim/internal/narrate"
+	"github.com/fencesim/fencesim/internal/model"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
-	"github.com/fencesim/fencesim/internal/world"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
 // selfCheck makes some runs again, in a new world, and compares their digests.
-func selfCheck(plan *world.Plan, runs []sampled) error {
-	w, source := world.New(plan, nil), plan.NewSeeded()
+func selfCheck(plan *model.Plan, runs []sampled) error {
+	w, source := model.New(plan, nil), plan.NewSeeded()
 	for _, run := range runs {
 		if run.seed.play(w, source, false).Digest != run.digest {
 			return diverged("seed "+run.seed.String(), func() *history.History { return run.seed.play(w, source, true).History })

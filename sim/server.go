@@ -3,7 +3,7 @@ package sim
 import (
 	"time"
 
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -14,7 +14,7 @@ import (
 // the built-in invariants judge them. They check nothing: your code is the guard.
 // They concern the caller's task and its resource or, if the caller is an actor,
 // the scenario's first resource.
-type Server struct{ server *world.Server }
+type Server struct{ server *model.Server }
 
 // Caller is the name of whoever sent the request.
 func (s *Server) Caller() string { return s.server.Caller() }

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fencesim/fencesim/internal/narrate"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/internal/story"
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -20,14 +20,14 @@ const shrinkEffort = 3_000_000
 
 // draft is a story that breaks the invariant, on a cast that may have shrunk.
 type draft struct {
-	plan  *world.Plan
-	world *world.World
+	plan  *model.Plan
+	world *model.World
 	steps []story.Step
 }
 
 type shrinker struct {
 	ctx       context.Context
-	parts     world.Parts
+	parts     model.Parts
 	invariant invariants.Name
 	effort    int64
 	draft
@@ -72,7 +72,7 @@ func (j *job) shrink(ctx context.Context, f *Failure, steps []story.Step) error 
 	} else {
 		s.ctx = context.WithoutCancel(ctx) // our own parts take a moment, which is worth waiting for even after Ctrl-C
 	}
-	s.draft = draft{j.plan, world.New(j.plan, nil), steps}
+	s.draft = draft{j.plan, model.New(j.plan, nil), steps}
 	if !s.fails(s.draft) {
 		blame := ErrInternal
 		if j.Parts.any() {
@@ -126,12 +126,12 @@ func (s *shrinker) stage(scenario spec.Scenario) (draft, bool) {
 	if s.spent() || len(scenario.Groups) != len(s.plan.Scenario.Groups) {
 		return draft{}, false
 	}
-	plan, err := world.Compile(scenario, s.parts)
+	plan, err := model.Compile(scenario, s.parts)
 	if err != nil {
 		return draft{}, false
 	}
 	s.effort -= int64(100 + 5*len(plan.Setup.Keys) + 5*scenario.Workers)
-	return draft{plan: plan, world: world.New(plan, nil)}, true
+	return draft{plan: plan, world: model.New(plan, nil)}, true
 }
 
 func (s *shrinker) shrink() {

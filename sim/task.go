@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -11,8 +11,8 @@ import (
 // crashes, the call does not return; after a restart the task runs again from the top.
 type Task struct{ Actor }
 
-func pilotOf(worker func(*Task) history.Outcome) func(*world.Pilot) history.Outcome {
-	return func(p *world.Pilot) history.Outcome { return worker(&Task{Actor{p}}) }
+func pilotOf(worker func(*Task) history.Outcome) func(*model.Pilot) history.Outcome {
+	return func(p *model.Pilot) history.Outcome { return worker(&Task{Actor{p}}) }
 }
 
 // Reply is how a read or a commit fared.
@@ -33,7 +33,7 @@ type Reply struct {
 // OK reports whether the request was answered and accepted.
 func (r Reply) OK() bool { return !r.TimedOut && r.Refusal == 0 }
 
-func reply(r world.Reply) Reply {
+func reply(r model.Reply) Reply {
 	return Reply{r.Record.Value.Data, r.Record.Version, r.Refusal, r.TimedOut, r.Applied, r.Record.Value.Stamp}
 }
 
@@ -81,7 +81,7 @@ func (t *Task) CloseLedger() { t.pilot.Ledger(false) }
 
 // TaskTarget is a task's handle on one target.
 type TaskTarget struct {
-	pilot *world.Pilot
+	pilot *model.Pilot
 	index int
 }
 

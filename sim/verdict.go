@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/internal/text"
-	"github.com/fencesim/fencesim/internal/world"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -102,11 +102,11 @@ func (r *Result) neverStruck(f history.Fault) string {
 	return fmt.Sprintf("%s is listed but never struck; raise its rate or budget, or make more runs", f)
 }
 
-func cutOff(plan *world.Plan, ending world.Ending) string {
+func cutOff(plan *model.Plan, ending model.Ending) string {
 	switch ending {
-	case world.OutOfTime:
+	case model.OutOfTime:
 		return "ran out of virtual time, which ends after 146 years; shorten the lease or the work"
-	case world.Endless:
+	case model.Endless:
 		return "was cut off with a task still waiting; look for an endless wait or retry"
 	}
 	return fmt.Sprintf("did not end within %s; look for a very short period or an endless retry", text.Count(plan.MaxEvents(), "event"))

@@ -7,9 +7,9 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/fencesim/fencesim/internal/seeds"
-	"github.com/fencesim/fencesim/internal/watchdog"
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
+	"github.com/fencesim/fencesim/internal/search/seeds"
+	"github.com/fencesim/fencesim/internal/search/watchdog"
 )
 
 // StuckError says that your own code never gave control back: it ran past
@@ -37,7 +37,7 @@ func (e *StuckError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("in %s, the code under test %s\n%s", run, e.Cause, e.Stack))
 }
 
-func stuck(run world.Watched, cause string) *StuckError {
+func stuck(run model.Watched, cause string) *StuckError {
 	e := &StuckError{Cause: cause, inSetup: run.Setup}
 	if run.Seeded {
 		e.Seed = seeds.Of(run.Seed, run.Strategy).String()
@@ -52,7 +52,7 @@ func (o *Options) unwatched() bool { return o.Parts.any() && o.Parts.watch == ni
 func watched[T any](ctx context.Context, o Options, do func(context.Context, Options) (*T, error)) (*T, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	watch := world.NewWatch()
+	watch := model.NewWatch()
 	o.Parts.watch = watch
 	var (
 		result   *T
@@ -112,7 +112,7 @@ func goroutineID() string {
 
 // stuckStack finds a descendant of root that is inside the user's code, and returns those frames.
 func stuckStack(root string) string {
-	const engine = "\ngithub.com/fencesim/fencesim/internal/world."
+	const engine = "\ngithub.com/fencesim/fencesim/internal/model."
 	stacks := strings.Split(watchdog.Stacks(), "\n\n")
 	parents := map[string]string{}
 	for _, stack := range stacks {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
 	"github.com/fencesim/fencesim/internal/audit"
-	"github.com/fencesim/fencesim/internal/failures"
 	"github.com/fencesim/fencesim/internal/jsonreport"
-	"github.com/fencesim/fencesim/internal/suite"
+	"github.com/fencesim/fencesim/internal/saved"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/sim"
 )
@@ -57,16 +57,16 @@ Exit codes: 1 on any no, else 3 if there is no yes, else 0.`,
 }
 
 // saveRefutations saves each run once, however many questions it refutes.
-func saveRefutations(folder *failures.Folder, source string, r *audit.Result) (failed error) {
-	saved := map[*sim.Failure]string{}
+func saveRefutations(folder *saved.Folder, source string, r *audit.Result) (failed error) {
+	paths := map[*sim.Failure]string{}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		if _, done := saved[f.Failure]; f.Failure != nil && !done {
-			failures.Detach(f.Failure)
+		if _, done := paths[f.Failure]; f.Failure != nil && !done {
+			saved.Detach(f.Failure)
 			path, err := folder.Save(source, f.Failure)
-			saved[f.Failure], failed = path, errors.Join(failed, err)
+			paths[f.Failure], failed = path, errors.Join(failed, err)
 		}
-		f.Saved = saved[f.Failure]
+		f.Saved = paths[f.Failure]
 	}
 	return failed
 }

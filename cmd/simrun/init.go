@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
 	"github.com/fencesim/fencesim/internal/jsonreport"
 	"github.com/fencesim/fencesim/internal/starter"
-	"github.com/fencesim/fencesim/internal/suite"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/systems"

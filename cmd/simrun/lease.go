@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
 	"github.com/fencesim/fencesim/internal/durations"
-	"github.com/fencesim/fencesim/internal/suite"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/sim/sizing"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fencesim/fencesim/internal/shards"
+	"github.com/fencesim/fencesim/cmd/simrun/internal/shards"
 	"github.com/fencesim/fencesim/reports"
 )
 

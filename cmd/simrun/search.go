@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fencesim/fencesim/internal/failures"
-	"github.com/fencesim/fencesim/internal/suite"
+	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
+	"github.com/fencesim/fencesim/internal/saved"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports"
@@ -20,14 +20,14 @@ import (
 type search struct {
 	*app
 	options sim.Options
-	folder  failures.Folder
+	folder  saved.Folder
 	results []reports.Searched
 	// failed joins the errors so far. They stop neither the other scenarios nor the report.
 	failed error
 }
 
 func newSearch(a *app) *search {
-	return &search{app: a, folder: failures.Folder{Dir: failures.DefaultDir}}
+	return &search{app: a, folder: saved.Folder{Dir: saved.DefaultDir}}
 }
 
 func searchFlag(cmd *cobra.Command, into *sim.Search, usage string) {
@@ -59,7 +59,7 @@ func (s *search) searchFlags(cmd *cobra.Command) {
 }
 
 func (s *search) outFlag(cmd *cobra.Command) {
-	parsedFlag(cmd, &s.folder.Dir, "out", "save failures in the folder `DIR` (default "+failures.DefaultDir+")", notEmpty)
+	parsedFlag(cmd, &s.folder.Dir, "out", "save failures in the folder `DIR` (default "+saved.DefaultDir+")", notEmpty)
 }
 
 func (s *search) reportFlags(cmd *cobra.Command) {
@@ -114,7 +114,7 @@ func (s *search) add(one reports.Searched) {
 	one.Saved = map[invariants.Name]string{}
 	for i := range r.Broken {
 		f := &r.Broken[i]
-		failures.Detach(f)
+		saved.Detach(f)
 		switch {
 		case r.Scenario.Failure != nil:
 			one.Saved[f.Invariant] = one.Source

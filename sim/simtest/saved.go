@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/fencesim/fencesim/internal/failures"
-	"github.com/fencesim/fencesim/internal/gotest"
+	"github.com/fencesim/fencesim/internal/saved"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/simtest/internal/gotest"
 )
 
 func (c *check) command(seed string) string { return gotest.Command(c.t.Name(), seed) }
@@ -45,7 +45,7 @@ func (c *check) save(r *sim.Result) string {
 
 func (c *check) saveOne(f sim.Failure) (string, error) {
 	const maxTold = 60
-	failures.Detach(&f)
+	saved.Detach(&f)
 	body, err := scenarios.Marshal(f.Story)
 	if err != nil {
 		return "", err

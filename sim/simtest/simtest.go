@@ -19,11 +19,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/gotest"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/simtest/internal/gotest"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 

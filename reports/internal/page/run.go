@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/narrate"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports/internal/timeline"

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	ht "github.com/fencesim/fencesim/internal/historytest"
-	"github.com/fencesim/fencesim/internal/narrate"
+	"github.com/fencesim/fencesim/internal/story/narrate"
+	ht "github.com/fencesim/fencesim/internal/tests/historytest"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/narrate"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/reports/internal/term"
 	"github.com/fencesim/fencesim/sim/history"
 )

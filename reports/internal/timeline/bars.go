@@ -5,7 +5,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/narrate"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"

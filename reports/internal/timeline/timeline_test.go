@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	ht "github.com/fencesim/fencesim/internal/historytest"
+	ht "github.com/fencesim/fencesim/internal/tests/historytest"
 	"github.com/fencesim/fencesim/reports/internal/term"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"

@@ -19,17 +19,17 @@ import (
 	"cmp"
 	"testing"
 
-	"github.com/fencesim/fencesim/internal/gotest"
-	"github.com/fencesim/fencesim/internal/world"
+	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/simtest/internal/gotest"
 )
 
 // Every run is checked for these, and for [invariants.Progress]: each process
 // returns once it has been told to stop and the faults have healed.
 const (
 	// NoPanic is broken by a panic or a [runtime.Goexit] in a process or a service.
-	NoPanic = world.NoPanic
+	NoPanic = model.NoPanic
 	// NoHang is broken by a goroutine that keeps simulated time from moving: it
 	// spins, waits for a mutex, or waits for something outside the simulation.
 	NoHang invariants.Name = "no-hang"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/testkit"
+	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/fence"

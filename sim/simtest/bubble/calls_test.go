@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/testkit"
+	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/simtest/bubble"

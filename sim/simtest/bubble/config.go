@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/seeds"
+	"github.com/fencesim/fencesim/internal/search/seeds"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim"

@@ -3,7 +3,7 @@ package bubble
 import (
 	"math"
 
-	"github.com/fencesim/fencesim/internal/seeds"
+	"github.com/fencesim/fencesim/internal/search/seeds"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fencesim/fencesim/internal/gotest"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/simtest/internal/gotest"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 

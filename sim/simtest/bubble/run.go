@@ -11,7 +11,7 @@ import (
 	"testing/cryptotest"
 	"testing/synctest"
 
-	"github.com/fencesim/fencesim/internal/watchdog"
+	"github.com/fencesim/fencesim/internal/search/watchdog"
 )
 
 // takeGlobals lets runs seed the global sources of randomness, until the test ends.

@@ -9,12 +9,12 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/fencesim/fencesim/internal/gotest"
-	"github.com/fencesim/fencesim/internal/seeds"
+	"github.com/fencesim/fencesim/internal/search/seeds"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/simtest/internal/gotest"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/fencesim/fencesim/internal/gotest"
-	"github.com/fencesim/fencesim/internal/seeds"
+	"github.com/fencesim/fencesim/internal/search/seeds"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/simtest/internal/gotest"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/stats"
 )

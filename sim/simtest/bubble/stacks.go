@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fencesim/fencesim/internal/watchdog"
+	"github.com/fencesim/fencesim/internal/search/watchdog"
 )
 
 // The text of a stack dump is no stable interface. Whatever cannot be read here

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/faults"
-	"github.com/fencesim/fencesim/internal/narrate"
 	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"

@@ -1,0 +1,227 @@
+package model
+
+import (
+	"github.com/fencesim/fencesim/sim/fence"
+	"github.com/fencesim/fencesim/sim/history"
+)
+
+// The actions are what any worker can do. Each passes its boundaries, leaves its
+// result in the worker, and returns to p.ret.
+
+// claim is resent until it is answered.
+func claim(w *World, p *worker) step {
+	id, _ := w.request(p, history.ClaimRequest)
+	return w.call(p, id, stepClaimAnswered)
+}
+
+func claimAnswered(w *World, p *worker) step {
+	if p.timedOut {
+		return p.resend(stepClaim)
+	}
+	p.grant, p.holding, p.believes = p.answer.grant, true, true
+	w.enter(p, history.Claimed)
+	w.startHeartbeat(p)
+	if w.plan.contract.withClaim {
+		p.learn(0)
+	}
+	return w.hold(p, history.AfterClaim, stepReturn)
+}
+
+func (p *worker) resend(request step) step {
+	p.resends = min(p.resends+1, 64)
+	return request
+}
+
+// learn keeps what a read has shown of a target.
+func (p *worker) learn(target uint8) {
+	p.seen[target] = p.answer.record
+	p.haveRead |= 1 << target
+	p.learnFate(target)
+}
+
+func (p *worker) learnFate(target uint8) {
+	if p.applied &^= 1 << target; p.answer.found {
+		p.applied |= 1 << target
+	}
+	p.undoing = p.undoing || p.answer.undone
+}
+
+func read(w *World, p *worker) step {
+	if w.plan.contract.withClaim && p.target == 0 && p.haveRead&1 != 0 && p.lastRequest == history.ClaimRequest {
+		return w.hold(p, history.AfterRead, stepReturn)
+	}
+	id, m := w.request(p, history.ReadRequest)
+	w.seal(p, m)
+	return w.call(p, id, stepReadAnswered)
+}
+
+func begin(w *World, p *worker) step {
+	p.transaction = p.call + 1
+	id, _ := w.request(p, history.BeginRequest)
+	return w.call(p, id, stepReadAnswered)
+}
+
+func readAnswered(w *World, p *worker) step {
+	if !p.answer.ok {
+		w.told(p)
+		return p.ret
+	}
+	p.learn(p.target)
+	return w.hold(p, history.AfterRead, stepReturn)
+}
+
+// seal fills in the envelope. A worker on a bad release leaves its
+// preconditions out, or writes one with a digit too many.
+func (w *World) seal(p *worker, m *message) {
+	e, r := &m.envelope, w.role(p)
+	if r.omits {
+		return
+	}
+	e.Token = p.grant.Token
+	if m.site == history.CommitRequest && p.haveRead&(1<<p.target) != 0 && w.plan.Setup.Actors[p.id].Versions {
+		e.Expected, e.HasExpected = p.seen[p.target].Version, true
+	}
+	switch {
+	case !r.garbles:
+	case e.Token != 0:
+		e.Token *= 10
+	case e.HasExpected:
+		e.Expected = e.Expected*10 + 1
+	}
+}
+
+// told records a refusal, and the state that it puts the worker in.
+func (w *World) told(p *worker) {
+	if p.answer.refusal == 0 {
+		return
+	}
+	e := w.event(history.Told, p)
+	e.Refusal, e.Site, e.Grant, e.Target = p.answer.refusal, p.lastRequest, p.grant.ID, p.target
+	w.emit()
+	switch {
+	case p.answer.refusal.Stale():
+		w.goStale(p)
+	case p.answer.refusal&(fence.QueueFull|fence.QueueExpired) == 0:
+		w.enter(p, history.Conflicted)
+	}
+}
+
+func (w *World) goStale(p *worker) {
+	p.lost = true
+	w.enter(p, history.StaleOwner)
+	w.letGo(p)
+}
+
+func commit(w *World, p *worker) step {
+	if !p.prepared {
+		p.prepared = true
+		w.enter(p, history.Prepared)
+	}
+	return w.hold(p, history.BeforeCommit, stepSendCommit)
+}
+
+func sendCommit(w *World, p *worker) step {
+	if p.lost && w.plan.parts.Worker == nil {
+		// A heartbeat was refused while the worker was held.
+		p.answer, p.timedOut = answer{}, false
+		return p.ret
+	}
+	if p.resends == 0 {
+		w.enter(p, history.Committing)
+	}
+	id, m := w.request(p, history.CommitRequest)
+	seen, op := p.seen[p.target], w.intended(p)
+	if p.undoing {
+		op, m.compensating = op.undo(seen.Value.Data), true
+	}
+	m.mode, m.operand, m.record, m.basis = op.mode, op.operand, seen, seen.Value.Stamp
+	if !w.plan.contract.queue {
+		m.operand = op.toSend(seen.Value.Data)
+	}
+	w.seal(p, m)
+	return w.call(p, id, stepCommitAnswered)
+}
+
+func commitAnswered(w *World, p *worker) step {
+	switch {
+	case p.timedOut && w.plan.contract.queue:
+		return p.resend(stepSendCommit)
+	case p.timedOut:
+		p.uncertain = true
+		w.enter(p, history.ReconciliationRequired)
+		return p.ret
+	}
+	p.transaction = 0
+	if !p.answer.ok || p.answer.refusal != 0 {
+		w.told(p)
+		return p.ret
+	}
+	return w.hold(p, history.AfterAccept, stepReturn)
+}
+
+// reread asks, under no grant, whether the task's write is in effect.
+func reread(w *World, p *worker) step { return w.hold(p, history.BeforeReread, stepSendReread) }
+
+func sendReread(w *World, p *worker) step {
+	id, m := w.request(p, history.RereadRequest)
+	m.grant = fence.Grant{}
+	return w.call(p, id, stepRereadAnswered)
+}
+
+func rereadAnswered(_ *World, p *worker) step {
+	if p.answer.ok {
+		p.learnFate(p.target)
+	}
+	return p.ret
+}
+
+// release is resent until it is answered.
+func release(w *World, p *worker) step {
+	if !p.holding {
+		return p.ret
+	}
+	return w.hold(p, history.BeforeRelease, stepSendRelease)
+}
+
+func sendRelease(w *World, p *worker) step {
+	w.letGo(p)
+	id, _ := w.request(p, history.ReleaseRequest)
+	return w.call(p, id, stepReleaseAnswered)
+}
+
+func releaseAnswered(_ *World, p *worker) step {
+	if p.timedOut {
+		return p.resend(stepSendRelease)
+	}
+	p.holding = false
+	return p.ret
+}
+
+func (w *World) letGo(p *worker) {
+	if p.believes {
+		p.believes = false
+		w.note(history.LetGo, p)
+	}
+}
+
+func rollback(w *World, p *worker) step {
+	id, _ := w.request(p, history.RollbackRequest)
+	p.transaction = 0
+	w.messages[id].transaction = p.call // it ends whatever this worker has begun so far
+	return w.call(p, id, stepResendUnlessAnswered)
+}
+
+func effect(w *World, p *worker) step {
+	id, _ := w.request(p, history.EffectRequest)
+	return w.call(p, id, stepResendUnlessAnswered)
+}
+
+func resendUnlessAnswered(_ *World, p *worker) step {
+	switch {
+	case !p.timedOut:
+		return p.ret
+	case p.lastRequest == history.EffectRequest:
+		return p.resend(stepEffect)
+	}
+	return p.resend(stepRollback)
+}

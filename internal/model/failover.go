@@ -1,0 +1,42 @@
+package model
+
+import (
+	"time"
+
+	"github.com/fencesim/fencesim/sim/history"
+)
+
+// OnFailover lets the failover fault strike the service alone, and gives the code that then runs at it.
+func (s *Service) OnFailover(code func(*Server)) {
+	s.cast.declare(declared{kind: aFailover, name: s.name})
+	s.onFailover, s.cast.failing = code, append(s.cast.failing, s)
+}
+
+// failoverVariants names what a failover can strike, if there are such services.
+// They come first, in the order of [Cast.failing], and the coordinator has no name.
+func (p *Plan) failoverVariants(coordinator bool) (names []string) {
+	for _, d := range p.declared {
+		if d.kind == aFailover {
+			names = append(names, d.name)
+		}
+	}
+	if names != nil && coordinator {
+		names = append(names, "")
+	}
+	return names
+}
+
+// failOver queues the user's code, since the fault is still being dealt out.
+func (s *Service) failOver(outage time.Duration) {
+	w := s.w
+	s.downUntil = max(s.downUntil, w.until(outage))
+	w.busyUntil = max(w.busyUntil, s.downUntil)
+	w.at(w.now(), w.queueOwn(nil, func() {
+		s.run(func() { s.onFailover(&Server{Service: s, from: s.id}) })
+	}))
+}
+
+// away reports whether a failover, its own or its coordinator's, keeps the service from answering.
+func (s *Service) away() bool {
+	return s.w.now() < s.downUntil || s.side == history.Coordinator && s.w.now() < s.w.downUntil
+}

@@ -1,0 +1,83 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/sim/fence"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
+)
+
+// Guest is a scenario's commands, for the length of one run. It panics to end
+// the run early.
+type Guest interface {
+	// Work runs one task.
+	Work(*Pilot) history.Outcome
+	Target(index int, coordinator fence.Coordinator) fence.Target
+	// End returns an error if a command failed, so that the run shows nothing.
+	End() error
+}
+
+// Host gives a guest for a run, whose true time is now.
+type Host func(plan *Plan, now func() time.Duration) Guest
+
+// Raised is a panic that is already a whole sentence: an exception in a guest.
+type Raised string
+
+// invite puts a scenario's commands in the place of the built-in parts. With no
+// Host it refuses them, so that no caller can take the built-in parts' verdict for theirs.
+func (p *Parts) invite(s *spec.Scenario) error {
+	commands := s.Commands()
+	if len(commands) == 0 {
+		p.Host = nil
+		return nil
+	}
+	key, worker := "worker.command", len(s.Worker.Args) > 0
+	target := slices.IndexFunc(s.Targets, func(t spec.Target) bool { return len(t.Command.Args) > 0 })
+	if !worker {
+		if key = "target.command"; len(s.Targets) > 1 {
+			key = fmt.Sprintf("targets[%d].command", target)
+		}
+	}
+	switch {
+	case p.Host == nil:
+		var lines []string
+		for _, c := range commands {
+			lines = append(lines, fmt.Sprintf("%q", text.Shorten(strings.Join(c.Args, " "), 200)))
+		}
+		return &spec.Error{Key: key, Cause: "this scenario would run " + strings.Join(lines, " and ") + "; if you trust it, pass --allow-commands"}
+	case worker && p.Worker != nil, target >= 0 && p.Target != nil:
+		return &spec.Error{Key: key, Cause: "the test supplies this part in Go as well; keep one of them"}
+	}
+	if worker {
+		p.Worker = func(t *Pilot) history.Outcome { return t.w.guest.Work(t) }
+	}
+	if target >= 0 {
+		p.Target = func(_ int, builtin fence.Target, _ fence.Coordinator) fence.Target { return builtin }
+	}
+	return nil
+}
+
+func (w *World) admitGuest() {
+	if w.plan.parts.Host == nil {
+		return
+	}
+	w.guest = w.plan.parts.Host(w.plan, w.now)
+	for t := range w.plan.targets {
+		if len(w.plan.targets[t].Command.Args) > 0 {
+			w.targets[t][0] = w.guest.Target(t, w.coordinator)
+		}
+	}
+}
+
+func (w *World) dismissGuest() error {
+	guest := w.guest
+	if w.guest = nil; guest == nil {
+		return nil
+	}
+	return guest.End()
+}

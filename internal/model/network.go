@@ -1,0 +1,305 @@
+package model
+
+import (
+	"time"
+
+	"github.com/fencesim/fencesim/faults"
+	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/fence"
+	"github.com/fencesim/fencesim/sim/history"
+)
+
+// messageID indexes World.messages. Zero is no message.
+type messageID uint32
+
+// message is a request, and then in the same place its reply.
+type message struct {
+	// answer is filled in by the server. Until then, grant is the sender's, and
+	// record what the sender of a commit has read.
+	answer
+	envelope fence.Envelope
+	operand  int64
+	// since is when a heartbeat was sent, by its sender's clock, or when a request joined a queue.
+	since time.Duration
+
+	worker history.Actor
+	// task and nth make the labels of the choices about it.
+	task int32
+	nth  uint32
+	// call is the id that a resent request repeats. It is zero if nobody waits for the reply.
+	call uint32
+	// transaction is the call that began the sender's transaction.
+	transaction uint32
+	// serial orders the requests by when they were sent.
+	serial uint32
+	basis  uint32
+	next   messageID
+
+	site   history.Site
+	target uint8
+	mode   writeMode
+
+	live, copy, reordered, compensating, relayed bool
+}
+
+func (m *message) label(verb story.Verb, reply bool) scheduler.Label {
+	return scheduler.Label{Actor: int32(m.worker), Task: m.task, Nth: m.nth, Site: uint8(m.site), Verb: uint8(verb), Reply: reply}
+}
+
+func (m *message) toCoordinator() bool { return m.site <= history.ReleaseRequest }
+
+// allocate returns an unused message. It may move the others, so no pointer to
+// one survives it.
+func (w *World) allocate() messageID {
+	if n := len(w.free); n > 0 {
+		id := w.free[n-1]
+		w.free = w.free[:n-1]
+		return id
+	}
+	w.messages = append(w.messages, message{})
+	return messageID(len(w.messages) - 1)
+}
+
+func (w *World) clone(id messageID) messageID {
+	twin := w.allocate()
+	w.messages[twin] = w.messages[id]
+	return twin
+}
+
+func (w *World) discard(id messageID) {
+	w.messages[id].live = false
+	w.free = append(w.free, id)
+}
+
+// request starts a message from a worker, under its grant.
+func (w *World) request(p *worker, site history.Site) (messageID, *message) {
+	id := w.allocate()
+	m := &w.messages[id]
+	*m = message{}
+	m.grant, m.worker, m.task, m.nth, m.site, m.target, m.live = p.grant, p.id, p.task, p.visit(site), site, p.target, true
+	m.transaction = p.transaction
+	m.envelope.Intent, m.envelope.Resource, m.envelope.Key = p.intent, p.resource, p.key
+	return id, m
+}
+
+// call sends a request and blocks the worker until its reply or its timeout.
+// A request that is resent keeps its id, and waits twice as long each time.
+func (w *World) call(p *worker, id messageID, next step) step {
+	if p.resends == 0 {
+		p.call++
+	}
+	w.messages[id].call = p.call
+	p.waiting, p.timerSet, p.dirty = true, false, true
+	p.deadline = w.process(p).clock.After(w.now(), w.timeout(p))
+	p.pc = next
+	w.send(id)
+	return blocked
+}
+
+func (w *World) timeout(p *worker) time.Duration {
+	if p.resends == 0 {
+		return w.plan.Scenario.Network.Timeout
+	}
+	return times(w.plan.Scenario.Network.Timeout, 1<<min(p.resends, 40))
+}
+
+func (w *World) send(id messageID) {
+	w.sent++
+	w.messages[id].serial = w.sent
+	w.transmit(id, false)
+}
+
+// reply sends a served request back as its own answer.
+func (w *World) reply(id messageID) {
+	if m := &w.messages[id]; m.call == 0 && m.site != history.RenewRequest {
+		w.discard(id)
+		return
+	}
+	w.transmit(id, true)
+}
+
+// transmit puts a message on its way.
+func (w *World) transmit(id messageID, reply bool) {
+	m := &w.messages[id]
+	p := &w.workers[m.worker]
+	event := scheduler.Event{Kind: evRequest, Actor: int32(m.worker), Arg: uint32(id)}
+	if reply {
+		event.Kind = evReply
+	}
+	if w.plain != nil && w.sites[m.site][way(reply)]&w.armed == 0 && !m.copy && m.site != history.RenewRequest && !w.process(p).network.Down(^faults.Links(0)) {
+		// Nothing can happen to it but the time that it takes.
+		arrival := scheduler.Add(w.now(), w.plain.Wait(int32(m.worker), &w.plan.ask.travel))
+		if arrival >= p.deadline {
+			w.await(m)
+		}
+		w.at(arrival, event)
+		return
+	}
+	w.transmitAtRisk(id, reply, event)
+}
+
+func (w *World) transmitAtRisk(id messageID, reply bool, event scheduler.Event) {
+	m := &w.messages[id]
+	p := &w.workers[m.worker]
+	t, parkedAt := w.fate(m, reply)
+	if !m.relayed && w.process(p).network.Down(link(m, reply)) {
+		t.Lost, t.Copied = true, false
+	}
+	if w.trace {
+		w.showTransit(m, reply, &t)
+	}
+	arrival := scheduler.Add(w.now(), max(t.Wait, 0))
+	// An exhaustive search parks an ordinary message only to order it, so it is still in time.
+	if t.Lost || t.Wait == scheduler.Parked && (w.explorer == nil || t.Late) || arrival >= p.deadline {
+		w.await(m)
+	}
+	if t.Copied {
+		w.sendCopy(id, &t)
+		m = &w.messages[id]
+	}
+	switch {
+	case t.Lost:
+		w.discard(id)
+	case t.Wait == scheduler.Parked:
+		w.after(t.Wait, m.label(parkedAt, reply), event)
+	case m.site == history.RenewRequest && !t.Late:
+		w.queue.At(arrival, event) // heartbeats alone do not keep a run going
+	default:
+		w.at(arrival, event)
+	}
+}
+
+// fate asks how long a message travels and which faults strike it. If it is
+// parked, verb is the choice that parked it.
+func (w *World) fate(m *message, reply bool) (t faults.Transit, verb story.Verb) {
+	if m.copy {
+		return faults.Transit{Wait: w.plan.ask.travel.Usual}, 0
+	}
+	t.Wait, verb = w.source.Choose(m.label(story.Travel, reply), &w.plan.ask.travel).Wait, story.Travel
+	if w.sites[m.site][way(reply)]&w.armed != 0 {
+		return w.strikeMessage(m, reply, t)
+	}
+	return t, verb
+}
+
+func (w *World) sendCopy(id messageID, t *faults.Transit) {
+	twin := w.clone(id)
+	m := &w.messages[twin]
+	m.copy, m.reordered = true, false
+	wait := copyWait(t)
+	if w.trace {
+		w.showTransit(m, false, &faults.Transit{Wait: wait})
+	}
+	w.after(wait, m.label(story.Verb(history.Duplicate), false), scheduler.Event{Kind: evRequest, Actor: int32(m.worker), Arg: uint32(twin)})
+}
+
+// copyWait is how long a message's copy travels, from the moment that the original leaves.
+func copyWait(t *faults.Transit) time.Duration {
+	if t.CopyAfter == scheduler.Parked {
+		return scheduler.Parked
+	}
+	return scheduler.Add(max(t.Wait, 0), t.CopyAfter)
+}
+
+func link(m *message, reply bool) faults.Links {
+	l := faults.ToTarget
+	if m.toCoordinator() {
+		l = faults.ToCoordinator
+	}
+	return l << way(reply)
+}
+
+func (w *World) peer(m *message) history.Actor {
+	switch {
+	case m.toCoordinator():
+		return w.plan.coordinator
+	case m.site == history.EffectRequest:
+		return w.plan.outside
+	}
+	return w.plan.Setup.Targets[m.target].Actor
+}
+
+// await sets the timeout of the worker that waits for m. Timers are set only
+// once a reply might miss its deadline, which halves the work of the queue.
+//
+// A request that waits in a server's queue gets no timer until it is answered:
+// the resends in between would change nothing, so they are left out, and the
+// timer is set for the next one that falls due.
+func (w *World) await(m *message) {
+	p := &w.workers[m.worker]
+	if !p.waiting || p.timerSet || p.call != m.call {
+		return
+	}
+	if late := w.now() - p.deadline; late > 0 {
+		period := w.plan.Scenario.Network.Timeout
+		p.deadline = scheduler.Add(w.now(), period-late%period)
+	}
+	p.timerSet = true
+	w.at(p.deadline, scheduler.Event{Kind: evTimeout, Actor: int32(p.id), Arg: p.epoch})
+}
+
+// handlers has the server's code for each kind of request. Each must, now or
+// later, reply to the message or discard it.
+type handlers [siteCount]func(w *World, id messageID)
+
+func builtinHandlers() handlers {
+	return handlers{
+		history.ClaimRequest: serveClaim, history.RenewRequest: serveRenewal, history.ReleaseRequest: serveRelease,
+		history.ReadRequest: serveTarget, history.RereadRequest: serveTarget, history.CommitRequest: serveTarget,
+		history.BeginRequest: serveBegin, history.RollbackRequest: serveRollback, history.EffectRequest: serveEffect,
+	}
+}
+
+func (w *World) arrive(id messageID) {
+	m := &w.messages[id]
+	arrived := &w.arrived[way(m.toCoordinator())]
+	if m.reordered && *arrived > m.serial {
+		w.recordStrike(w.eventOf(history.Struck, m), history.Reorder, m.site, w.peer(m), 0)
+	}
+	*arrived = max(*arrived, m.serial)
+	if m.toCoordinator() && w.now() < w.downUntil {
+		w.await(m)
+		w.discard(id)
+		return
+	}
+	w.plan.handlers[m.site](w, id)
+}
+
+func (w *World) receive(p *worker, id messageID) {
+	m := &w.messages[id]
+	w.discard(id)
+	switch {
+	case m.site == history.RenewRequest:
+		w.renewed(p, m)
+	case p.waiting && m.call == p.call:
+		p.waiting, p.timedOut, p.resends = false, false, 0
+		p.answer = m.answer
+		w.advance(p)
+	}
+}
+
+func (w *World) timeOut(p *worker) {
+	p.waiting, p.timedOut, p.answer = false, true, answer{}
+	e := w.event(history.TimedOut, p)
+	e.Site, e.Target = p.lastRequest, p.target
+	w.emit()
+	w.advance(p)
+}
+
+func (w *World) showTransit(m *message, reply bool, t *faults.Transit) {
+	e := w.eventOf(history.Sent, m)
+	e.Site, e.Peer, e.Until, e.Grant, e.Token, e.Key = m.site, w.peer(m), w.until(t.Wait), m.grant.ID, m.envelope.Token, m.envelope.Key
+	if reply {
+		e.Refusal = m.refusal
+	}
+	for flag, set := range map[history.Flags]bool{
+		history.Reply: reply, history.Copy: m.copy, history.Lost: t.Lost, history.Late: t.Late, history.HasExpected: m.envelope.HasExpected,
+	} {
+		if set {
+			e.Flags |= flag
+		}
+	}
+	e.Expected = m.envelope.Expected
+	w.emit()
+}

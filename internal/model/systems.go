@@ -1,0 +1,278 @@
+package model
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/fence"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
+	"github.com/fencesim/fencesim/sim/systems"
+)
+
+// This file honours the traits of named systems. Nothing in it runs for generic ones.
+
+// planSystems adjusts a plan to what its named systems really give.
+func (p *Plan) planSystems() {
+	for i := range p.targets {
+		p.Setup.Targets[i].Codes = systems.Codes(p.targets[i].System)
+	}
+	s := &p.Scenario
+	if s.Coordinator.System == spec.Generic {
+		return
+	}
+	model := systems.NewCoordinator(s, 0)
+	p.traits = model.Traits()
+	var longest time.Duration
+	for i := range p.roles {
+		if p.traits.NoToken {
+			p.Setup.Actors[i].Tokens = false
+		}
+		if s.Contract == spec.Leased {
+			longest = max(longest, model.TTL(p.roles[i].ttl))
+		}
+	}
+	// A takeover can need a first look, a whole lease, a lock-delay and a last look.
+	takeover := scheduler.Add(scheduler.Add(longest, s.Coordinator.LockDelay), times(p.traits.PollEvery, 2))
+	slow := scheduler.NewClock(min(p.clockRate(), scheduler.TrueRate))
+	p.patience = max(p.patience, slow.After(0, times(takeover, 3)))
+}
+
+// installSystems puts the models of named systems in the place of the generic parts.
+func (w *World) installSystems() {
+	p := w.plan
+	if p.Scenario.Coordinator.System != spec.Generic {
+		w.system = systems.NewCoordinator(&p.Scenario, len(p.Setup.Keys))
+		w.coordinator = w.system
+	}
+	for t := range p.targets {
+		design := p.targets[t].Target
+		if design.System == spec.Generic && w.system == nil {
+			continue
+		}
+		design.RequirePrecondition = p.targets[t].checks.RequireVersion
+		for replica := range w.targets[t] {
+			model := systems.NewTarget(design, len(p.resources), currentCoordinator{w.leases, w})
+			w.targets[t][replica], w.stores[t][replica] = model, model.Store()
+			w.models[t] = append(w.models[t], model)
+		}
+	}
+}
+
+// resetSystems gives a resource its initial state in the models.
+func (w *World) resetSystems(r fence.Resource, info *history.ResourceInfo) {
+	if w.system != nil {
+		for key := range w.plan.keysOf(r) {
+			w.system.Reset(key, info.Generation)
+		}
+	}
+	for t := range w.plan.targets {
+		for _, model := range w.models[t] {
+			model.Reset(r, fence.Record{Value: fence.Value{Data: info.Value}, Version: info.Version}, info.HighestToken)
+		}
+	}
+}
+
+// twoStep is a target whose checks and write can be taken apart.
+type twoStep interface {
+	fence.Target
+	Check(fence.Envelope) fence.Refusal
+	Apply(fence.Envelope, fence.Value) fence.Record
+}
+
+// builtin is the first copy of a target, without any wrapper of the user's.
+func (w *World) builtin(target uint8) twoStep {
+	if models := w.models[target]; models != nil {
+		return models[0]
+	}
+	return w.stores[target][0]
+}
+
+// recheck is what a write that has passed its checks must pass again as it lands.
+func (w *World) recheck(m *message) fence.Refusal {
+	if w.plan.targets[m.target].Guard != spec.Subquery {
+		return 0
+	}
+	return w.models[m.target][0].Recheck(m.envelope)
+}
+
+// contentTagged reports whether a target keeps its past contents, which the explorer cannot copy.
+func contentTagged(p *Plan) bool {
+	return slices.ContainsFunc(p.targets, func(t targetPlan) bool { return systems.ETag(t.Target) == spec.ContentETag })
+}
+
+// joinSystem takes a new claim. Its since is when it began to wait, on the
+// coordinator's clock, or in true time where claimants poll.
+func (w *World) joinSystem(id messageID) {
+	m := &w.messages[id]
+	if w.plan.traits.PollEvery > 0 {
+		m.since = w.now()
+		w.poll(id)
+		return
+	}
+	m.since = w.clock.Read(w.now())
+	key := m.envelope.Key
+	w.linkClaim(id)
+	w.offer(key)
+}
+
+func (w *World) linkClaim(id messageID) {
+	k := &w.keys[w.messages[id].envelope.Key]
+	if k.first == 0 {
+		k.first = id
+	} else {
+		w.messages[k.last].next = id
+	}
+	k.last = id
+}
+
+func (w *World) unlinkClaim(k *keyState) messageID {
+	id := k.first
+	k.first, w.messages[id].next = w.messages[id].next, 0
+	return id
+}
+
+// abandoned reports whether a claim's sender has died. A dead process does not
+// poll, and its connection and the claims on it are gone.
+func (w *World) abandoned(m *message) bool {
+	p := &w.workers[m.worker]
+	return (w.plan.traits.PollEvery > 0 || w.plan.traits.EndsWithConnection) && (!p.waiting || p.call != m.call)
+}
+
+// offer gives a key that may have come free to those who wait for it.
+func (w *World) offer(key fence.Key) {
+	k := &w.keys[key]
+	for k.first != 0 && !k.held {
+		switch m := &w.messages[k.first]; {
+		case w.abandoned(m):
+			w.discard(w.unlinkClaim(k))
+		case w.plan.traits.PollEvery > 0:
+			w.nextPoll(w.unlinkClaim(k))
+		case w.now() < w.downUntil || w.clock.Read(w.now()) < w.system.OpensAt(key):
+			w.startLeaseTimer(key, max(w.downUntil, w.clock.When(w.now(), max(w.system.OpensAt(key), w.clock.Read(w.now())))))
+			return
+		default:
+			id := w.unlinkClaim(k)
+			w.grantTo(id, w.claimant(m, w.clock.Read(w.now())-m.since))
+		}
+	}
+}
+
+func (w *World) claimant(m *message, waited time.Duration) systems.Claimant {
+	return systems.Claimant{Name: int(m.worker), Clock: w.ownTime(&w.workers[m.worker]), Waited: waited}
+}
+
+// grantTo answers a claim on a key that is free and open.
+func (w *World) grantTo(id messageID, who systems.Claimant) {
+	m := &w.messages[id]
+	key, reading := m.envelope.Key, w.clock.Read(w.now())
+	w.grants++
+	g, _ := w.system.ClaimAs(reading, fence.Claim{Key: key, ID: w.grants, TTL: w.plan.roles[m.worker].ttl}, who)
+	k := &w.keys[key]
+	k.grant, k.holder, k.intent, k.held, k.reclaimed = g, m.worker, m.envelope.Intent, true, false
+	w.recordGrant(w.eventOf(history.Granted, m), &g, w.promised(&g, w.now()))
+	w.setLeaseTimer(key)
+	w.admit(id, g)
+}
+
+// promised is a grant's deadline in true time, as the coordinator sees it at a moment.
+func (w *World) promised(g *fence.Grant, at time.Duration) time.Duration {
+	if g.Deadline == fence.Forever {
+		return fence.Forever
+	}
+	return scheduler.Add(at, g.Deadline-w.clock.Read(at))
+}
+
+// poll is one look by a claimant that has no queue to wait in. Its looks take no
+// time, and those that could change nothing are left out: it rests with the key
+// until that is free, unless it must time the lease itself.
+func (w *World) poll(id messageID) {
+	m := &w.messages[id]
+	p, key := &w.workers[m.worker], m.envelope.Key
+	switch {
+	case w.abandoned(m):
+		w.discard(id)
+		return
+	case w.now() < w.downUntil || w.process(p).frozen || w.cutOff(p):
+		w.nextPoll(id)
+		return
+	}
+	who := w.claimant(m, 0)
+	if w.system.Challenge(w.clock.Read(w.now()), key, who) {
+		w.reclaimed(key)
+	}
+	switch {
+	case !w.keys[key].held:
+		w.grantTo(id, who)
+	case w.plan.traits.ChallengerTimes:
+		w.nextPoll(id)
+	default:
+		w.linkClaim(id)
+	}
+}
+
+// nextPoll keeps to the claimant's own beat. Polls alone do not keep a run going.
+func (w *World) nextPoll(id messageID) {
+	m, every := &w.messages[id], w.plan.traits.PollEvery
+	due := scheduler.Add(w.now(), every-(w.now()-m.since)%every)
+	w.queue.At(due, scheduler.Event{Kind: evPoll, Actor: int32(m.worker), Arg: uint32(id)})
+}
+
+func (w *World) cutOff(p *worker) bool {
+	toCoordinator, network := &message{site: history.ClaimRequest}, &w.process(p).network
+	return network.Down(link(toCoordinator, false)) || network.Down(link(toCoordinator, true))
+}
+
+// failOverSystem hands every key to the new leader.
+func (w *World) failOverSystem() {
+	takesOffice := max(w.downUntil, w.now())
+	for key := range w.usedKeys() {
+		k := &w.keys[key]
+		g, live := w.system.Failover(w.clock.Read(takesOffice), key)
+		switch {
+		case !k.held:
+		case live && g.Deadline != k.grant.Deadline:
+			k.grant.Deadline = g.Deadline
+			w.recordGrant(w.keyEvent(history.Renewed, key), &g, w.promised(&g, takesOffice))
+		case live:
+		case w.plan.traits.EndsWithConnection:
+			w.reclaimed(key)
+		default:
+			w.recordGrant(w.keyEvent(history.Forgotten, key), &k.grant, 0)
+			k.held, k.reclaimed = false, false
+			w.offer(key)
+		}
+	}
+}
+
+// hangUp ends a worker's connection to the coordinator.
+func (w *World) hangUp(p *worker) {
+	w.system.Restart(int(p.id))
+	if k := &w.keys[p.key]; k.held && k.holder == p.id && w.system.Disconnect(w.clock.Read(w.now()), k.grant) {
+		w.reclaimed(p.key)
+	}
+}
+
+// watchConnection follows a cut: a connection that is silent for a whole timeout is closed.
+func (w *World) watchConnection(p *worker) {
+	if w.plan.traits.EndsWithConnection && w.cutOff(p) {
+		w.at(scheduler.Add(w.now(), w.plan.Scenario.Network.Timeout), scheduler.Event{Kind: evSilence, Actor: int32(p.id)})
+	}
+}
+
+func (w *World) silence(p *worker) {
+	if !w.cutOff(p) {
+		return
+	}
+	siblings := w.siblings(p)
+	for i := range siblings {
+		w.hangUp(&siblings[i])
+	}
+}
+
+// ignoresJump reports whether leases are timed on a monotonic clock of the
+// coordinator, or of a worker.
+func (w *World) ignoresJump(coordinator bool) bool {
+	return w.plan.traits.Monotonic && (coordinator || w.plan.traits.ChallengerTimes)
+}
