@@ -47,9 +47,9 @@ func broken(r *sim.Result, among ...invariants.Name) string {
 
 // TestVerdictTable compares both kinds of search with a table made by a separate model.
 func TestVerdictTable(t *testing.T) {
-	table, err := os.ReadFile("../../shared/verdicts.tsv")
+	table, err := os.ReadFile("testdata/verdicts.tsv")
 	if err != nil {
-		t.Skipf("the reference table is not beside the checkout: %v", err)
+		t.Fatal(err)
 	}
 	rows := strings.Split(strings.TrimSpace(string(table)), "\n")[1:]
 	if len(rows) < 50 {
