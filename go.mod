@@ -15,11 +15,11 @@ require (
 	github.com/spf13/pflag v1.0.10
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
+	golang.org/x/text v0.41.0
 	pgregory.net/rapid v1.3.0
 )
 
 require (
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
-	golang.org/x/text v0.14.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )

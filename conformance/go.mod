@@ -12,6 +12,7 @@ require (
 	github.com/goccy/go-yaml v1.19.2 // indirect
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5 // indirect
 	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/text v0.41.0 // indirect
 )
 
 replace github.com/fencesim/fencesim => ../

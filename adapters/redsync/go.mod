@@ -16,6 +16,7 @@ require (
 	github.com/rivo/uniseg v0.4.7 // indirect
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5 // indirect
 	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/text v0.41.0 // indirect
 )
 
 // For work in this checkout. A module that requires this one gets the release above.

@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // headSize is how much of a file is used to detect its format, header and style of numbers.
@@ -68,7 +69,7 @@ func (in *input) open(r io.Reader) error {
 	if kind := binaryKind(magic); kind != "" {
 		return fmt.Errorf("this is %s, which cannot be read here; unpack it or export it as CSV or JSON (one layer of gzip is fine)", kind)
 	}
-	decoded := text.Decode(plain)
+	decoded := textfile.Decode(plain)
 	head := make([]byte, headSize)
 	n, err := io.ReadFull(decoded, head)
 	if in.whole = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !in.whole {

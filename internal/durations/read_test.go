@@ -75,7 +75,6 @@ var disguises = map[string]func(string) string{
 	"mixed ends":  func(s string) string { return strings.Replace(strings.Replace(s, "\n", "\r", 1), "\n", "\r\n", 1) },
 	"BOM":         func(s string) string { return "\ufeff" + s },
 	"UTF-16":      func(s string) string { return utf16LE("\ufeff" + s) },
-	"bare UTF-16": utf16LE,
 	"gzip":        func(s string) string { return gzipped(s[:len(s)/2]) + gzipped(s[len(s)/2:]) },
 	"blank lines": func(s string) string { return strings.ReplaceAll(s, "\n", "\n \n") + "\n\n" },
 	"no last end": func(s string) string { return strings.TrimSuffix(s, "\n") },

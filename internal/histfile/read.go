@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // The limits, which count over all the files of one history.
@@ -77,7 +78,7 @@ func (log *Log) Read(name string, source io.Reader) error {
 		}
 	}
 	limited := &io.LimitedReader{R: source, N: MaxBytes - log.bytes + 1}
-	scanner := bufio.NewScanner(text.Decode(limited))
+	scanner := bufio.NewScanner(textfile.Decode(limited))
 	scanner.Buffer(make([]byte, 64<<10), MaxLineBytes)
 	scanner.Split(scanLines)
 

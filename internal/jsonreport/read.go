@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
@@ -26,7 +26,7 @@ const wanted = `merge reads what "simrun run --json" or "simrun gate --json" pri
 // Read reads one or more [Searches] documents that follow each other. A failure
 // comes back with its story, and without the history that replaying it gives.
 func Read(name string, r io.Reader) (documents [][]Searched, err error) {
-	data, err := io.ReadAll(io.LimitReader(text.Decode(r), maxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(textfile.Decode(r), maxBytes+1))
 	if err == nil && len(data) > maxBytes {
 		err = fmt.Errorf("the file is over the limit of %d MiB; %s", maxBytes>>20, wanted)
 	}

@@ -1,5 +1,5 @@
 // Package text reads and writes the small pieces of text that people type and see: durations, counts,
-// misspelt words, encodings, and strings that must stay harmless in a terminal or a shell.
+// misspelt words, and strings that must stay harmless in a terminal or a shell.
 package text
 
 import (

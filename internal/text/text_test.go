@@ -1,14 +1,11 @@
 package text
 
 import (
-	"io"
 	"math"
 	"os/exec"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"time"
-	"unicode/utf16"
 )
 
 func TestParseDuration(t *testing.T) {
@@ -78,25 +75,5 @@ func TestShellQuoteSurvivesAShell(t *testing.T) {
 		if out, err := exec.Command(bash, "-c", "printf '[%s]' "+quoted).Output(); string(out) != "["+word+"]" || err != nil || Terminal(quoted) != quoted {
 			t.Errorf("%q, quoted as %s, came back as %q, %v", word, quoted, out, err)
 		}
-	}
-}
-
-func TestDecode(t *testing.T) {
-	for _, want := range []string{"1", strings.Repeat("ttl: 30s # é 🔧\r\n", 500)} {
-		var little, big []byte
-		for _, unit := range utf16.Encode([]rune(want)) {
-			little, big = append(little, byte(unit), byte(unit>>8)), append(big, byte(unit>>8), byte(unit))
-		}
-		for i, input := range []string{want, "\ufeff" + want, string(little), string(big), "\xff\xfe" + string(little), "\xfe\xff" + string(big)} {
-			if got, err := io.ReadAll(Decode(iotest.OneByteReader(strings.NewReader(input)))); string(got) != want || err != nil {
-				t.Errorf("encoding %d: got %.20q, %v", i, got, err)
-			}
-		}
-	}
-	if _, err := io.ReadAll(Decode(strings.NewReader("\xff\xfea\x00b"))); err == nil {
-		t.Error("half a character was accepted")
-	}
-	if _, err := io.ReadAll(Decode(iotest.ErrReader(io.ErrUnexpectedEOF))); err == nil {
-		t.Error("the source's error was lost")
 	}
 }

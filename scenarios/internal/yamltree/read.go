@@ -16,6 +16,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // Read parses one document. An empty one is a [Null] node. Errors are [*Error].
@@ -37,7 +38,7 @@ func normalize(data []byte) (string, error) {
 	if len(data) > MaxBytes {
 		return "", Errorf(Pos{}, "the file is over the limit of %d MiB; is it a scenario?", MaxBytes>>20)
 	}
-	data, err := io.ReadAll(text.Decode(bytes.NewReader(data)))
+	data, err := io.ReadAll(textfile.Decode(bytes.NewReader(data)))
 	if err != nil {
 		return "", Errorf(Pos{}, "%v; save the file as UTF-8", err)
 	}
