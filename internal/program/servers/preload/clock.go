@@ -1,0 +1,100 @@
+// Package preload runs a real server, such as PostgreSQL or Redis, on virtual time. It works on Linux.
+//
+// A small C library is preloaded into the server. In every process of the server the wall clock then stands
+// where [Clock.Set] put it. A process can also be adopted, and then it runs only during [Process.Step]: its
+// monotonic clock, its alarm and the timeouts of epoll_wait are virtual too, and its random bytes repeat.
+package preload
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/fencesim/fencesim/internal/program/servers"
+)
+
+// The layout of struct page in library/clock.c.
+const (
+	offsetNow    = 0
+	offsetAdopt  = 8
+	offsetRandom = 16
+	pageSize     = 24
+)
+
+// Clock is the virtual clock of one server.
+type Clock struct {
+	dir      string
+	library  string
+	page     *os.File
+	listener *net.UnixListener
+}
+
+// NewClock makes a clock that stands at time zero, with its files in dir. A server that runs as another
+// user must be given those files.
+func NewClock(ctx context.Context, dir string) (*Clock, error) {
+	if runtime.GOOS != "linux" {
+		return nil, &servers.Unsupported{
+			What:   "a real server runs on virtual time only on Linux",
+			WayOut: "run simrun in a Linux container",
+		}
+	}
+	built, err := library(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Clock{dir: dir, library: filepath.Join(dir, "clock.so")}
+	if err := os.WriteFile(c.library, built, 0o700); err != nil {
+		return nil, err
+	}
+	c.page, err = os.OpenFile(filepath.Join(dir, "clock"), os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	c.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(dir, "control"), Net: "unix"})
+	if err := errors.Join(err, c.page.Truncate(pageSize), c.Reset()); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// Env is what a server needs in its environment to run on this clock.
+func (c *Clock) Env() []string {
+	return []string{
+		"LD_PRELOAD=" + c.library,
+		"FENCESIM_CLOCK=" + c.page.Name(),
+		"FENCESIM_CONTROL=" + c.listener.Addr().String(),
+	}
+}
+
+// Set moves the clock, forward or back, to a time since [servers.Epoch].
+func (c *Clock) Set(now time.Duration) error {
+	return c.store(offsetNow, servers.Epoch.Add(now).UnixNano())
+}
+
+// Reset sets the clock to zero, and takes the random stream back to its start.
+func (c *Clock) Reset() error {
+	return errors.Join(c.Set(0), c.Seed(0))
+}
+
+// Seed chooses the random stream of adopted processes.
+func (c *Clock) Seed(seed int64) error {
+	return c.store(offsetRandom, seed)
+}
+
+func (c *Clock) store(offset, value int64) error {
+	_, err := c.page.WriteAt(binary.NativeEndian.AppendUint64(nil, uint64(value)), offset)
+	return err
+}
+
+// Close releases the clock. It leaves the files to whoever owns the folder.
+func (c *Clock) Close() error {
+	if c.listener != nil {
+		_ = c.listener.Close()
+	}
+	return c.page.Close()
+}
