@@ -78,12 +78,7 @@ func (c *Clock) Set(now time.Duration) error {
 
 // Reset sets the clock to zero, and takes the random stream back to its start.
 func (c *Clock) Reset() error {
-	return errors.Join(c.Set(0), c.Seed(0))
-}
-
-// Seed chooses the random stream of adopted processes.
-func (c *Clock) Seed(seed int64) error {
-	return c.store(offsetRandom, seed)
+	return errors.Join(c.Set(0), c.store(offsetRandom, 0))
 }
 
 func (c *Clock) store(offset, value int64) error {

@@ -17,9 +17,9 @@ type Daemon struct {
 	// Done is closed when the server has exited.
 	Done <-chan struct{}
 
-	server   *exec.Cmd
-	stop     os.Signal
-	watcher  *exec.Cmd
+	server  *exec.Cmd
+	stop    os.Signal
+	watcher *exec.Cmd
 }
 
 // Start starts a server on this clock. The signal stop must end it and its children at once.
