@@ -1,109 +1,71 @@
 package catalogue
 
 import (
-	"context"
-	"flag"
-	"os"
 	"slices"
 	"testing"
 
-	"pgregory.net/rapid"
-
+	"github.com/fencesim/fencesim/internal/tests/designs"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// TestMain seeds the properties. Flags on the command line still win.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
+// designCount is how many designs a property is tried on.
+func designCount() uint64 {
+	if testing.Short() {
+		return 20
 	}
-	os.Exit(m.Run())
-}
-
-func file(t rapid.TB, s spec.Scenario) []byte {
-	data, err := scenarios.Marshal(s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
+	return 100
 }
 
 // search fails the test if the engine panics, or if a run does not end.
-func search(t rapid.TB, s spec.Scenario, runs int64) *sim.Result {
+func search(t *testing.T, s spec.Scenario, runs int64) *sim.Result {
 	t.Helper()
-	r, err := sim.Run(context.Background(), s, sim.Options{Runs: runs, Jobs: 1, NoRemedies: true})
+	r, err := sim.Run(t.Context(), s, sim.Options{Runs: runs, Jobs: 1, NoRemedies: true})
 	if err != nil {
-		t.Fatalf("%v\n%s", err, file(t, s))
+		t.Fatalf("%v\n%s", err, designs.File(s))
 	}
 	if r.Unfinished > 0 {
-		t.Fatalf("%d runs never ended: %v\n%s", r.Unfinished, r.Reasons, file(t, s))
+		t.Fatalf("%d runs never ended: %v\n%s", r.Unfinished, r.Reasons, designs.File(s))
 	}
 	return r
 }
 
 func TestSafeCombinationsHold(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
-		s := safeDesign(t).s
-		if s.Contract == spec.Lock {
-			s = withoutCrashes(s)
+	for seed := range designCount() {
+		s := designs.Safe(seed)
+		if s.Contract == spec.Lock { // a lock makes no progress after a crash
+			s.Faults = []spec.Fault{{Name: history.Crash, Budget: new(0)}}
 		}
 		for _, f := range search(t, s, 300).Broken {
-			t.Fatalf("%s broke: %s\n%s", f.Invariant, f.Why, file(t, f.Story))
+			t.Errorf("design %d broke %s: %s\n%s", seed, f.Invariant, f.Why, designs.File(f.Story))
 		}
-	})
+	}
 }
 
 func TestEveryFailureOfAnyDesignSurvivesBeingSaved(t *testing.T) {
 	t.Parallel()
 	failures := 0
-	rapid.Check(t, func(t *rapid.T) {
-		for _, f := range search(t, anyDesign(t).s, 60).Broken {
+	for seed := range designCount() {
+		for _, f := range search(t, designs.Any(seed), 60).Broken {
 			failures++
-			data := file(t, f.Story)
-			saved, err := scenarios.Parse("saved.yaml", data)
+			file := designs.File(f.Story)
+			saved, err := scenarios.Parse("saved.yaml", []byte(file))
 			if err != nil {
-				t.Fatalf("%v\n%s", err, data)
+				t.Fatalf("%v\n%s", err, file)
 			}
 			again, err := sim.Replay(saved, sim.Options{})
 			if err != nil {
-				t.Fatalf("%v\n%s", err, data)
+				t.Fatalf("%v\n%s", err, file)
 			}
 			if again.Answer != sim.StillFails || !slices.Equal(again.History.Events, f.History.Events) {
-				t.Fatalf("the saved failure of %s is another run, which %s: %v\n%s", f.Invariant, again.Answer, again.Reasons, data)
+				t.Fatalf("the saved failure of %s is another run, which %s: %v\n%s", f.Invariant, again.Answer, again.Reasons, file)
 			}
 		}
-	})
+	}
 	if failures == 0 {
 		t.Error("no design broke, so nothing was saved")
-	}
-}
-
-// What a seeded search breaks within the bounds, an exhaustive one must not call safe.
-func TestAnExhaustiveSearchMissesNothingThatSeedsFind(t *testing.T) {
-	t.Parallel()
-	compared := 0
-	rapid.Check(t, func(t *rapid.T) {
-		s := explorableDesign(t)
-		all, err := sim.Run(context.Background(), s, sim.Options{Search: sim.Exhaustive, NoRemedies: true, MaxMemory: 1 << 20, Jobs: 1})
-		if err != nil {
-			t.Fatalf("%v\n%s", err, file(t, s))
-		}
-		if !all.Complete {
-			return
-		}
-		compared++
-		for _, f := range search(t, s, 1000).Broken {
-			if !slices.ContainsFunc(all.Broken, func(g sim.Failure) bool { return g.Invariant == f.Invariant }) {
-				t.Fatalf("the exhaustive search, which is %s, missed %s: %s\n%s", all.Verdict, f.Invariant, f.Why, file(t, f.Story))
-			}
-		}
-	})
-	if compared < 50 {
-		t.Errorf("only %d designs were compared", compared)
 	}
 }

@@ -93,6 +93,9 @@ func pinHost(t *testing.T, name string, s spec.Scenario, o sim.Options, seeds in
 }
 
 func TestCommands(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts many processes")
+	}
 	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
 	for _, name := range []string{"python-agent-broken", "node-agent-broken", "sqlite-store-broken"} {
 		t.Run(name, func(t *testing.T) {
