@@ -32,6 +32,8 @@ type session struct {
 	record        fence.Record
 	queued        bool
 	found, undone bool
+	// grantedAt is when a named coordinator made that grant.
+	grantedAt time.Duration
 
 	transaction transaction
 	submission  submission
@@ -141,6 +143,7 @@ func serveRenewal(w *World, id messageID) {
 		if k := &w.keys[m.grant.Key]; k.grant.ID == m.grant.ID {
 			k.grant.Deadline = g.Deadline
 			if w.system != nil {
+				m.grant.TTL = g.TTL          // a limit may have cut it short
 				w.setLeaseTimer(m.grant.Key) // a real renewal can also bring the deadline nearer
 			}
 		}

@@ -8,48 +8,82 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
+// renewer is how a holder keeps its lease, and decides when it has lost it. The
+// client of a named system replaces some of its steps; see clients.go.
+type renewer struct {
+	// start follows a grant, due follows its timer, and answered follows the reply to a renewal.
+	start, due func(w *World, p *worker)
+	answered   func(w *World, p *worker, m *message)
+	// every is the period of the heartbeat. Zero means none.
+	every time.Duration
+}
+
+// builtinRenewer sends a heartbeat at a fixed period.
+func builtinRenewer(every time.Duration) renewer {
+	return renewer{start: startBeating, due: beat, answered: countFromRequest, every: every}
+}
+
 // startHeartbeat sets the timers that run beside a holder's task. An exhaustive
 // search has none: there a lease can simply lapse wherever it might.
 func (w *World) startHeartbeat(p *worker) {
-	lease := &w.plan.Scenario.Lease
-	if w.explorer != nil || p.grant.TTL == fence.Forever {
-		return
+	if w.explorer == nil && p.grant.TTL != fence.Forever {
+		w.plan.renewer.start(w, p)
 	}
-	p.ownDeadline = scheduler.Add(w.ownTime(p), p.grant.TTL-lease.Margin)
-	if lease.RenewEvery > 0 {
-		w.nextHeartbeat(p)
+}
+
+func (w *World) heartbeat(p *worker, grant fence.GrantID) {
+	if p.believes && p.grant.ID == grant {
+		w.plan.renewer.due(w, p)
 	}
-	if lease.TrustClock {
-		w.watchDeadline(p, p.grant.ID)
+}
+
+func (w *World) renewed(p *worker, m *message) {
+	if p.believes && p.grant.ID == m.grant.ID {
+		w.plan.renewer.answered(w, p, m)
 	}
 }
 
 func (w *World) ownTime(p *worker) time.Duration { return w.process(p).clock.Read(w.now()) }
 
-func (w *World) nextHeartbeat(p *worker) {
-	due := w.process(p).clock.After(w.now(), w.plan.Scenario.Lease.RenewEvery)
-	w.queue.At(due, scheduler.Event{Kind: evHeartbeat, Actor: int32(p.id), Arg: uint32(p.grant.ID)})
+func startBeating(w *World, p *worker) {
+	w.beatUntil(p, scheduler.Add(w.ownTime(p), p.grant.TTL-w.plan.Scenario.Lease.Margin))
 }
 
-func (w *World) heartbeat(p *worker, grant fence.GrantID) {
-	if !p.believes || p.grant.ID != grant {
-		return
+// beatUntil starts the heartbeat of a lease that ends at a deadline on the holder's clock.
+func (w *World) beatUntil(p *worker, deadline time.Duration) {
+	p.ownDeadline = deadline
+	if w.plan.renewer.every > 0 {
+		w.nextHeartbeat(p, w.plan.renewer.every)
 	}
+	if w.plan.Scenario.Lease.TrustClock {
+		w.watchDeadline(p, p.grant.ID)
+	}
+}
+
+// nextHeartbeat sets the renewer's timer, for a wait on the holder's clock.
+func (w *World) nextHeartbeat(p *worker, wait time.Duration) {
+	p.heartbeatAt = w.process(p).clock.After(w.now(), wait)
+	w.queue.At(p.heartbeatAt, scheduler.Event{Kind: evHeartbeat, Actor: int32(p.id), Arg: uint32(p.grant.ID)})
+}
+
+func beat(w *World, p *worker) {
+	w.sendRenewal(p)
+	w.nextHeartbeat(p, w.plan.renewer.every)
+}
+
+func (w *World) sendRenewal(p *worker) {
 	id, m := w.request(p, history.RenewRequest)
 	m.since = w.ownTime(p)
 	w.send(id)
-	w.nextHeartbeat(p)
 }
 
-// renewed counts the new lease from when the heartbeat was sent, which is the safe end.
-func (w *World) renewed(p *worker, m *message) {
-	switch {
-	case !p.believes || p.grant.ID != m.grant.ID:
-	case m.ok:
-		p.ownDeadline = max(p.ownDeadline, scheduler.Add(m.since, p.grant.TTL-w.plan.Scenario.Lease.Margin))
-	default:
+// countFromRequest counts the new lease from when the heartbeat was sent, which is the safe end.
+func countFromRequest(w *World, p *worker, m *message) {
+	if !m.ok {
 		w.loseLease(p)
+		return
 	}
+	p.ownDeadline = max(p.ownDeadline, scheduler.Add(m.since, m.grant.TTL-w.plan.Scenario.Lease.Margin))
 }
 
 // watchDeadline is the timer of a worker that trusts its own clock.

@@ -39,6 +39,7 @@ type Plan struct {
 	checkers            []monitor.Checker
 	program             program
 	handlers            handlers
+	renewer             renewer
 
 	roles     []role // of each worker
 	resources []resourcePlan
@@ -143,6 +144,7 @@ func Compile(s spec.Scenario, parts Parts) (*Plan, error) {
 	}
 	p := &Plan{Scenario: s, parts: parts, declared: declared, checkers: invariants.Checkers(s.Checked()), program: builtinProgram(), handlers: builtinHandlers()}
 	p.ownRules, p.exclusive = len(p.ownInvariants()) > 0, slices.Contains(s.Checked(), invariants.ExclusiveWork)
+	p.renewer = builtinRenewer(s.Lease.RenewEvery)
 	if parts.Worker != nil {
 		p.program[stepAcquire] = startUser
 	}

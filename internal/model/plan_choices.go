@@ -47,8 +47,10 @@ type strikes struct {
 func (p *Plan) scale() faults.Scale {
 	const ninthDecile = math.MaxUint64 / 10 * 9
 	s := &p.Scenario
+	// Faults need a size even where messages take no time, but one in proportion to the design.
+	leastLatency := min(time.Millisecond, max(s.Network.Timeout/1000, 1))
 	scale := faults.Scale{
-		Latency: max(s.Network.Latency.At(ninthDecile), time.Millisecond), Timeout: s.Network.Timeout,
+		Latency: max(s.Network.Latency.At(ninthDecile), leastLatency), Timeout: s.Network.Timeout,
 		Work: times(s.Work.Duration.At(ninthDecile), time.Duration(s.Work.Batch)),
 	}
 	if s.Contract == spec.Leased {

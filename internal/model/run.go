@@ -50,6 +50,8 @@ const (
 	Abandoned
 	// Endless: a task of the user's was still waiting when it had used up its waits.
 	Endless
+	// TooManyPolls is TooManyEvents where most were the looks of claimants that poll.
+	TooManyPolls
 )
 
 // endOfTime leaves room to add any two times without overflow. It is 146 years.
@@ -127,6 +129,9 @@ func (w *World) loop(run *Run) {
 		}
 		if run.Events++; run.Events > w.plan.maxEvents {
 			run.Ending = TooManyEvents
+			if w.polls > run.Events/2 {
+				run.Ending = TooManyPolls
+			}
 			return
 		}
 		if run.Events&0xffff == 0 && w.Cancelled != nil && w.Cancelled() {
@@ -208,6 +213,7 @@ func (w *World) dispatch(e scheduler.Event) {
 	case evRestart:
 		w.restart(p)
 	case evPoll:
+		w.polls++
 		w.poll(messageID(e.Arg))
 	case evSilence:
 		w.silence(p)

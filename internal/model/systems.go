@@ -1,9 +1,11 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -16,7 +18,7 @@ import (
 // planSystems adjusts a plan to what its named systems really give.
 func (p *Plan) planSystems() {
 	for i := range p.targets {
-		p.Setup.Targets[i].Codes = systems.Codes(p.targets[i].System)
+		p.Setup.Targets[i].Codes = systems.CodesIn(&p.Scenario, p.targets[i].Target)
 	}
 	s := &p.Scenario
 	if s.Coordinator.System == spec.Generic {
@@ -24,6 +26,7 @@ func (p *Plan) planSystems() {
 	}
 	model := systems.NewCoordinator(s, 0)
 	p.traits = model.Traits()
+	p.planClient()
 	var longest time.Duration
 	for i := range p.roles {
 		if p.traits.NoToken {
@@ -173,6 +176,7 @@ func (w *World) grantTo(id messageID, who systems.Claimant) {
 	k.grant, k.holder, k.intent, k.held, k.reclaimed = g, m.worker, m.envelope.Intent, true, false
 	w.recordGrant(w.eventOf(history.Granted, m), &g, w.promised(&g, w.now()))
 	w.setLeaseTimer(key)
+	w.sessions[m.worker].grantedAt = w.now()
 	w.admit(id, g)
 }
 
@@ -206,17 +210,33 @@ func (w *World) poll(id messageID) {
 	case !w.keys[key].held:
 		w.grantTo(id, who)
 	case w.plan.traits.ChallengerTimes:
-		w.nextPoll(id)
+		// Real looks are jittered, so one can come just as the lease runs out. That is the worst case.
+		runsOut := w.process(p).clock.When(w.now(), w.system.ChallengeAt(key, who))
+		w.pollAt(id, min(w.nextBeat(m), runsOut))
 	default:
 		w.linkClaim(id)
 	}
 }
 
-// nextPoll keeps to the claimant's own beat. Polls alone do not keep a run going.
-func (w *World) nextPoll(id messageID) {
-	m, every := &w.messages[id], w.plan.traits.PollEvery
-	due := scheduler.Add(w.now(), every-(w.now()-m.since)%every)
-	w.queue.At(due, scheduler.Event{Kind: evPoll, Actor: int32(m.worker), Arg: uint32(id)})
+func (w *World) nextPoll(id messageID) { w.pollAt(id, w.nextBeat(&w.messages[id])) }
+
+// nextBeat is the next whole number of periods since a claim began to wait.
+func (w *World) nextBeat(m *message) time.Duration {
+	every := w.plan.traits.PollEvery
+	return scheduler.Add(w.now(), every-(w.now()-m.since)%every)
+}
+
+// pollAt sets a claimant's timer. Polls alone do not keep a run going.
+func (w *World) pollAt(id messageID, due time.Duration) {
+	w.queue.At(due, scheduler.Event{Kind: evPoll, Actor: int32(w.messages[id].worker), Arg: uint32(id)})
+}
+
+// WhyTooManyPolls explains a run that ended with [TooManyPolls].
+func (p *Plan) WhyTooManyPolls() string {
+	return fmt.Sprintf("did not end within %s, most of them polls: %s has no queue, so each of %s asks every %s while it waits; "+
+		"use fewer workers or tasks, or more resources",
+		text.Count(p.maxEvents, "event"), p.Scenario.Coordinator.System,
+		text.Count(int64(p.Scenario.Workers), "worker"), text.Duration(p.traits.PollEvery))
 }
 
 func (w *World) cutOff(p *worker) bool {

@@ -45,7 +45,7 @@ func serveRollback(w *World, id messageID) {
 // serialize says why a transaction cannot commit, if it cannot.
 func (w *World) serialize(m *message) fence.Refusal {
 	t := &w.sessions[m.worker].transaction
-	if !t.open || t.id != m.transaction || w.plan.Scenario.Transaction.Isolation == spec.Serializable && t.version != w.peek(m).Version {
+	if !t.open || t.id != m.transaction || w.plan.Scenario.Transaction.Isolation != spec.ReadCommitted && t.version != w.peek(m).Version {
 		return fence.SerializationFailure
 	}
 	return 0

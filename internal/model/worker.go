@@ -50,6 +50,8 @@ type memory struct {
 	grant fence.Grant
 	// ownDeadline is when its own clock says that the lease ends.
 	ownDeadline time.Duration
+	// heartbeatAt is when the latest timer of its heartbeat fires.
+	heartbeatAt time.Duration
 	// seen has what it read from each target in the mask haveRead.
 	seen     [maxTargets]fence.Record
 	haveRead uint8

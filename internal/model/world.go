@@ -88,6 +88,8 @@ type counters struct {
 	running, frozen int32
 	grants          fence.GrantID
 	stamps          uint32
+	// polls counts the looks of claimants that have no queue to wait in.
+	polls int64
 	// sent numbers the requests, and arrived has the latest that each kind of server has seen.
 	sent    uint32
 	arrived [2]uint32

@@ -148,11 +148,13 @@ type Isolation string
 const (
 	Serializable  Isolation = "serializable"   // a commit fails if its read is out of date
 	ReadCommitted Isolation = "read-committed" // only the target's checks apply
+	// RepeatableRead is PostgreSQL's, where a commit fails if its row has changed since it was read.
+	RepeatableRead Isolation = "repeatable-read"
 )
 
 // Values lists what is allowed.
 func (Isolation) Values() []Isolation {
-	return []Isolation{Serializable, ReadCommitted}
+	return []Isolation{Serializable, ReadCommitted, RepeatableRead}
 }
 
 // Order says which request a single writer takes next.

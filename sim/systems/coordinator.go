@@ -1,7 +1,7 @@
 package systems
 
 import (
-	"slices"
+	"cmp"
 	"time"
 
 	"github.com/fencesim/fencesim/sim/fence"
@@ -21,6 +21,18 @@ type Traits struct {
 	// Monotonic: whoever times a lease does so on a clock that can run fast or
 	// slow, but that setting the time of day does not move.
 	Monotonic bool
+	// NoResend: it cannot tell a resent claim from a new one. Otherwise a resent
+	// claim finds the grant that its session has, for as long as that is live.
+	NoResend bool
+	// RenewsInRounds: a holder sleeps for one period after a renewal's reply, and
+	// only then starts the deadline by which the next must succeed.
+	RenewsInRounds bool
+	// CountsFromReply: a holder counts its lease from a heartbeat's reply. See [Coordinator.Overrun].
+	CountsFromReply bool
+	// MaxRenewEvery, if set, is the longest period that a heartbeat has.
+	MaxRenewEvery time.Duration
+	// MaxHold, if set, is how long a grant can last, however often it is renewed.
+	MaxHold time.Duration
 }
 
 // Claimant is who makes a claim.
@@ -40,6 +52,7 @@ type Coordinator struct {
 	traits    Traits
 	lossy     bool
 	keptAlive bool
+	hasMargin bool
 	lockDelay time.Duration
 	keys      []lock
 	// seen has, for each claimant's name, what it last saw of a held key.
@@ -57,6 +70,8 @@ type lock struct {
 	changes uint64
 	// free is when the latest grant ended, and open when the next may be made.
 	free, open time.Duration
+	// limit is the latest that a renewal can put the deadline.
+	limit time.Duration
 }
 
 const (
@@ -75,9 +90,18 @@ type sighting struct {
 func NewCoordinator(s *spec.Scenario, keys int) *Coordinator {
 	system := find(coordinators, s.Coordinator.System)
 	c := &Coordinator{
-		system: system, token: system.token(s.Coordinator.Token), traits: system.traits,
-		lossy: s.Coordinator.Failover == spec.Lossy, keptAlive: s.Lease.RenewEvery != 0, lockDelay: s.Coordinator.LockDelay,
-		keys: make([]lock, keys),
+		system:    system,
+		token:     system.token(s.Coordinator.Token),
+		traits:    system.traits,
+		lossy:     s.Coordinator.Failover == spec.Lossy,
+		keptAlive: s.Lease.RenewEvery != 0,
+		hasMargin: s.Lease.Margin != 0,
+		lockDelay: s.Coordinator.LockDelay,
+		keys:      make([]lock, keys),
+	}
+	if !timesRenewals(s) {
+		c.traits.RenewsInRounds = false
+		c.traits.CountsFromReply = false
 	}
 	if s.Contract == spec.Lock && system.lock != nil {
 		c.traits = *system.lock
@@ -86,11 +110,25 @@ func NewCoordinator(s *spec.Scenario, keys int) *Coordinator {
 		c.traits.PollEvery = s.Lease.RenewEvery
 	}
 	// Where a target compares the lock's owner, a number that never repeats stands for the owner's name.
-	c.traits.NoToken = c.token.source == spec.NoToken && !slices.ContainsFunc(s.Targets, func(t spec.Target) bool { return t.Has(spec.CheckGeneration) })
+	c.traits.NoToken = c.token.source == spec.NoToken && !anyTargetHas(s, spec.CheckGeneration)
 	for key := range c.keys {
 		c.Reset(fence.Key(key), 0)
 	}
 	return c
+}
+
+// timesRenewals reports whether holders renew their leases, and stop when their own clocks say so.
+func timesRenewals(s *spec.Scenario) bool {
+	return s.Contract == spec.Leased && s.Lease.RenewEvery != 0 && s.Lease.TrustClock
+}
+
+// Overrun is how long after the end of its lease a client tells the holder so,
+// where [Traits.CountsFromReply] is set. A holder with a margin has a timer of its own.
+func (c *Coordinator) Overrun(ttl time.Duration) time.Duration {
+	if c.system.overrun == nil || c.hasMargin {
+		return 0
+	}
+	return c.system.overrun(ttl)
 }
 
 // Traits says how the coordinator must be driven.
@@ -141,6 +179,7 @@ func (c *Coordinator) ClaimAs(now time.Duration, claim fence.Claim, who Claimant
 	}
 	g.Deadline = later(now, g.TTL)
 	k.grant, k.holder, k.open = g, who.Name, longAgo
+	k.limit = later(now, cmp.Or(c.traits.MaxHold, fence.Forever))
 	k.changes++
 	return g, true
 }
@@ -167,6 +206,12 @@ func (c *Coordinator) Challenge(now time.Duration, key fence.Key, who Claimant) 
 	return true
 }
 
+// ChallengeAt is what a claimant's clock will read when its next [Coordinator.Challenge]
+// of a key can succeed, if nothing changes after the one that has just failed.
+func (c *Coordinator) ChallengeAt(key fence.Key, who Claimant) time.Duration {
+	return later(c.seen[who.Name].at, c.keys[key].grant.TTL)
+}
+
 // Restart makes a claimant forget what it has seen, as a new process has.
 func (c *Coordinator) Restart(name int) {
 	if name < len(c.seen) {
@@ -174,7 +219,8 @@ func (c *Coordinator) Restart(name int) {
 	}
 }
 
-// Renew implements [fence.Coordinator].
+// Renew implements [fence.Coordinator]. Where [Traits.MaxHold] cuts the renewal
+// short, the TTL that it returns is what is left.
 func (c *Coordinator) Renew(now time.Duration, g fence.Grant) (fence.Grant, bool) {
 	k := &c.keys[g.Key]
 	if !k.heldBy(g) {
@@ -182,7 +228,13 @@ func (c *Coordinator) Renew(now time.Duration, g fence.Grant) (fence.Grant, bool
 	}
 	k.grant.Deadline = later(now, k.grant.TTL)
 	k.changes++
-	return k.grant, true
+	if k.grant.Deadline <= k.limit {
+		return k.grant, true
+	}
+	k.grant.Deadline = k.limit
+	short := k.grant
+	short.TTL = max(k.limit-now, 0)
+	return short, true
 }
 
 // Release implements [fence.Coordinator]. No lock-delay follows it.

@@ -25,10 +25,32 @@ var etcdCoordinator = coordinator{
 	limits: "a lease is whole seconds, and at least 2s",
 	maxTTL: 9_000_000_000 * time.Second,
 
-	traits:         Traits{Monotonic: true},
+	// The client looks at its deadlines once a second.
+	overrun:    func(time.Duration) time.Duration { return time.Second },
+	conditions: etcdConditions,
+
+	traits:         Traits{Monotonic: true, CountsFromReply: true},
 	leaseFromClaim: true,
 	failoverRenews: true,
 	failoverGrace:  time.Second, // the election timeout
+}
+
+func etcdConditions(s *spec.Scenario) (conditions []string) {
+	if s.Lease.Owner == spec.OwnerTask {
+		conditions = append(conditions, "The model gives each lock a Session of its own, closed after Unlock. "+
+			"Two Mutexes on one Session both lock (lease.owner: process), "+
+			"and after a failed Unlock an open Session keeps the lock.")
+	}
+	switch {
+	case !timesRenewals(s):
+	case s.Lease.Margin == 0:
+		conditions = append(conditions, "The holder stops at Session.Done(), which comes up to 1s after a ttl has "+
+			"passed since the last reply.")
+	default:
+		conditions = append(conditions, "A margin needs a timer of your own, counted from each keep-alive's reply: "+
+			"Session.Done() comes up to 1s after the whole ttl.")
+	}
+	return conditions
 }
 
 var etcdTarget = target{
@@ -37,4 +59,10 @@ var etcdTarget = target{
 	optionalPrecondition: true,
 	isolations:           []spec.Isolation{spec.Serializable},
 	refused:              "succeeded: false",
+	conditions: func(_ *spec.Scenario, t *spec.Target) []string {
+		if !t.Has(spec.CheckHighestToken) {
+			return nil
+		}
+		return []string{"etcd compares a stored token as bytes, so pad it to a fixed width, or a stale 9 passes against 10."}
+	},
 }

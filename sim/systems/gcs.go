@@ -5,4 +5,6 @@ var gcs = target{
 	noOrder:              "a precondition of Cloud Storage compares generations for equality, and cannot order tokens",
 	optionalPrecondition: true,
 	refused:              preconditionFailed,
+	noIdempotencyKeys:    true,
+	conditions:           wholeObjectConditions,
 }

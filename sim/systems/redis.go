@@ -18,5 +18,17 @@ var redis = coordinator{
 	locks: true,
 
 	// Redis has no client of its own to set this. Usual ones retry sooner, which only costs more events.
-	traits: Traits{PollEvery: time.Second},
+	traits: Traits{PollEvery: time.Second, NoResend: true},
+
+	conditions: redisConditions,
+}
+
+func redisConditions(s *spec.Scenario) (conditions []string) {
+	if s.Coordinator.Token == "incr" {
+		conditions = append(conditions, "INCR gives a token only if one script makes both the SET and the INCR.")
+	}
+	if s.Coordinator.Failover == spec.Durable {
+		conditions = append(conditions, "Redis forgets no lock only if it has appendfsync always, and no replica is ever promoted.")
+	}
+	return conditions
 }

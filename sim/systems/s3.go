@@ -13,4 +13,15 @@ var s3 = target{
 	refused: preconditionFailed,
 	// It is a bucket policy that requires the header.
 	codes: map[fence.Refusal]string{fence.MissingPrecondition: "403 Access Denied"},
+
+	noIdempotencyKeys: true,
+	conditions:        s3Conditions,
+}
+
+func s3Conditions(s *spec.Scenario, t *spec.Target) (conditions []string) {
+	if t.RequirePrecondition && t.Guard != spec.Adapter {
+		conditions = append(conditions, "The model has a bucket policy that refuses a PutObject with no If-Match. "+
+			"Without that policy, set require_precondition: false.")
+	}
+	return append(conditions, wholeObjectConditions(s, t)...)
 }

@@ -80,6 +80,12 @@ type coordinator struct {
 	granted func(asked time.Duration) time.Duration
 	limits  string
 	maxTTL  time.Duration
+	// overrun is how long after the end of a lease its client says so. Nil is at once.
+	overrun func(ttl time.Duration) time.Duration
+	// refuses says why the system or its client would not take a lease's settings, or "".
+	refuses func(lease spec.Lease) (key, cause string)
+	// conditions says what the model of a scenario takes for granted, a sentence each.
+	conditions func(s *spec.Scenario) []string
 
 	// lossy says how a failover loses a grant, where that is the default.
 	lossy        string
@@ -116,6 +122,10 @@ type target struct {
 	System
 	// noOrder says why it cannot refuse a token below the highest, if it cannot.
 	noOrder string
+	// noIdempotencyKeys is set if no request to it can be marked to be applied once.
+	noIdempotencyKeys bool
+	// conditions says what the model of a target takes for granted, a sentence each.
+	conditions func(s *spec.Scenario, t *spec.Target) []string
 	// hosts is set if it can keep a coordinator's state beside its records.
 	hosts bool
 	// optionalPrecondition is set if it cannot be made to refuse an unconditional write.
@@ -131,6 +141,8 @@ type target struct {
 	// refused is its answer to a failed condition, and codes has the exceptions.
 	refused string
 	codes   map[fence.Refusal]string
+	// cancelled, if set, is its one answer to a transaction that fails.
+	cancelled string
 }
 
 var genericCoordinator = coordinator{
@@ -142,7 +154,7 @@ var genericCoordinator = coordinator{
 var genericTarget = target{
 	System:     System{Name: spec.Generic, About: "promises just what the scenario's keys say"},
 	hosts:      true,
-	isolations: spec.Serializable.Values(),
+	isolations: []spec.Isolation{spec.Serializable, spec.ReadCommitted},
 	replicas:   true,
 }
 
@@ -192,6 +204,23 @@ func Codes(name spec.System) map[fence.Refusal]string {
 		codes[reason] = code
 	}
 	return codes
+}
+
+// CodesIn is [Codes] for a target of a scenario, which may make every write a transaction.
+func CodesIn(s *spec.Scenario, t spec.Target) map[fence.Refusal]string {
+	codes := Codes(t.System)
+	cancelled := find(targets, t.System).cancelled
+	if cancelled != "" && inTransaction(s, &t) {
+		for reason := range codes {
+			codes[reason] = cancelled
+		}
+	}
+	return codes
+}
+
+// inTransaction reports whether a write needs a transaction: under that contract, or to check the lock too.
+func inTransaction(s *spec.Scenario, t *spec.Target) bool {
+	return s.Contract == spec.Transactional || t.Has(spec.CheckGeneration)
 }
 
 func renewing(times time.Duration) func(time.Duration) spec.Lease {

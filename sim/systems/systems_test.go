@@ -73,13 +73,15 @@ func TestEveryPairing(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				started.About, started.Work = s.About, s.Work
+				started.About = s.About
+				started.Work = s.Work
+				started.Version = s.Version
 				if got, want := marshal(t, started), marshal(t, s); got != want {
 					t.Errorf("the starter gives\n%s\nbut the defaults are\n%s", got, want)
 				}
 
 				r, broken := search(t, s, 300)
-				if fences := len(systems.Notes(&s)) == 0; fences != (r.Verdict == sim.Holds) {
+				if fences := len(systems.Flaws(&s)) == 0; fences != (r.Verdict == sim.Holds) {
 					t.Errorf("%s %v %v, with the notes %q", r.Verdict, broken, r.Reasons, systems.Notes(&s))
 				}
 				if slices.Contains(broken, invariants.NoLostUpdate) || slices.Contains(broken, invariants.Progress) {
@@ -123,6 +125,7 @@ func TestContradictions(t *testing.T) {
 		{"contract: merge, target: {system: s3}", "target.system", "merges nothing"},
 		{"contract: transaction, target: {system: http}", "target.system", "no transactions"},
 		{"contract: transaction, transaction: {isolation: read-committed}, target: {system: dynamodb}", "transaction.isolation", "only serializable"},
+		{"contract: transaction, transaction: {isolation: repeatable-read}", "transaction.isolation", "target.system: postgres"},
 		{"contract: transaction, transaction: {work_inside: true}, target: {system: etcd}", "transaction.work_inside", "one request"},
 	} {
 		_, err := parse(c.keys)
@@ -165,7 +168,29 @@ func TestNotes(t *testing.T) {
 		"target: {system: postgres, guard: subquery}":                     "Read Committed",
 		"contract: cas, target: {system: dynamodb, replicas: 2}":          "last writer wins",
 		"contract: cas, target: {system: http, etag: weak}":               "never matches",
-		"coordinator: {system: etcd}, target: {system: s3, etag: unique}": "cannot order tokens",
+		"coordinator: {system: etcd}, target: {system: s3, etag: unique}": "first writes its token under a precondition",
+
+		"coordinator: {system: kubernetes}":                                       "only from 1.35",
+		"coordinator: {system: kubernetes}, invariants: {also: [exclusive-work]}": "steps down 12s after",
+		"coordinator: {system: kubernetes}, lease: {trust_clock: false}":          "not client-go's elector",
+		"coordinator: {system: redis, token: incr}, tasks: 1":                     "one script",
+		"coordinator: {system: redis, failover: durable}":                         "appendfsync always",
+		"coordinator: {system: postgres}":                                         "synchronous replication",
+		"coordinator: {system: postgres, failover: lossy}":                        "clock_timestamp()",
+		"coordinator: {system: postgres}, contract: lock":                         "over two hours",
+		"coordinator: {system: postgres, token: none}, contract: lock":            "on one connection stack",
+		"coordinator: {system: dynamodb}, target: {system: dynamodb}":             "one ownerName",
+		"target: {system: dynamodb}":                                              "have no transactions",
+		"contract: cas, target: {system: dynamodb}":                               "ConsistentRead",
+		"coordinator: {system: sqs}, lease: {renew_every: 10s}":                   "after 12h",
+		"coordinator: {system: etcd}":                                             "after a failed Unlock",
+		"coordinator: {system: etcd}, lease: {trust_clock: true}":                 "Session.Done()",
+		"target: {system: etcd, placement: remote}":                               "pad it",
+		"coordinator: {system: zookeeper}":                                        "becomes 10s",
+		"coordinator: {system: zookeeper}, lease: {trust_clock: true}":            "says Expired",
+		"contract: cas, target: {system: http}":                                   "guard: check-then-act",
+		"contract: cas, target: {system: s3}":                                     "require_precondition",
+		"contract: cas, target: {system: gcs}":                                    "A GET cannot",
 	} {
 		s := load(t, keys)
 		if notes := systems.Notes(&s); !strings.Contains(strings.Join(notes, " "), want) {

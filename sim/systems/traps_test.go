@@ -69,9 +69,9 @@ func TestWhenTheNextGrantComes(t *testing.T) {
 		{"a poller waits for its next look", "coordinator: {system: redis}", []string{works}, 3300 * time.Millisecond},
 		{"etcd raises a short TTL", "coordinator: {system: etcd}, lease: {ttl: 1s}", []string{dies}, 2 * time.Second},
 		{"ZooKeeper lowers a long one", "coordinator: {system: zookeeper}, lease: {ttl: 5m}", []string{dies}, 40 * time.Second},
-		{"a candidate counts from its first look", "coordinator: {system: kubernetes}", []string{dies}, 16300 * time.Millisecond},
+		{"a candidate counts from its first look", "coordinator: {system: kubernetes}", []string{dies}, 15300 * time.Millisecond},
 		{"so does the lock client", "coordinator: {system: dynamodb}", []string{dies}, 20300 * time.Millisecond},
-		{"the API server's clock plays no part", "coordinator: {system: kubernetes}", []string{dies, "with A after-claim, the coordinator's clock runs twice as fast for 1m"}, 16300 * time.Millisecond},
+		{"the API server's clock plays no part", "coordinator: {system: kubernetes}", []string{dies, "with A after-claim, the coordinator's clock runs twice as fast for 1m"}, 15300 * time.Millisecond},
 		{"Redis follows the wall clock", "coordinator: {system: redis}" + ten, []string{dies, jump}, 5300 * time.Millisecond},
 		{"etcd does not", "coordinator: {system: etcd}" + ten, []string{dies, jump}, 10 * time.Second},
 		{"a new etcd leader renews the lease", "coordinator: {system: etcd}" + ten, []string{slow, fails}, 15 * time.Second},
@@ -96,8 +96,8 @@ func TestWhenTheNextGrantComes(t *testing.T) {
 // B has a first task, in which its clock goes wrong. Then A takes the Lease at 1s and dies.
 func TestCandidatesClockRateMattersAndItsOffsetDoesNot(t *testing.T) {
 	for skew, want := range map[string]time.Duration{
-		"jumps ahead by 1h":         18 * time.Second,
-		"runs twice as fast for 1h": 10 * time.Second,
+		"jumps ahead by 1h":         17 * time.Second,
+		"runs twice as fast for 1h": 9500 * time.Millisecond,
 	} {
 		s := load(t, "coordinator: {system: kubernetes}, workers: 2, tasks: 2, work: {duration: 0s}, network: {latency: 0s}")
 		s.Script = []spec.Step{spec.Step("with B after-claim, its clock " + skew), "hold A at-start for 1s", "crash A after-read for good", "hold B at-start for 2s (task 2)"}
@@ -130,6 +130,17 @@ func TestDeadClaimantsAreNotGranted(t *testing.T) {
 	s.Coordinator = spec.Default(spec.Lock, spec.Remote).Coordinator
 	if _, broken := search(t, s, 500); !slices.Contains(broken, invariants.Progress) {
 		t.Errorf("a plain lock broke only %v", broken)
+	}
+}
+
+func TestRepeatableReadRefusesAnOldRead(t *testing.T) {
+	s, err := scenarios.Builtin("postgres-isolation-misuse")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Transaction.Isolation = spec.RepeatableRead
+	if r, broken := search(t, s, 300); r.Verdict != sim.Holds {
+		t.Errorf("%s: %v %v", r.Verdict, broken, r.Reasons)
 	}
 }
 

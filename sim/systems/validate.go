@@ -127,6 +127,8 @@ func (v *validation) target(key string, t *spec.Target) {
 		v.refuse(!t.Has(spec.CheckGeneration), key+".guard", "the subquery reads the lease table; use placement: colocated, and add generation to checks")
 	}
 	if store.Name == spec.Generic {
+		v.refuse(v.Transaction.Isolation == spec.RepeatableRead, "transaction.isolation",
+			"databases differ in what repeatable-read promises, and only PostgreSQL's is modelled; set %s.system: postgres", key)
 		return
 	}
 	v.refuse(t.RequirePrecondition && store.optionalPrecondition && t.Guard != spec.Adapter, key+".require_precondition",
