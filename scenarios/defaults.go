@@ -12,15 +12,9 @@ import (
 // alike, and before any later key that the file gives.
 
 func contractDefaults(s, _ *spec.Scenario) {
-	usual := spec.Default(s.Contract, spec.Colocated)
-	usual.Version = s.Version
-	usual.Name = s.Name
-	usual.About = s.About
-	usual.Programs = s.Programs
-	usual.Servers = s.Servers
-	usual.Duration = s.Duration
-	usual.Finally = s.Finally
-	*s = usual
+	name, about := s.Name, s.About
+	*s = spec.Default(s.Contract, spec.Colocated)
+	s.Name, s.About = name, about
 }
 
 // follow sets the defaults that follow from a decision, which depend on the named

@@ -24,6 +24,7 @@ type schema struct {
 	Title                string     `json:"title,omitempty"`
 	Description          string     `json:"description,omitempty"`
 	Type                 types      `json:"type,omitempty"`
+	Const                *int       `json:"const,omitempty"`
 	Enum                 []string   `json:"enum,omitempty"`
 	Minimum              *int       `json:"minimum,omitempty"`
 	Maximum              *int       `json:"maximum,omitempty"`
@@ -83,9 +84,6 @@ func (s *schema) keys() properties {
 		if inner != nil && len(inner.keys()) > 0 {
 			return inner.keys()
 		}
-	}
-	if len(s.Properties) == 0 && len(s.PatternProperties) == 1 {
-		return s.PatternProperties[0].schema.keys()
 	}
 	return s.Properties
 }

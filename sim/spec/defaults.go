@@ -94,7 +94,6 @@ func (s Scenario) Clone() Scenario {
 	for _, c := range s.Commands() {
 		c.Args = slices.Clone(c.Args)
 	}
-	s.clonePrograms()
 	s.Invariants = Invariants{slices.Clone(s.Invariants.Also), slices.Clone(s.Invariants.Except)}
 	s.Expect.Breaks, s.Expect.Sees = slices.Clone(s.Expect.Breaks), slices.Clone(s.Expect.Sees)
 	return s

@@ -38,13 +38,8 @@ func (e *Error) Error() string { return e.Key + ": " + e.Cause }
 // contradicts another.
 func (s *Scenario) Validate() error {
 	v := validation{Scenario: s}
-	parts := []func(){
-		v.version, v.servers, v.programs, v.workload, v.resources, v.grants, v.contracts, v.targets, v.work,
-		v.groups, v.faults, v.script, v.commands, v.expectations,
-	}
-	for _, part := range parts {
-		part()
-		if v.first != nil {
+	for _, part := range []func(){v.workload, v.resources, v.grants, v.contracts, v.targets, v.work, v.groups, v.faults, v.script, v.commands, v.expectations} {
+		if part(); v.first != nil {
 			return v.first
 		}
 	}

@@ -17,9 +17,8 @@ func Write(n *Node) []byte {
 // with lead and the others with indent.
 func block(b *strings.Builder, n *Node, lead, indent string) {
 	for _, p := range n.Pairs {
-		b.WriteString(lead + keyText(p.Key) + ":")
-		lead = indent
-		if p.Value.fitsLine() {
+		b.WriteString(lead + p.Key + ":")
+		if lead = indent; p.Value.fitsLine() {
 			b.WriteString(" " + p.Value.String() + "\n")
 			continue
 		}
@@ -34,9 +33,6 @@ func block(b *strings.Builder, n *Node, lead, indent string) {
 		}
 	}
 }
-
-// keyText is a key, in quotes if it needs them.
-func keyText(key string) string { return (&Node{Kind: Scalar, Text: key, Quoted: true}).inline(true) }
 
 func (n *Node) fitsLine() bool { return n.Inline || len(n.Items)+len(n.Pairs) == 0 }
 
@@ -55,7 +51,7 @@ func (n *Node) inline(bracketed bool) string {
 		return "[" + strings.Join(parts, ", ") + "]"
 	case Map:
 		for _, p := range n.Pairs {
-			parts = append(parts, keyText(p.Key)+": "+p.Value.inline(true))
+			parts = append(parts, p.Key+": "+p.Value.inline(true))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
 	}
