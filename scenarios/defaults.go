@@ -12,9 +12,11 @@ import (
 // alike, and before any later key that the file gives.
 
 func contractDefaults(s, _ *spec.Scenario) {
-	name, about := s.Name, s.About
-	*s = spec.Default(s.Contract, spec.Colocated)
-	s.Name, s.About = name, about
+	usual := spec.Default(s.Contract, spec.Colocated)
+	usual.Version = s.Version
+	usual.Name = s.Name
+	usual.About = s.About
+	*s = usual
 }
 
 // follow sets the defaults that follow from a decision, which depend on the named

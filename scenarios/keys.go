@@ -14,7 +14,7 @@ import (
 // "go test ./scenarios -update". The sections of the design are in keys_design.go.
 var document = section(
 	key("version", whole, version,
-		"The version of the file format. It is the only key that must be given."),
+		"The version of the file format. It is the only key that must be given. In 2, a key that has no effect is an error."),
 	key("name", func(x *spec.Scenario) *string { return &x.Name }, label,
 		"Names the scenario in reports and saved failures. The default is the file's name without its extension."),
 	key("about", func(x *spec.Scenario) *string { return &x.About }, label,

@@ -78,6 +78,9 @@ var target = section(append([]field[spec.Target]{
 		"It refuses a write that carries no expected version. The default is true where `version` is checked."),
 	key("idempotency_keys", func(x *spec.Target) *bool { return &x.IdempotencyKeys }, onOff,
 		"It applies each intent once."),
+	key("forgets_intents", func(x *spec.Target) *bool { return &x.ForgetsIntents }, onOff,
+		"A read shows only whose write the record holds now, as a plain GET does. Otherwise it shows whether the reader's "+
+			"write ever landed, as a table of applied intents would. It needs version 2."),
 	key("append_only", func(x *spec.Target) *bool { return &x.AppendOnly }, onOff,
 		"It keeps every write, so that none replaces another."),
 	key("guard", func(x *spec.Target) *spec.Guard { return &x.Guard }, choice[spec.Guard](),

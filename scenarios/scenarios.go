@@ -18,8 +18,8 @@ import (
 	"github.com/fencesim/fencesim/sim/systems"
 )
 
-// formatVersion is the value of the version key.
-const formatVersion = 1
+// formatVersion is the latest value of the version key. Every earlier one keeps its meaning and its defaults.
+const formatVersion = 2
 
 // Error is a mistake in a scenario file.
 type Error struct {
@@ -118,7 +118,7 @@ func parse(name string, data []byte) (*File, error) {
 	root, err := yamltree.Read(data)
 	if err == nil {
 		f.places[""] = root.Pos
-		err = checkVersion(root)
+		err = readVersion(root, &f.Scenario)
 	}
 	if err == nil {
 		err = document.read(&reader{scenario: &f.Scenario, dir: filepath.Dir(name), places: f.places}, root, "", &f.Scenario)
@@ -132,8 +132,8 @@ func parse(name string, data []byte) (*File, error) {
 	return f, nil
 }
 
-// checkVersion comes before all else, since a newer file may have keys that are unknown here.
-func checkVersion(root *yamltree.Node) error {
+// readVersion comes before all else, since a newer file may have keys that are unknown here.
+func readVersion(root *yamltree.Node, into *spec.Scenario) error {
 	start := yamltree.Pos{Line: 1, Column: 1}
 	if root.Kind == yamltree.Null {
 		return yamltree.Errorf(start, `the file is empty; a scenario starts with "version: %d"`, formatVersion)
@@ -150,11 +150,15 @@ func checkVersion(root *yamltree.Node) error {
 		}
 		return yamltree.Errorf(root.Pos, `the key "version" is missing; if this is a scenario, add "version: %d"`, formatVersion)
 	}
-	switch n, err := strconv.ParseFloat(given.Value.Text, 64); {
+	n, err := strconv.ParseFloat(given.Value.Text, 64)
+	switch {
+	case err == nil && n == 1: // which a scenario holds as zero
+		return nil
 	case err == nil && n == formatVersion:
+		into.Version = formatVersion
 		return nil
 	case err == nil && n > formatVersion:
-		return yamltree.Errorf(given.Value.Pos, "the file has version %s, and this release reads only version %d; upgrade fencesim", given.Value.Text, formatVersion)
+		return yamltree.Errorf(given.Value.Pos, "the file has version %s, and this release reads up to version %d; upgrade fencesim", given.Value.Text, formatVersion)
 	}
 	return yamltree.Errorf(given.Value.Pos, `version is the file format's, and cannot be %s; write "version: %d"`, describe(given.Value), formatVersion)
 }

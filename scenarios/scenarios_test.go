@@ -80,7 +80,7 @@ func TestMistakes(t *testing.T) {
 		"- a":                              `1:1: a scenario is a set of keys`,
 		"workers: 2":                       `1:1: the key "version" is missing`,
 		"versoin: 1":                       `1:1: unknown key "versoin"; did you mean "version"?`,
-		"novel: 1\nversion: 2":             `2:10: the file has version 2, and this release reads only version 1; upgrade`,
+		"novel: 1\nversion: 3":             `2:10: the file has version 3, and this release reads up to version 2; upgrade`,
 		"version: one":                     `1:10: version is the file format's`,
 		v + "ttl: 3s":                      `2:1: unknown key "ttl"; it belongs under groups or under lease`,
 		v + "lease.ttl: 3s":                `2:1: unknown key "lease.ttl"; keys are nested`,

@@ -24,7 +24,6 @@ type schema struct {
 	Title                string     `json:"title,omitempty"`
 	Description          string     `json:"description,omitempty"`
 	Type                 types      `json:"type,omitempty"`
-	Const                *int       `json:"const,omitempty"`
 	Enum                 []string   `json:"enum,omitempty"`
 	Minimum              *int       `json:"minimum,omitempty"`
 	Maximum              *int       `json:"maximum,omitempty"`

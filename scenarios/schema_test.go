@@ -46,7 +46,7 @@ func keyTable(b *strings.Builder, title, lead string, keys properties, defaults 
 	fmt.Fprintf(b, "\n### %s\n\n%s| key | takes | default | meaning |\n|---|---|---|---|\n", title, lead)
 	for _, p := range keys {
 		s, usual, meaning := p.schema, "", p.schema.Description
-		if given := defaults.Find(p.name); given != nil && given.Value.Kind != yamltree.Map && s.Const == nil && (p.name != "name" || lead != "") {
+		if given := defaults.Find(p.name); given != nil && given.Value.Kind != yamltree.Map && p.name != "version" && (p.name != "name" || lead != "") {
 			usual = strings.TrimPrefix("`"+given.Value.String()+"`", "`\"\"`")
 		}
 		takes := s.word
@@ -101,7 +101,9 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 		source, _ := BuiltinSource(name)
 		agree(string(source), true)
 	}
-	everyKey := yamltree.Write(tree(spec.Default(spec.Leased, spec.Colocated), true))
+	latest := spec.Default(spec.Leased, spec.Colocated)
+	latest.Version = formatVersion
+	everyKey := yamltree.Write(tree(latest, true))
 	agree(regexp.MustCompile(`(?m)^.*: ""$`).ReplaceAllString(string(everyKey), ""), true)
 	for _, keys := range []string{
 		"lease:", "lease: {renew_every: 0}", "faults: none", "faults: [all, crash, {name: stall, rate: 1}, {delay: {size: 1s, at: [commit]}}]",
@@ -116,5 +118,6 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 		agree("version: 1\n"+keys, false)
 	}
 	agree("workers: 1", false)
-	agree("version: 2", false)
+	agree("version: 2", true)
+	agree("version: 3", false)
 }

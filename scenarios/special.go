@@ -12,9 +12,9 @@ import (
 // The codecs here are of keys that do not map to one field each.
 
 var version = codec[spec.Scenario]{
-	schema: &schema{Const: new(formatVersion), word: "1"},
-	read:   func(*reader, *node, string, *spec.Scenario) error { return nil }, // checkVersion has
-	write:  func(*writer, *spec.Scenario, *spec.Scenario) *node { return formatNumber(formatVersion) },
+	schema: &schema{Type: types{"integer"}, Minimum: new(1), Maximum: new(formatVersion), word: "1 or 2"},
+	read:   func(*reader, *node, string, *spec.Scenario) error { return nil }, // readVersion has
+	write:  func(_ *writer, _, want *spec.Scenario) *node { return formatNumber(float64(max(want.Version, 1))) },
 }
 
 // initialValue is a number, or else text.

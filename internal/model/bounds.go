@@ -5,13 +5,50 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
-	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
+)
+
+// Bounds is what an exhaustive search covers.
+type Bounds struct {
+	// Phrases say it in words.
+	Phrases []string
+	// Subsumed lists the faults that need not be seen to strike, because in an
+	// untimed model other moves do what they can.
+	Subsumed []history.Fault
+
+	// budget is how often each fault may strike in a run, and total how often
+	// all but lease-expiry may together.
+	budget [faultCount]int32
+	total  int32
+	// asked is budget, but higher for the message faults of which released searches
+	// made more use. Each question has a place in a path, so they are still put, and
+	// the answer is no.
+	asked [faultCount]int32
+	// confined has a bit for lease-expiry and for partition, if they strike only at some sites.
+	confined uint32
+
+	// lapseAnywhere is set if a lease can run out at any point with no pause, and
+	// lapseInWork if the slow call can outlast it.
+	lapseAnywhere, lapseInWork bool
+	// holdWork makes the end of the slow call a move of its own.
+	holdWork bool
+
+	// exact keeps counters in fingerprints as numbers, and ranked keeps the order of dead grants.
+	exact, ranked bool
+}
+
+const (
+	// defaultTotal is how many faults, besides lease expiries, one run may have.
+	defaultTotal = 2
+	unlimited    = math.MaxInt32
+	// A fingerprint has room for this many workers, and for this many tasks of each and names of resources.
+	maxExploredWorkers = 16
+	maxExploredTasks   = 64
+	maxExploredKeys    = 64
 )
 
 // unexplorable lists what an untimed search cannot cover: behaviour that depends
@@ -21,7 +58,9 @@ var unexplorable = []struct {
 	in   func(p *Plan) bool
 }{
 	{"your own code, whose state it cannot copy", func(p *Plan) bool { return p.parts.any() }},
-	{"a named coordinator, whose grants depend on time", func(p *Plan) bool { return p.Scenario.Coordinator.System != spec.Generic }},
+	{"a named coordinator, whose grants depend on time", func(p *Plan) bool {
+		return p.Scenario.Coordinator.System != spec.Generic
+	}},
 	{"tags that are made from the content", contentTagged},
 	{"contract: queue", func(p *Plan) bool { return p.contract.queue }},
 	{"an adapter or replicas", func(p *Plan) bool {
@@ -34,19 +73,15 @@ var unexplorable = []struct {
 	{"cancellation", func(p *Plan) bool { return p.Scenario.Cancel.Rate > 0 }},
 	{"an outbox", func(p *Plan) bool { return p.contract.outbox }},
 	{"a latency or a gap that can outlast the timeout with no fault", func(p *Plan) bool {
-		spare := p.Scenario.Network.Timeout - times(p.Scenario.Network.Latency.At(rarest), 2)
-		return spare <= 0 || slices.ContainsFunc(p.targets, func(t targetPlan) bool { return !t.atomic && t.Gap.At(rarest) >= spare })
+		return p.longestRoundTrip() >= p.Scenario.Network.Timeout
+	}},
+	{"a latency or a gap that can outlast the timeout on a skewed clock", func(p *Plan) bool {
+		return p.longestRoundTrip() >= p.shortestTimeout()
 	}},
 	{"more than 16 workers, 64 tasks each or 64 names of resources", func(p *Plan) bool {
-		return len(p.roles) > 16 || p.Scenario.Tasks > 64 || len(p.Setup.Keys) > 64
+		return len(p.roles) > maxExploredWorkers || p.Scenario.Tasks > maxExploredTasks || len(p.Setup.Keys) > maxExploredKeys
 	}},
 }
-
-// rarest is the quantile above which a wait counts as impossible: one in a billion.
-const rarest = math.MaxUint64 - math.MaxUint64/1_000_000_000
-
-// defaultTotal is how many faults, besides lease expiries, one run may have.
-const defaultTotal = 2
 
 // Bounds works out what an exhaustive search of the plan covers. If it cannot
 // cover the plan at all, the second result says what is in the way.
@@ -57,118 +92,109 @@ func (p *Plan) Bounds() (*Bounds, string) {
 		}
 	}
 	s := &p.Scenario
-	b := &Bounds{Phrases: []string{text.Count(s.Workers, "worker") + " x " + text.Count(s.Tasks, "task") + ", up to " + text.Count(s.Retry.Attempts, "attempt") + " each"}}
+	b := &Bounds{}
+	b.say(fmt.Sprintf("%s x %s, up to %s each",
+		text.Count(s.Workers, "worker"), text.Count(s.Tasks, "task"), text.Count(s.Retry.Attempts, "attempt")))
+	p.boundPauses(b)
 	p.boundFaults(b)
 	p.boundLapses(b)
-	b.holdWork = b.inWork || slices.Contains(s.Checked(), invariants.ExclusiveWork)
+	for _, f := range []history.Fault{history.LeaseExpiry, history.Partition} {
+		if b.budget[f] > 0 && len(p.faultSettings(f).At) > 0 {
+			b.confined |= 1 << f
+		}
+	}
+	b.holdWork = b.lapseInWork || slices.Contains(s.Checked(), invariants.ExclusiveWork)
 	b.ranked = slices.ContainsFunc(p.targets, func(t targetPlan) bool { return !t.checks.Generation || !t.atomic })
-	// Two counters for one resource, a counter that goes back, and values that
-	// decide something all make the numbers matter, and not just their order.
-	b.exact = p.contract.asGiven && b.budget[history.Alias] > 0 || s.Coordinator.Failover == spec.Lossy && b.budget[history.Failover] > 0 ||
-		p.contract.merge || slices.ContainsFunc(p.roles, func(r role) bool { return r.garbles }) ||
-		slices.ContainsFunc(p.Setup.Resources, func(r history.ResourceInfo) bool { return r.HasMin || r.HasMax })
+	b.exact = p.numbersMatter(b)
 	return b, ""
 }
 
-func (p *Plan) boundFaults(b *Bounds) {
-	var limits []string
-	var asked, sum int32
-	for _, f := range p.Faults {
-		budget, explicit := int32(1), false
-		for _, tuning := range p.Scenario.Faults {
-			switch {
-			case tuning.Name != f:
-			case tuning.Rate != nil && *tuning.Rate == 0:
-				budget, explicit = 0, true
-			case tuning.Budget != nil:
-				budget, explicit = int32(*tuning.Budget), true
-			}
-		}
-		if p.Lacks[f] != "" || budget == 0 {
-			continue
-		}
-		switch f {
-		case history.LeaseExpiry:
-			b.pauses, b.budget[f] = true, budget
-			if explicit {
-				b.Phrases = append(b.Phrases, "lease-expiry at most "+text.Count(budget, "time"))
-			} else {
-				b.budget[f], b.Phrases = math.MaxInt32, append(b.Phrases, "lease-expiry any number of times")
-			}
-			continue
-		case history.Reorder, history.ClockSkew, history.Stall:
-			b.Subsumed = append(b.Subsumed, f)
-			continue
-		case history.Partition:
-			b.Subsumed = append(b.Subsumed, f)
-			b.budget[history.Delay], b.budget[history.ResponseLoss] = max(b.budget[history.Delay], budget), max(b.budget[history.ResponseLoss], budget)
-		default:
-			b.budget[f] = max(b.budget[f], budget)
-		}
-		limits, sum = append(limits, fmt.Sprintf("%s at most %s", f, text.Count(budget, "time"))), sum+budget
-		if explicit {
-			asked += budget
+func (b *Bounds) say(phrase string) { b.Phrases = append(b.Phrases, phrase) }
+
+// numbersMatter reports whether the values of counters can decide something, and not just their order.
+func (p *Plan) numbersMatter(b *Bounds) bool {
+	twoCounters := p.contract.asGiven && b.budget[history.Alias] > 0
+	counterGoesBack := p.Scenario.Coordinator.Failover == spec.Lossy && b.budget[history.Failover] > 0
+	garbled := slices.ContainsFunc(p.roles, func(r role) bool { return r.garbles })
+	hasRule := slices.ContainsFunc(p.Setup.Resources, func(r history.ResourceInfo) bool { return r.HasMin || r.HasMax })
+	return twoCounters || counterGoesBack || garbled || hasRule || p.contract.merge
+}
+
+// faultSettings is the scenario's entry for a fault, which is empty if it has none.
+func (p *Plan) faultSettings(f history.Fault) spec.Fault {
+	for _, entry := range p.Scenario.Faults {
+		if entry.Name == f {
+			return entry
 		}
 	}
-	if b.total = min(max(asked, defaultTotal), sum); b.total < sum {
-		limits = append(limits, fmt.Sprintf("at most %d of these in one run", b.total))
-	}
-	if limits != nil {
-		b.Phrases = append(b.Phrases, strings.Join(limits, ", "))
-	}
-	for _, f := range b.Subsumed {
-		b.Phrases = append(b.Phrases, f.String()+" as "+map[history.Fault]string{
-			history.Reorder: "the order of requests", history.Stall: "a hold of any length",
-			history.ClockSkew: "a lease that lapses at any point", history.Partition: "one late request or lost reply, and a lapse",
-		}[f])
+	return spec.Fault{}
+}
+
+func (p *Plan) canInject(f history.Fault) bool { return p.Armed()&(1<<f) != 0 }
+
+func (p *Plan) boundPauses(b *Bounds) {
+	stated := p.faultSettings(history.LeaseExpiry).Budget
+	switch {
+	case !p.canInject(history.LeaseExpiry):
+	case stated == nil:
+		b.budget[history.LeaseExpiry] = unlimited
+		b.say("lease-expiry any number of times")
+	default:
+		b.budget[history.LeaseExpiry] = int32(*stated)
+		b.say("lease-expiry at most " + text.Count(*stated, "time"))
 	}
 }
 
-// boundLapses finds where, without a pause, a lease could run out.
-func (p *Plan) boundLapses(b *Bounds) {
-	s := &p.Scenario
-	if !p.features().Leases {
-		return
-	}
-	ttl := s.Lease.TTL
-	for _, r := range p.roles {
-		ttl = min(ttl, r.ttl)
-	}
-	fast := scheduler.NewClock(max(p.clockRate(), scheduler.TrueRate))
-	ttl = fast.After(0, ttl)
+// subsumedAs says what stands for each fault that has no move of its own.
+var subsumedAs = map[history.Fault]string{
+	history.Delay:     "the order of requests, since it is too short to cause a timeout",
+	history.Reorder:   "the order of requests",
+	history.Stall:     "a hold of any length",
+	history.ClockSkew: "a lease that lapses early",
+}
 
-	listed := func(list ...history.Fault) bool {
-		return slices.ContainsFunc(list, func(f history.Fault) bool { return b.budget[f] > 0 || slices.Contains(b.Subsumed, f) })
-	}
-	latency := s.Network.Latency.At(rarest)
-	talk := times(latency, time.Duration(4+4*len(p.targets)))
-	for i := range p.targets {
-		if !p.targets[i].atomic {
-			talk = scheduler.Add(talk, p.targets[i].Gap.At(rarest))
+// boundFaults gives a budget to every fault but lease-expiry.
+func (p *Plan) boundFaults(b *Bounds) {
+	var limits, notes []string
+	var sum, statedSum int32
+	for _, f := range p.Faults {
+		if f == history.LeaseExpiry || !p.canInject(f) {
+			continue
+		}
+		hasMoves := subsumedAs[f] == "" || p.causesTimeouts(f)
+		if !hasMoves {
+			notes = append(notes, f.String()+" as "+subsumedAs[f])
+		}
+		if !hasMoves || f == history.Reorder { // a reorder is seen only if another request passes it
+			b.Subsumed = append(b.Subsumed, f)
+		}
+		if !hasMoves && f != history.Delay {
+			continue
+		}
+
+		budget := int32(1)
+		if stated := p.faultSettings(f).Budget; stated != nil {
+			budget = int32(*stated)
+			statedSum += budget
+		}
+		sum += budget
+		b.asked[f] = max(b.asked[f], budget)
+		if hasMoves {
+			b.budget[f] = budget
+			limits = append(limits, fmt.Sprintf("%s at most %s", f, text.Count(budget, "time")))
+		}
+		if f == history.Partition {
+			b.asked[history.Delay] = max(b.asked[history.Delay], budget)
+			b.asked[history.ResponseLoss] = max(b.asked[history.ResponseLoss], budget)
 		}
 	}
-	work := times(s.Work.Duration.At(rarest), time.Duration(s.Work.Batch))
-	renewed := s.Lease.RenewEvery > 0 && scheduler.Add(s.Lease.RenewEvery, times(latency, 2)) < ttl
-	hold := scheduler.Add(talk, work)
-	if renewed {
-		hold = scheduler.Add(s.Lease.RenewEvery, times(latency, 2))
+
+	b.total = min(max(statedSum, defaultTotal), sum)
+	if b.total < sum {
+		limits = append(limits, fmt.Sprintf("at most %d of these in one run", b.total))
 	}
-	slowed := hold
-	if listed(history.Delay, history.ResponseLoss, history.Reorder, history.Failover) {
-		slowed = scheduler.Add(hold, times(max(s.Network.Timeout, s.Lease.RenewEvery), time.Duration(2*max(b.total, 1))))
+	if limits != nil {
+		b.say(strings.Join(limits, ", "))
 	}
-	b.inWork = hold >= ttl
-	b.anywhere = listed(history.ClockSkew, history.Partition) || listed(history.Stall) && !renewed || slowed > hold && slowed >= ttl || !renewed && talk >= ttl
-	switch {
-	case b.anywhere:
-		b.Phrases = append(b.Phrases, "a lease can lapse at any point")
-	case b.inWork:
-		b.Phrases = append(b.Phrases, "a lease can lapse during the slow call or after it")
-	case b.pauses:
-	default:
-		b.Phrases = append(b.Phrases, "a living holder's lease never lapses, since its longest task (one in a billion) is shorter or it is renewed")
-	}
-	if s.Lease.RenewEvery > 0 {
-		b.Phrases = append(b.Phrases, "heartbeats are not explored, so a holder learns of a lapse only from the target")
-	}
+	b.Phrases = append(b.Phrases, notes...)
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 
-	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -19,8 +18,9 @@ import (
 //   - Each worker is described without its name, with its messages, and the
 //     descriptions are added up. Workers of one class are thus interchangeable.
 //
-// A field added to the state of a run must be added here, or to unexplorable.
-// TestReductionsKeepEveryVerdict compares this with a search that reduces nothing.
+// A field added to the state of a run must be added here, or to the list of those that
+// cannot matter in fingerprint_test.go. A search's digest is the sum of its fingerprints,
+// so add a new field only in the states in which it is in use.
 
 // hash is a fingerprint in the making.
 type hash uint64
@@ -30,57 +30,55 @@ func (h *hash) add(x uint64) {
 	*h = hash(y ^ y>>29 + 0x9e3779b97f4a7c15)
 }
 
-func (h *hash) flags(set ...bool) {
+func (h *hash) addFlags(flags ...bool) {
 	var x uint64
-	for _, b := range set {
-		if x <<= 1; b {
-			x |= 1
-		}
+	for _, flag := range flags {
+		x = x<<1 | bit(flag)
 	}
 	h.add(x)
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // order packs a comparison into two bits.
 func order[T cmp.Ordered](a, b T) uint64 { return uint64(cmp.Compare(a, b) + 1) }
 
-// holder is something that can still present a grant.
-type holder struct {
-	resource fence.Resource
-	grant    fence.GrantID
-}
+// These keep apart the hashes of different things.
+const (
+	unstartedFingerprint = 1
+	stateSalt            = 0
+	messageSalt          = 1
+	holdSalt             = 7
+)
 
 // Fingerprint implements [scheduler.Space].
 func (x *Explorer) Fingerprint() uint64 {
 	if !x.started {
-		return 1
+		return unstartedFingerprint
 	}
-	w := x.w
 	if x.bounds.ranked {
 		x.findHolders()
 	}
-	var mail [16]uint64
-	for key := range w.keys {
-		place := uint64(0)
-		for id := w.keys[key].first; id != 0; id = w.messages[id].next {
-			place++
-			m := &w.messages[id]
-			mail[m.worker] += scheduler.Mix(uint64(key)<<8|place<<1|uint64(way(m.copy)), order(m.call, w.workers[m.worker].call))
-		}
-	}
-	for i := range w.parked {
-		e := &w.parked[i]
-		if e.event.Kind == evWake {
-			mail[e.at.Actor] += scheduler.Mix(uint64(e.at.Site), 7)
-		} else {
-			mail[e.at.Actor] += x.message(&w.messages[e.event.Arg], e.event.Kind)
-		}
-	}
-	sum := uint64(x.shared())
-	for i := range w.workers {
-		sum += scheduler.Mix(uint64(x.worker(&w.workers[i])), mail[i])
+	var pending [maxExploredWorkers]uint64
+	x.addQueuedClaims(&pending)
+	x.addParkedEvents(&pending)
+	sum := x.hashShared()
+	for i := range x.w.workers {
+		sum += scheduler.Mix(x.hashWorker(&x.w.workers[i]), pending[i])
 	}
 	x.Sum += sum
-	return scheduler.Mix(sum, 0)
+	return scheduler.Mix(sum, stateSalt)
+}
+
+// holder is a worker or a message that can still present a grant.
+type holder struct {
+	resource fence.Resource
+	grant    fence.GrantID
 }
 
 func (x *Explorer) findHolders() {
@@ -97,9 +95,36 @@ func (x *Explorer) findHolders() {
 	}
 }
 
-// shared covers the servers, the budgets and what finished tasks have left behind.
-func (x *Explorer) shared() (h hash) {
-	w, f := x.w, &x.w.monitor.Facts
+// addQueuedClaims adds each claim that waits at the coordinator to what its worker has pending.
+func (x *Explorer) addQueuedClaims(pending *[maxExploredWorkers]uint64) {
+	w := x.w
+	for key := range w.keys {
+		var place uint64
+		for id := w.keys[key].first; id != 0; id = w.messages[id].next {
+			place++
+			m := &w.messages[id]
+			claim := uint64(key)<<8 | place<<1 | bit(m.copy)
+			pending[m.worker] += scheduler.Mix(claim, order(m.call, w.workers[m.worker].call))
+		}
+	}
+}
+
+// addParkedEvents does the same for each hold and each late message.
+func (x *Explorer) addParkedEvents(pending *[maxExploredWorkers]uint64) {
+	for i := range x.w.parked {
+		e := &x.w.parked[i]
+		if e.event.Kind == evWake {
+			pending[e.at.Actor] += scheduler.Mix(uint64(e.at.Site), holdSalt)
+		} else {
+			pending[e.at.Actor] += x.hashMessage(&x.w.messages[e.event.Arg], e.event.Kind)
+		}
+	}
+}
+
+// hashShared covers the budgets, the servers and what finished tasks have left behind.
+func (x *Explorer) hashShared() uint64 {
+	w := x.w
+	var h hash
 	var struck uint64
 	for _, n := range w.struck {
 		struck = struck*31 + uint64(n)
@@ -107,134 +132,184 @@ func (x *Explorer) shared() (h hash) {
 	h.add(struck)
 	for key := range w.keys {
 		k := &w.keys[key]
-		h.flags(k.held, x.bounds.exact && k.reclaimed)
+		h.addFlags(k.held, x.bounds.exact && k.reclaimed)
 		if x.bounds.exact {
 			h.add(uint64(w.leases.Generation(fence.Key(key))))
 		}
 	}
 	for r := range w.plan.resources {
-		for id := f.Resources[r].Open; id != 0; id = f.Grants[id].Next {
-			if g := &f.Grants[id]; g.Status == history.Granted || !g.LetGo {
-				h.add(uint64(g.Status)<<32 | uint64(g.Key) + 1)
-			}
-		}
+		x.addOpenGrants(&h, fence.Resource(r))
 		for t := range w.plan.targets {
-			record := x.record(fence.Resource(r), uint8(t))
-			_, taken := f.CommittedAgainst(record, record.Version)
-			h.flags(record.Stamp == 0, taken)
-			if x.bounds.exact {
-				for _, n := range [...]uint64{
-					uint64(record.Version), uint64(record.Value), uint64(record.Stamp), uint64(record.Accepted), uint64(record.Seen),
-					uint64(record.Visitor), uint64(f.Resources[r].Latest), uint64(w.stores[t][0].HighestToken(fence.Resource(r))),
-				} {
-					h.add(n)
-				}
-			}
+			x.addRecord(&h, fence.Resource(r), uint8(t))
 		}
 	}
 	if len(w.plan.targets) > 1 || w.plan.Scenario.Effects.Send != spec.NoEffects {
-		// These are judged only when the run has settled.
-		var loose uint64
-		for i := range f.Intents {
-			if in := &f.Intents[i]; in.Finished {
-				whole := in.InEffect == w.plan.allTargets()
-				var one hash
-				one.flags(in.InEffect != 0 && !whole && !in.LedgerOpen, in.HadEffect && in.InEffect == 0, !in.HadEffect && whole && f.Setup.Actors[in.Actor].Effects)
-				loose |= 1 << (one % 61)
-			}
+		x.addFinishedTasks(&h)
+	}
+	return uint64(h)
+}
+
+// addOpenGrants covers the grants that single-writer counts as live.
+func (x *Explorer) addOpenGrants(h *hash, r fence.Resource) {
+	facts := &x.w.monitor.Facts
+	for id := facts.Resources[r].Open; id != 0; id = facts.Grants[id].Next {
+		g := &facts.Grants[id]
+		if g.Status == history.Granted || !g.LetGo {
+			h.add((uint64(g.Status)<<32 | uint64(g.Key)) + 1)
 		}
-		h.add(loose)
 	}
-	return h
 }
 
-func (x *Explorer) record(r fence.Resource, target uint8) *monitor.Record {
-	return x.w.monitor.Record(r, target)
+func (x *Explorer) addRecord(h *hash, r fence.Resource, target uint8) {
+	facts := &x.w.monitor.Facts
+	record := facts.Record(r, target)
+	_, versionTaken := facts.CommittedAgainst(record, record.Version)
+	h.addFlags(record.Stamp == 0, versionTaken)
+	if !x.bounds.exact {
+		return
+	}
+	h.add(uint64(record.Version))
+	h.add(uint64(record.Value))
+	h.add(uint64(record.Stamp))
+	h.add(uint64(record.Accepted))
+	h.add(uint64(record.Seen))
+	h.add(uint64(record.Visitor))
+	h.add(uint64(facts.Resources[r].Latest))
+	h.add(uint64(x.w.stores[target][0].HighestToken(r)))
 }
 
-func (x *Explorer) worker(p *worker) (h hash) {
+// addFinishedTasks covers what no-partial-effect judges only once the run has settled.
+// It keeps the set of conditions that some task is in, and not which task.
+func (x *Explorer) addFinishedTasks(h *hash) {
+	facts := &x.w.monitor.Facts
+	var conditions uint64
+	for i := range facts.Intents {
+		in := &facts.Intents[i]
+		if !in.Finished {
+			continue
+		}
+		whole := in.InEffect == x.w.plan.allTargets()
+		unrecordedHalf := in.InEffect != 0 && !whole && !in.LedgerOpen
+		effectWithoutCommit := in.HadEffect && in.InEffect == 0
+		commitWithoutEffect := !in.HadEffect && whole && facts.Setup.Actors[in.Actor].Effects
+		var condition hash
+		condition.addFlags(unrecordedHalf, effectWithoutCommit, commitWithoutEffect)
+		conditions |= 1 << (condition % 61)
+	}
+	h.add(conditions)
+}
+
+func (x *Explorer) hashWorker(p *worker) uint64 {
 	w := x.w
-	h.add(uint64(w.role(p).class)<<32 | uint64(p.task)<<16 | uint64(p.pc)<<8 | uint64(way(p.dead)))
+	var h hash
+	h.add(uint64(w.role(p).class)<<32 | uint64(p.task)<<16 | uint64(p.pc)<<8 | bit(p.dead))
+	if cut := x.cutLinks(p); cut != 0 && p.pc != stepDone {
+		h.add(uint64(cut)<<1 | bit(p.timedOut))
+	}
 	if !p.assigned {
-		return h
+		return uint64(h)
 	}
-	h.add(uint64(p.ret)<<56 | uint64(p.target)<<48 | uint64(p.applied)<<40 | uint64(p.haveRead)<<32 | uint64(p.outcome)<<24 | uint64(p.attempt))
+
+	h.add(uint64(p.ret)<<56 | uint64(p.target)<<48 | uint64(p.applied)<<40 | uint64(p.haveRead)<<32 |
+		uint64(p.outcome)<<24 | uint64(p.attempt))
 	h.add(uint64(p.key)<<32 | uint64(p.resource)<<16 | uint64(p.operation))
-	h.flags(p.holding, p.believes, p.lost, p.owns, p.working, p.uncertain, p.undoing, p.ledgerOpen, p.again, p.prepared,
-		p.waiting, p.dirty, p.transaction != 0, p.timedOut && p.pc == stepReturn)
-	if p.pc == stepReturn && p.ret == stepJudgeCommit {
-		h.flags(p.answer.ok, p.answer.found)
+	// The answer to the last request still matters while the worker is held before acting on it.
+	answerPending := p.pc == stepReturn
+	h.addFlags(p.holding, p.believes, p.lost, p.owns, p.working, p.uncertain, p.undoing, p.ledgerOpen,
+		p.again, p.prepared, p.waiting, p.dirty, p.transaction != 0, answerPending && p.timedOut)
+	if answerPending && p.ret == stepJudgeCommit {
+		h.addFlags(p.answer.ok, p.answer.found)
 	}
-	x.intent(&h, p.intent, p.resource, p.grant.ID)
+
+	x.addIntent(&h, p.intent, p.resource, p.grant.ID)
 	if p.holding {
-		x.grant(&h, &p.grant, p.resource)
+		x.addGrant(&h, &p.grant, p.resource)
 	}
 	for t := range uint8(len(w.plan.targets)) {
 		if p.haveRead&(1<<t) != 0 {
-			x.reading(&h, p.resource, t, p.seen[t].Version, p.seen[t].Value)
+			x.addReading(&h, p.resource, t, p.seen[t].Version, p.seen[t].Value)
 		}
 	}
 	if p.ret == stepCheckSnapshot {
-		h.flags(p.seen[0].Version == p.seen[1].Version)
+		h.addFlags(p.seen[0].Version == p.seen[1].Version)
 	}
 	if t := &w.sessions[p.id].transaction; t.open {
-		h.flags(t.id == p.transaction, t.version == x.record(t.resource, 0).Version)
+		h.addFlags(t.id == p.transaction, t.version == w.monitor.Record(t.resource, 0).Version)
 	}
-	return h
+	return uint64(h)
 }
 
-func (x *Explorer) message(m *message, kind uint8) uint64 {
+// hashMessage covers a message that is parked as an event of the given kind.
+func (x *Explorer) hashMessage(m *message, kind uint8) uint64 {
+	sender := &x.w.workers[m.worker]
+	session := &x.w.sessions[m.worker]
+	r := m.envelope.Resource
+
 	var h hash
-	p, s, r := &x.w.workers[m.worker], &x.w.sessions[m.worker], m.envelope.Resource
-	h.add(uint64(kind)<<56 | uint64(m.site)<<48 | uint64(m.target)<<40 | uint64(m.mode)<<32 | uint64(p.task-m.task)<<16 | uint64(m.envelope.Key))
-	h.flags(m.copy, m.compensating, m.envelope.HasExpected, m.envelope.Token != 0, p.holding && m.grant.ID == p.grant.ID, p.waiting && m.call == p.call,
-		m.site == history.ClaimRequest && m.call > s.claim, m.site == history.BeginRequest && m.call > s.transaction.id)
+	tasksAgo := sender.task - m.task
+	h.add(uint64(kind)<<56 | uint64(m.site)<<48 | uint64(m.target)<<40 | uint64(m.mode)<<32 |
+		uint64(tasksAgo)<<16 | uint64(m.envelope.Key))
+	underCurrentGrant := sender.holding && m.grant.ID == sender.grant.ID
+	awaited := sender.waiting && m.call == sender.call
+	newClaim := m.site == history.ClaimRequest && m.call > session.claim
+	newBegin := m.site == history.BeginRequest && m.call > session.transaction.id
+	h.addFlags(m.copy, m.compensating, m.envelope.HasExpected, m.envelope.Token != 0,
+		underCurrentGrant, awaited, newClaim, newBegin)
 	if m.transaction != 0 {
-		h.add(order(m.transaction, s.transaction.id))
+		h.add(order(m.transaction, session.transaction.id))
 	}
-	x.intent(&h, m.envelope.Intent, r, m.grant.ID)
+
+	x.addIntent(&h, m.envelope.Intent, r, m.grant.ID)
 	if m.grant.ID != 0 {
-		x.grant(&h, &m.grant, r)
+		x.addGrant(&h, &m.grant, r)
 	}
 	if kind == evReply {
-		h.add(uint64(m.refusal)<<8 | order(m.record.Version, x.record(r, m.target).Version)<<1 | uint64(way(m.ok)))
+		current := x.w.monitor.Record(r, m.target).Version
+		h.add(uint64(m.refusal)<<8 | order(m.record.Version, current)<<1 | bit(m.ok))
 	}
 	if m.site == history.CommitRequest {
-		x.reading(&h, r, m.target, m.envelope.Expected, fence.Value{Data: m.record.Value.Data, Stamp: m.basis})
+		x.addReading(&h, r, m.target, m.envelope.Expected, fence.Value{Data: m.record.Value.Data, Stamp: m.basis})
 		if x.bounds.exact {
 			h.add(uint64(m.operand))
 		}
 	}
-	return scheduler.Mix(uint64(h), 1)
+	return scheduler.Mix(uint64(h), messageSalt)
 }
 
-func (x *Explorer) intent(h *hash, id fence.Intent, r fence.Resource, grant fence.GrantID) {
-	in, entry := &x.w.monitor.Intents[id], x.w.ledger[id]
+// addIntent covers what the targets and the checkers know of a task that acts under a grant.
+func (x *Explorer) addIntent(h *hash, id fence.Intent, r fence.Resource, grant fence.GrantID) {
+	in := &x.w.monitor.Intents[id]
 	var wroteLast uint64
 	for t := range uint8(len(x.w.plan.targets)) {
-		wroteLast = wroteLast<<1 | uint64(way(x.record(r, t).Intent == id))
+		wroteLast = wroteLast<<1 | bit(x.w.monitor.Record(r, t).Intent == id)
 	}
-	h.add(wroteLast<<56 | uint64(in.InEffect)<<48 | uint64(in.Landed)<<40 | uint64(in.Unread)<<32 | uint64(in.Outcome)<<24 | uint64(entry.undone)<<16 | uint64(in.Attempts)<<8 ^ uint64(in.Refusals))
-	h.flags(in.Finished, in.LedgerOpen, in.HadEffect, in.Told.Stale(), in.StaleGrant != 0, in.StaleGrant != 0 && in.StaleGrant == grant)
+	writes := wroteLast<<56 | uint64(in.InEffect)<<48 | uint64(in.Landed)<<40 | uint64(in.Unread)<<32 |
+		uint64(in.Outcome)<<24 | uint64(x.w.ledger[id].undone)<<16
+	h.add((writes | uint64(in.Attempts)<<8) ^ uint64(in.Refusals))
+	toldStale := in.StaleGrant != 0
+	h.addFlags(in.Finished, in.LedgerOpen, in.HadEffect, in.Told.Stale(), toldStale, toldStale && in.StaleGrant == grant)
 }
 
-func (x *Explorer) grant(h *hash, g *fence.Grant, r fence.Resource) {
-	w, f := x.w, &x.w.monitor.Facts
-	relations := uint64(f.Grants[g.ID].Status)<<8 | order(g.Token, w.leases.Generation(g.Key))<<4 | order(g.ID, f.Resources[r].Latest)<<2 | uint64(way(w.keys[g.Key].grant.ID == g.ID))
+// addGrant covers how a grant compares with everything that it will be checked against.
+func (x *Explorer) addGrant(h *hash, g *fence.Grant, r fence.Resource) {
+	w := x.w
+	facts := &w.monitor.Facts
+	relations := uint64(facts.Grants[g.ID].Status)<<8 |
+		order(g.Token, w.leases.Generation(g.Key))<<4 |
+		order(g.ID, facts.Resources[r].Latest)<<2 |
+		bit(w.keys[g.Key].grant.ID == g.ID)
 	for t := range uint8(len(w.plan.targets)) {
-		record := x.record(r, t)
+		record := facts.Record(r, t)
 		relations = relations<<2 | order(g.Token, record.Accepted)
 		if x.bounds.ranked {
-			relations = relations<<6 | order(g.Token, record.Seen)<<4 | order(g.ID, record.Visitor)<<2 | order(g.Token, w.stores[t][0].HighestToken(r))
+			relations = relations<<2 | order(g.Token, record.Seen)
+			relations = relations<<2 | order(g.ID, record.Visitor)
+			relations = relations<<2 | order(g.Token, w.stores[t][0].HighestToken(r))
 		}
 	}
 	h.add(relations)
 	if x.bounds.ranked {
-		var newer uint64
-		for _, other := range x.holders {
-			newer += uint64(way(other.resource == r && other.grant > g.ID))
-		}
-		h.add(newer)
+		h.add(x.countNewerHolders(g.ID, r))
 	}
 	if x.bounds.exact {
 		h.add(uint64(g.Token))
@@ -242,16 +317,26 @@ func (x *Explorer) grant(h *hash, g *fence.Grant, r fence.Resource) {
 	}
 }
 
-// reading covers what a writer has read. Once a commit has been accepted against
+func (x *Explorer) countNewerHolders(grant fence.GrantID, r fence.Resource) uint64 {
+	var newer uint64
+	for _, other := range x.holders {
+		if other.resource == r && other.grant > grant {
+			newer++
+		}
+	}
+	return newer
+}
+
+// addReading covers what a writer has read. Once a commit has been accepted against
 // an old version, it no longer matters how old that is.
-func (x *Explorer) reading(h *hash, r fence.Resource, target uint8, version fence.Version, value fence.Value) {
-	record := x.record(r, target)
+func (x *Explorer) addReading(h *hash, r fence.Resource, target uint8, version fence.Version, value fence.Value) {
+	record := x.w.monitor.Record(r, target)
 	age := uint64(record.Version - version)
 	_, taken := x.w.monitor.CommittedAgainst(record, version)
 	if taken && !x.bounds.exact {
 		age = min(age, 1)
 	}
-	h.add(age<<2 | uint64(way(taken))<<1 | uint64(way(value.Stamp == record.Stamp)))
+	h.add(age<<2 | bit(taken)<<1 | bit(value.Stamp == record.Stamp))
 	if x.bounds.exact {
 		h.add(uint64(value.Data))
 	}

@@ -146,6 +146,7 @@ func (s *Server) Write(under fence.Grant, basis fence.Record, value int64) Reply
 		w.own.intents++
 	} else {
 		w.ledger[m.envelope.Intent].applied |= 1
+		w.ledger[m.envelope.Intent].stamps[0] = w.stamps + 1
 	}
 	w.stamps++
 	m.envelope.Expected, m.envelope.HasExpected, m.basis = basis.Version, true, basis.Value.Stamp

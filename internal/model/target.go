@@ -13,6 +13,8 @@ import (
 // written over them since.
 type ledgerEntry struct {
 	applied, undone uint8
+	// stamps has that of its latest write to each target.
+	stamps [maxTargets]uint32
 	// effected is set once the outside service has acted on it.
 	effected bool
 }
@@ -127,6 +129,9 @@ func (w *World) served(m *message, record fence.Record) {
 func (w *World) findIntent(m *message) {
 	entry, bit := w.ledger[m.envelope.Intent], uint8(1)<<m.target
 	m.found, m.undone = entry.applied&bit != 0, entry.undone&bit != 0
+	if w.plan.targets[m.target].ForgetsIntents && entry.stamps[m.target] != m.record.Value.Stamp {
+		m.found, m.undone = false, false
+	}
 }
 
 func show(e *history.Event, r fence.Record) {
@@ -193,6 +198,7 @@ func (w *World) accepted(id messageID, kind history.Kind) {
 	} else {
 		entry.applied |= bit
 	}
+	entry.stamps[m.target] = w.stamps
 	w.commitEvent(kind, m)
 	w.emit()
 	w.endTransaction(m)

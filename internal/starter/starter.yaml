@@ -1,6 +1,6 @@
 # Change what differs in your system. As it stands this is the safe design, and
 # every key but version may be left out. Your editor can list the other keys.
-version: 1
+version: 2
 about: Workers take a lease on a record, make a slow call, and write the result.
 
 workers: 3

@@ -15,6 +15,8 @@ import (
 
 // Scenario is everything that a run depends on, but for its choices.
 type Scenario struct {
+	// Version is that of the file format. Zero means 1.
+	Version int `json:",omitzero"`
 	Name string
 	// About says in a line what the scenario shows.
 	About string
@@ -177,6 +179,9 @@ type Target struct {
 	RequirePrecondition bool
 	// IdempotencyKeys makes it apply each intent once.
 	IdempotencyKeys bool
+	// ForgetsIntents makes a read show only whose write the record holds now. Otherwise it shows
+	// whether the reader's own write ever landed, whatever has replaced it. It needs Version 2.
+	ForgetsIntents bool `json:",omitzero"`
 	// AppendOnly keeps every write, so that none replaces another.
 	AppendOnly bool
 	// Guard says how the checks are tied to the write, and Gap how long after

@@ -68,6 +68,9 @@ func (v *validation) targets() {
 		oneOf(v, key+".guard", t.Guard, t.Guard.Values())
 		v.between(key+".replicas", t.Replicas, 1, maxReplicas)
 		v.checks(key, t)
+		v.require(!t.ForgetsIntents || v.Version >= 2, key+".forgets_intents", `this key needs "version: 2"`)
+		v.require(!t.ForgetsIntents || !t.IdempotencyKeys && !t.AppendOnly, key+".forgets_intents",
+			"a target that has idempotency keys, or that keeps every write, knows which intents it has applied; remove this")
 
 		plain := v.Contract != Queued && v.Contract != Merging && v.Contract != Transactional
 		ownWay := fmt.Sprintf("contract: %s has its own way of writing; remove this", v.Contract)

@@ -110,6 +110,10 @@ var riskyEdits = []edit{
 	func(d *draft) { d.target().RequirePrecondition = false },
 	func(d *draft) { d.target().FencedReads = false },
 	func(d *draft) {
+		d.Version = 2
+		d.target().ForgetsIntents = true
+	},
+	func(d *draft) {
 		t := d.target()
 		t.Guard = oneOf(d, spec.CheckThenAct, spec.CheckThenAct, spec.Subquery)
 		t.Gap = oneOf(d, t.Gap, dist.Constant(time.Millisecond), dist.Uniform(0, d.Network.Timeout*3/5))

@@ -1,0 +1,184 @@
+package model
+
+import (
+	"math"
+	"time"
+
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/history"
+)
+
+// An exhaustive search has no time, so it must be told what the scenario's timings
+// allow: which faults can make a request time out, and where a lease can run out.
+// Every estimate here errs on the long side. One that is too long can only turn
+// "holds" into "cannot tell", since a failure counts only once it has been replayed.
+
+// rarest is the quantile above which a wait counts as impossible: one in a billion.
+const rarest = math.MaxUint64 - math.MaxUint64/1_000_000_000
+
+// maxDoublings is how often a nanosecond can be doubled before it overflows.
+const maxDoublings = 62
+
+// repeated is n waits of d, without overflow.
+func repeated[N int | int32](d time.Duration, n N) time.Duration {
+	if n == 0 {
+		return 0
+	}
+	return times(d, time.Duration(n))
+}
+
+// longestFault is the most that one strike can last. It is zero for a fault that cannot strike.
+func (p *Plan) longestFault(f history.Fault) time.Duration {
+	if !p.canInject(f) {
+		return 0
+	}
+	var longest time.Duration
+	for _, size := range p.strikes.ask[f].Waits {
+		longest = max(longest, size.At(rarest))
+	}
+	return longest
+}
+
+// longestGap is the most time between a target's check and its write.
+func (p *Plan) longestGap() time.Duration {
+	var longest time.Duration
+	for i := range p.targets {
+		if t := &p.targets[i]; !t.atomic {
+			longest = max(longest, t.Gap.At(rarest))
+		}
+	}
+	return longest
+}
+
+func (p *Plan) longestLatency() time.Duration { return p.Scenario.Network.Latency.At(rarest) }
+
+// longestRoundTrip is the most that a request and its reply take with no fault.
+func (p *Plan) longestRoundTrip() time.Duration {
+	return scheduler.Add(repeated(p.longestLatency(), 2), p.longestGap())
+}
+
+// shortestTimeout allows for a worker's clock that runs twice as fast, unless a
+// delay can cause the same timeouts.
+func (p *Plan) shortestTimeout() time.Duration {
+	timeout := p.Scenario.Network.Timeout
+	if p.longestFault(history.Delay) >= timeout && len(p.faultSettings(history.Delay).At) == 0 {
+		return timeout
+	}
+	return timeout - min(timeout/2, p.longestFault(history.ClockSkew))
+}
+
+// causesTimeouts reports whether a fault can keep a request until its sender has given up.
+func (p *Plan) causesTimeouts(f history.Fault) bool {
+	extra := p.longestFault(history.Reorder)
+	switch f {
+	case history.Reorder:
+	case history.Delay: // which can strike a reordered request, and then its reply
+		extra = scheduler.Add(extra, repeated(p.longestFault(f), min(p.strikes.budget[f], 2)))
+	default:
+		return false
+	}
+	return scheduler.Add(p.longestRoundTrip(), extra) >= p.shortestTimeout()
+}
+
+// shortestLease is in true time, on a coordinator whose clock may run fast.
+func (p *Plan) shortestLease() time.Duration {
+	ttl := p.Scenario.Lease.TTL
+	for _, r := range p.roles {
+		ttl = min(ttl, r.ttl)
+	}
+	clock := scheduler.NewClock(max(p.clockRate(), scheduler.TrueRate))
+	return clock.After(0, ttl)
+}
+
+// longestMessaging is the most that a holder spends on its requests, with no fault.
+func (p *Plan) longestMessaging() time.Duration {
+	s := &p.Scenario
+	commits := len(p.targets)
+	if s.Retry.Blind {
+		commits += s.Retry.Attempts - 1
+	}
+	// The answer to its claim and its release make one round trip, and a reread another.
+	roundTrips := 2 + len(p.targets) + commits
+	if p.contract.sendBefore || p.contract.sendAfter {
+		roundTrips++
+	}
+	return scheduler.Add(repeated(p.longestLatency(), 2*roundTrips), repeated(p.longestGap(), commits))
+}
+
+// lostToWaits is the most time that the subsumed faults take from a lease.
+func (p *Plan) lostToWaits(b *Bounds, renewed bool) time.Duration {
+	var lost time.Duration
+	for _, f := range b.Subsumed {
+		if f == history.Stall && renewed { // heartbeats go on during a stall
+			continue
+		}
+		lost = scheduler.Add(lost, repeated(p.longestFault(f), p.strikes.budget[f]))
+	}
+	return lost
+}
+
+// lostToTimeouts is the most time that late and lost messages take from a lease.
+func (p *Plan) lostToTimeouts(b *Bounds) time.Duration {
+	// A message that goes missing costs the wait for its answer, or for the next heartbeat.
+	oneMissed := max(p.Scenario.Network.Timeout, p.Scenario.Lease.RenewEvery)
+	var worstStrike time.Duration
+	var failedTries int32
+	for _, f := range []history.Fault{history.Delay, history.Reorder, history.ResponseLoss, history.Failover, history.Partition} {
+		if b.budget[f] == 0 {
+			continue
+		}
+		var outage time.Duration
+		if f == history.Failover || f == history.Partition {
+			outage = p.longestFault(f)
+		}
+		tries := int32(1)
+		for tries < maxDoublings && p.resendTime(tries) < outage {
+			tries++
+		}
+		failedTries += tries * b.budget[f]
+		worstStrike = max(worstStrike, repeated(oneMissed, 2), scheduler.Add(outage, oneMissed))
+	}
+	return max(repeated(worstStrike, b.total), p.resendTime(failedTries))
+}
+
+// resendTime is how long a worker waits in all for that many tries, each twice as long as the last.
+func (p *Plan) resendTime(tries int32) time.Duration {
+	if tries == 0 {
+		return 0
+	}
+	return times(p.Scenario.Network.Timeout, 1<<min(tries, maxDoublings)-1)
+}
+
+// boundLapses finds where, without a pause, a lease could run out.
+func (p *Plan) boundLapses(b *Bounds) {
+	if !p.features().Leases {
+		return
+	}
+	s := &p.Scenario
+	ttl := p.shortestLease()
+	betweenRenewals := scheduler.Add(s.Lease.RenewEvery, repeated(p.longestLatency(), 2))
+	renewed := s.Lease.RenewEvery > 0 && betweenRenewals < ttl
+
+	// needed is how long the lease must last when nothing goes wrong.
+	needed := betweenRenewals
+	if !renewed {
+		needed = scheduler.Add(p.longestMessaging(), repeated(s.Work.Duration.At(rarest), s.Work.Batch))
+	}
+	lost := scheduler.Add(p.lostToWaits(b, renewed), p.lostToTimeouts(b))
+	outlastedByFaults := lost > 0 && scheduler.Add(needed, lost) >= ttl
+	outlastedByMessages := !renewed && p.longestMessaging() >= ttl
+	b.lapseAnywhere = outlastedByFaults || outlastedByMessages
+	b.lapseInWork = needed >= ttl
+
+	switch {
+	case b.lapseAnywhere:
+		b.say("a lease can lapse at any point")
+	case b.lapseInWork:
+		b.say("a lease can lapse during the slow call or after it")
+	case b.budget[history.LeaseExpiry] == 0:
+		b.say("a living holder's lease never lapses, since its longest task (one in a billion) is shorter or it is renewed")
+	}
+	if s.Lease.RenewEvery > 0 {
+		b.say("a holder can hear of a lapse from a renewal at any point, or never")
+	}
+}

@@ -1,0 +1,57 @@
+package model
+
+import (
+	"github.com/fencesim/fencesim/internal/monitor"
+	"github.com/fencesim/fencesim/sim/fence"
+)
+
+// snapshot is a copy of a world between two moves.
+type snapshot struct {
+	state   state
+	facts   monitor.Facts
+	leases  fence.Leases
+	stores  [maxTargets]fence.Store
+	started bool
+}
+
+// Save implements [scheduler.Space].
+func (x *Explorer) Save(slot int) {
+	if slot == len(x.saved) {
+		x.saved = append(x.saved, snapshot{})
+	}
+	s := &x.saved[slot]
+	s.state.copyFrom(&x.w.state)
+	s.facts.CopyFrom(&x.w.monitor.Facts)
+	s.leases.CopyFrom(x.w.leases)
+	for t := range x.w.plan.targets {
+		s.stores[t].CopyFrom(x.w.stores[t][0])
+	}
+	s.started = x.started
+}
+
+// Restore implements [scheduler.Space].
+func (x *Explorer) Restore(slot int) {
+	s := &x.saved[slot]
+	x.w.copyFrom(&s.state)
+	x.w.monitor.CopyFrom(&s.facts)
+	x.w.leases.CopyFrom(&s.leases)
+	for t := range x.w.plan.targets {
+		x.w.stores[t][0].CopyFrom(&s.stores[t])
+	}
+	x.started = s.started
+}
+
+// copyFrom leaves out what an exhaustive search never changes: the inboxes, the
+// events of frozen processes, and which resources are in use.
+func (s *state) copyFrom(o *state) {
+	s.queue.CopyFrom(&o.queue)
+	s.workers = append(s.workers[:0], o.workers...)
+	s.processes = append(s.processes[:0], o.processes...)
+	s.sessions = append(s.sessions[:0], o.sessions...)
+	s.keys = append(s.keys[:0], o.keys...)
+	s.ledger = append(s.ledger[:0], o.ledger...)
+	s.messages = append(s.messages[:0], o.messages...)
+	s.free = append(s.free[:0], o.free...)
+	s.parked = append(s.parked[:0], o.parked...)
+	s.counters = o.counters
+}

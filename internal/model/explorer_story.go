@@ -1,0 +1,137 @@
+package model
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/history"
+)
+
+const (
+	// betweenMoves parts moves that take no time, which would tie in a replay.
+	betweenMoves = time.Millisecond
+	// afterPath is how long the waits go on that the path never ends.
+	afterPath = time.Second
+)
+
+// Story follows a path and writes it down as a timed story, in which each wait
+// is as long as the path made it, or as the fault's size allows. Whether that story
+// breaks anything is for a replay to show. It reports false if the story leaves out
+// a cause, or has a fault where the scenario has none.
+func (x *Explorer) Story(decisions []int32) ([]story.Step, bool) {
+	actors := len(x.w.workers)
+	s := &storyWriter{w: x.w, heldAt: make([]time.Duration, actors), cuts: make([]*openCut, actors)}
+	x.writer = s
+	path := scheduler.NewPath(decisions)
+	for !path.Done() && x.Moves() > 0 {
+		x.Move(path.Decide(x.Moves()), path)
+		s.letTimePass(betweenMoves)
+	}
+
+	s.letTimePass(afterPath)
+	for i := range x.w.parked {
+		s.endWait(&x.w.parked[i])
+	}
+	for actor := range s.cuts {
+		s.repair(int32(actor))
+	}
+	s.keepToSizes()
+	forbidden := slices.ContainsFunc(s.steps, func(step story.Step) bool { return !x.w.plan.Allows(step) })
+	return s.steps, !s.incomplete && !forbidden
+}
+
+// storyWriter collects the steps of a path.
+type storyWriter struct {
+	w     *World
+	steps []story.Step
+	// incomplete is set if the path has a lapse that no step causes.
+	incomplete bool
+	// heldAt is when each worker was last held, and cuts has its partition until that ends.
+	heldAt []time.Duration
+	cuts   []*openCut
+}
+
+type openCut struct {
+	step  int
+	since time.Duration
+}
+
+func (s *storyWriter) letTimePass(d time.Duration) {
+	s.w.at(s.w.until(d), scheduler.Event{Kind: evWake, Arg: math.MaxUint32})
+	s.w.queue.Pop()
+}
+
+// add writes down an answer that is not the usual one.
+func (s *storyWriter) add(at scheduler.Label, q *scheduler.Question, a scheduler.Answer) {
+	step := story.StepAt(at, s.w.plan.Setup.Actors)
+	step.Wait = a.Wait
+	if len(q.Variants) > 0 {
+		step.Variant = q.Variants[a.Variant]
+	}
+	if q.Form == scheduler.Hold {
+		s.heldAt[at.Actor] = s.w.now()
+	}
+	s.steps = append(s.steps, step)
+}
+
+// stepOf is the step that parked an event.
+func (s *storyWriter) stepOf(e *parked) *story.Step {
+	place := story.StepAt(e.at, s.w.plan.Setup.Actors)
+	return &s.steps[slices.IndexFunc(s.steps, func(step story.Step) bool { return step.Place() == place })]
+}
+
+// endWait fills in the wait of the step whose event is about to be let go.
+func (s *storyWriter) endWait(e *parked) {
+	step := s.stepOf(e)
+	step.Wait = max(s.w.now()-e.since, 0)
+	switch step.Verb {
+	case story.Verb(history.Delay), story.Verb(history.Reorder), story.Verb(history.Duplicate):
+		step.Wait = max(step.Wait-s.w.plan.ask.travel.Usual, 0) // its usual travel comes on top
+	case story.Travel:
+		step.Wait = min(step.Wait, s.w.plan.longestLatency())
+	}
+}
+
+// pause rewrites a hold as a lease-expiry, whose wait counts from the lapse.
+func (s *storyWriter) pause(held *parked, lapse time.Duration) {
+	s.stepOf(held).Verb = story.Verb(history.LeaseExpiry)
+	held.at.Verb = uint8(history.LeaseExpiry)
+	held.since = lapse
+}
+
+// awaitHeartbeat leaves time for a renewal to be sent and answered.
+func (s *storyWriter) awaitHeartbeat() {
+	s.letTimePass(scheduler.Add(s.w.plan.Scenario.Lease.RenewEvery, repeated(s.w.plan.ask.travel.Usual, 2)))
+}
+
+// cut adds a partition, which begins as its worker comes to the place where it is held.
+func (s *storyWriter) cut(at scheduler.Label, variant string) {
+	at.Verb = uint8(history.Partition)
+	step := story.StepAt(at, s.w.plan.Setup.Actors)
+	step.Variant = variant
+	s.cuts[at.Actor] = &openCut{step: len(s.steps), since: s.heldAt[at.Actor]}
+	s.steps = append(s.steps, step)
+}
+
+// repair ends a worker's partition, if it has one, just before now.
+func (s *storyWriter) repair(actor int32) {
+	if cut := s.cuts[actor]; cut != nil {
+		s.steps[cut.step].Wait = s.w.now() - cut.since - betweenMoves
+		s.cuts[actor] = nil
+	}
+}
+
+// keepToSizes shortens each fault that lasts longer than the scenario says that it can.
+// A reorder is short by its nature, so it is held to its default size too.
+func (s *storyWriter) keepToSizes() {
+	for i := range s.steps {
+		step := &s.steps[i]
+		f := step.Verb.Fault()
+		if f == history.Reorder || s.w.plan.faultSettings(f).Size != nil {
+			step.Wait = min(step.Wait, s.w.plan.longestFault(f))
+		}
+	}
+}
