@@ -2,8 +2,6 @@ module github.com/fencesim/fencesim
 
 go 1.26.0
 
-require golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
-
 require (
 	github.com/creack/pty v1.1.24
 	github.com/goccy/go-yaml v1.19.2

@@ -8,11 +8,18 @@ import (
 )
 
 // singleWriter: two grants on one real resource are never live at once. What
-// workers believe does not count.
+// workers believe does not count. Renewing a grant that has ended counts as making it again.
 var singleWriter = monitor.Checker{
 	Name: string(SingleWriter),
-	On:   []history.Kind{history.Granted},
+	On:   []history.Kind{history.Granted, history.Renewed},
 	Check: func(f *monitor.Facts, e *history.Event) string {
+		verb := "was granted"
+		if e.Kind == history.Renewed {
+			if !f.Ended(e.Grant) {
+				return ""
+			}
+			verb = "had its ended grant renewed on"
+		}
 		for id := f.Resources[e.Resource].Open; id != 0; id = f.Grants[id].Next {
 			if !f.Live(id, e.At) {
 				continue
@@ -24,7 +31,7 @@ var singleWriter = monitor.Checker{
 			case other.Key != e.Key:
 				how = "was still live under the name " + f.Setup.Keys[other.Key]
 			}
-			return fmt.Sprintf("%s was granted %s while %s's grant %s.", f.Name(e.Actor), f.Setup.Keys[e.Key], f.Name(other.Actor), how)
+			return fmt.Sprintf("%s %s %s while %s's grant %s.", f.Name(e.Actor), verb, f.Setup.Keys[e.Key], f.Name(other.Actor), how)
 		}
 		return ""
 	},

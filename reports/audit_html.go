@@ -31,6 +31,9 @@ func AuditHTML(w io.Writer, r *audit.Result, source string) error {
 		answers = append(answers, item)
 	}
 	summary := page.Card{Tone: tone, Lead: auditTally(r), Blocks: []page.Block{page.Aside(auditCovered(r))}}
+	if facts := systemFacts(&r.Scenario, r.Notes); len(facts) > 0 {
+		summary.Blocks = append(summary.Blocks, pageFacts(facts))
+	}
 	if len(refutations) == 0 {
 		summary.Blocks = append(summary.Blocks, answers)
 		p.Blocks = []page.Block{summary}
@@ -46,5 +49,8 @@ func refutationCard(f *audit.Finding) page.Card {
 		card.Blocks = append(card.Blocks, page.Aside(foundWith(f)))
 	}
 	card.Blocks = append(card.Blocks, viewer(f.Failure.History, violationOf(f.Failure), false))
+	if remedies := rankedRemedies(f.Failure); len(remedies) > 0 {
+		card.Blocks = append(card.Blocks, remedyCard(remedies))
+	}
 	return card
 }

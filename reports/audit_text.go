@@ -33,6 +33,9 @@ func AuditText(w io.Writer, r *audit.Result, source string, style Style) error {
 		for _, command := range refutationCommands(r, f, source) {
 			p.Line(margin(8), term.Cyan.Of(command))
 		}
+		for _, line := range refutationRemedies(f.Failure) {
+			p.Prose(term.Plain.Of(line), margin(6))
+		}
 		if style.Verbose || style.Lanes {
 			p.story(f.Failure.History, failureStory(f.Failure), violationOf(f.Failure))
 		}
@@ -40,7 +43,22 @@ func AuditText(w io.Writer, r *audit.Result, source string, style Style) error {
 	p.Gap()
 	p.Line(margin(2), term.Bold.Of(auditTally(r)))
 	p.Prose(term.Dim.Of(auditCovered(r)), margin(2))
+	p.facts(systemFacts(&r.Scenario, r.Notes))
 	return p.Flush(w)
+}
+
+// refutationRemedies has a line for each change that has any effect on a failure.
+func refutationRemedies(f *sim.Failure) (lines []string) {
+	ranked := rankedRemedies(f)
+	if len(ranked) > 0 && ranked[0].Effect != sim.Repairs {
+		lines = append(lines, noRepair)
+	}
+	for _, r := range ranked {
+		if r.Effect != sim.NoEffect {
+			lines = append(lines, fullStop(remedyText(&r).Label+": "+r.Change))
+		}
+	}
+	return lines
 }
 
 func auditWord(r *audit.Result) string {

@@ -203,7 +203,11 @@ func remedyCard(remedies []sim.Remedy) page.Card {
 		says := remedyText(r)
 		item := page.Item{Badge: page.Badge{Word: says.Label}, Title: r.Change}
 		if r.Effect != sim.NoEffect {
-			item.Text, item.Badge.Tone = says.Text, map[sim.Effect]page.Tone{sim.Repairs: page.Good, sim.MovesRace: page.Unsure}[r.Effect]
+			item.Text = says.Text
+			item.Badge.Tone = page.Unsure
+		}
+		if r.Effect == sim.Repairs {
+			item.Badge.Tone = page.Good
 		}
 		items = append(items, item)
 	}

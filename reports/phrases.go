@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
@@ -81,6 +82,8 @@ func (s Searched) gist() string {
 	commits := text.Count(r.Coverage.Commits, "commit")
 	if allRefused(r) {
 		commits += ", all refused"
+	} else if search.FewCommits(r) != "" {
+		commits += "; few tasks commit"
 	}
 	return fmt.Sprintf("holds in %s (%s, %s, %s)", extent(r), text.Count(r.Events, "event"), text.Count(len(r.Checked), "invariant"), commits)
 }
@@ -144,9 +147,10 @@ func (s Searched) covered() []labelled {
 	if r.Unfinished > 0 {
 		size += "; " + text.Count(r.Unfinished, "run") + " cut off by a limit"
 	}
-	list := append(systemFacts(&r.Scenario), labelled{"covered", size})
-	if r.Search != sim.Scripted && allRefused(r) {
-		list = append(list, labelled{"note", "Every commit was refused: nothing broke because nothing was written."})
+	list := append(systemFacts(&r.Scenario, r.Notes), labelled{"covered", size})
+	if aimed := r.Aimed; aimed.Runs > 0 {
+		list = append(list, labelled{"aimed", fmt.Sprintf("%s more, %s; %s of the %s where one step can go were swept",
+			text.Count(aimed.Runs, "run"), text.Count(aimed.Events, "event"), text.Number(aimed.Swept), text.Count(aimed.Places, "place"))})
 	}
 	if len(r.Bounds) > 0 {
 		list = append(list, labelled{"bounds", strings.Join(r.Bounds, "; ")})
@@ -197,6 +201,10 @@ func checkedText(names []invariants.Name) string {
 func frequency(r *sim.Result, f *sim.Failure) string {
 	if r.Search == sim.Scripted || r.Search == sim.Exhaustive || f.Count == 0 {
 		return ""
+	}
+	if f.Aimed {
+		return fmt.Sprintf("No seeded run met it. Broken in %s of %s, and shrunk to this story.",
+			text.Number(f.Count), text.Count(r.Aimed.Runs, "aimed run"))
 	}
 	return fmt.Sprintf("Broken in %s of %s, first in run %s, and shrunk to this story.", text.Number(f.Count), text.Count(r.Runs, "run"), text.Number(f.Run+1))
 }

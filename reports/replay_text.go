@@ -14,6 +14,7 @@ import (
 	"github.com/fencesim/fencesim/reports/internal/timeline"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/systems"
 )
 
 // ReplayText tells one run from start to end, and marks where it broke an invariant.
@@ -67,7 +68,7 @@ func replayCovered(r *sim.Replayed) []labelled {
 			}
 		}
 	}
-	return append(systemFacts(&r.Scenario), []labelled{
+	return append(systemFacts(&r.Scenario, systems.Notes(&r.Scenario)), []labelled{
 		{"covered", fmt.Sprintf("this run only: %s, %s attempted, %s", text.Count(events, "recorded event"), text.Count(commits, "commit"), text.Count(strikes, "fault"))},
 		{"checked", checkedText(r.Checked)},
 		{"digest", r.Digest.String()},

@@ -9,8 +9,8 @@ import (
 	"github.com/fencesim/fencesim/sim/systems"
 )
 
-// systemFacts says which models of real systems a result rests on, and what those cannot promise.
-func systemFacts(s *spec.Scenario) (facts []labelled) {
+// systemFacts gives a result's notes, and the models of real systems that it rests on.
+func systemFacts(s *spec.Scenario, notes []string) (facts []labelled) {
 	var models []string
 	add := func(list []systems.System, name spec.System) {
 		for _, system := range list {
@@ -23,11 +23,11 @@ func systemFacts(s *spec.Scenario) (facts []labelled) {
 	for _, t := range s.Targets {
 		add(systems.Targets(), t.System)
 	}
-	if models == nil {
-		return nil
-	}
-	for _, note := range systems.Notes(s) {
+	for _, note := range notes {
 		facts = append(facts, labelled{"note", note})
+	}
+	if models == nil {
+		return facts
 	}
 	return append(facts, labelled{"models", strings.Join(models, ", ")})
 }

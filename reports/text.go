@@ -167,7 +167,7 @@ func (p *printer) remedies(f *sim.Failure) {
 	p.heading("What would have stopped it")
 	list := rankedRemedies(f)
 	if list[0].Effect != sim.Repairs {
-		p.Prose(term.Plain.Of("No single change that was tried repairs it."), margin(4))
+		p.Prose(term.Plain.Of(noRepair), margin(4))
 	}
 	var useless []string
 	for i := range list {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/systems"
@@ -88,6 +89,12 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 // key around it that the file gives, or else of the file's first key.
 func (f *File) Line(key string) int { return f.place(key).Line }
 
+// States reports whether the file gives a key such as "target.guard", and does not leave it to its default.
+func (f *File) States(key string) bool {
+	_, given := f.places[key]
+	return given
+}
+
 // Locate gives an error about the scenario its place in the file: that of the
 // key, if err is a [*spec.Error].
 func (f *File) Locate(err error) error {
@@ -126,6 +133,12 @@ func parse(name string, data []byte) (*File, error) {
 	if err == nil {
 		err = systems.Validate(&f.Scenario)
 	}
+	// A saved failure can keep a key that shrinking has left with nothing to do.
+	if err == nil && f.Scenario.Version >= 2 && f.Scenario.Failure == nil {
+		if keys := unused.Keys(&f.Scenario); len(keys) > 0 {
+			err = &spec.Error{Key: keys[0].Key, Cause: keys[0].Cause + "; remove it, or add that"}
+		}
+	}
 	if err != nil {
 		return nil, f.Locate(err)
 	}
@@ -142,6 +155,9 @@ func readVersion(root *yamltree.Node, into *spec.Scenario) error {
 		return yamltree.Errorf(root.Pos, `a scenario is a set of keys that starts with "version: %d", not %s`, formatVersion, describe(root))
 	}
 	given := root.Find("version")
+	if root.Find("bubble") != nil && given == nil {
+		return yamltree.Errorf(root.Pos, `this failure of a Go test needs that test's code; the last line of its comment replays it`)
+	}
 	if given == nil {
 		for _, p := range root.Pairs {
 			if text.Suggest(p.Key, []string{"version"}) != "" {

@@ -23,6 +23,8 @@ type Label struct {
 	// Verb tells apart the questions that are asked at one site.
 	Verb  uint8
 	Reply bool
+	// Operation and Service name a call that users' own code makes. Nth then counts only such calls.
+	Operation, Service string
 }
 
 // Form is the type of a question.
@@ -54,6 +56,8 @@ type Question struct {
 	// Waits are the distributions of the wait, each as likely as the next.
 	Waits []dist.Dist
 	Usual time.Duration
+	// Longest is the longest wait that may be chosen on purpose, where that is more than Waits would draw.
+	Longest time.Duration
 }
 
 // Answer is a choice.

@@ -1,20 +1,30 @@
 package scheduler
 
-import (
-	"math/bits"
+import "math/bits"
 
-	"golang.org/x/exp/rand" //nolint:staticcheck // frozen upstream, which is what keeps seeds from drifting
+// stream is the only source of randomness: O'Neill's PCG generator with 128 bits of state, in its XSL RR form. It is
+// written out here so that seeds cannot drift with a library, and so that a draw is inlined. A golden test pins it.
+type stream struct{ high, low uint64 }
+
+const (
+	multiplierHigh, multiplierLow = 2549297995355413924, 4865540595714422341
+	incrementHigh, incrementLow   = 6364136223846793005, 1442695040888963407
 )
 
-// stream is the only source of randomness. A golden test pins its output.
-type stream struct{ pcg rand.PCGSource }
-
 func (s *stream) seed(seed, lane uint64) {
-	s.pcg.Seed(Mix(seed, lane))
-	s.pcg.Uint64() // Seed fills both halves of the state alike, and the first output shows it
+	s.low = Mix(seed, lane)
+	s.high = s.low
+	s.next() // the halves of the state are alike, and the first output would show it
 }
 
-func (s *stream) next() uint64 { return s.pcg.Uint64() }
+func (s *stream) next() uint64 {
+	high, low := bits.Mul64(s.low, multiplierLow)
+	high += s.high*multiplierLow + s.low*multiplierHigh
+	low, carry := bits.Add64(low, incrementLow, 0)
+	high += incrementHigh + carry
+	*s = stream{high, low}
+	return bits.RotateLeft64(high^low, -int(high>>58))
+}
 
 // below returns a number from 0 to n-1.
 func (s *stream) below(n int) int {

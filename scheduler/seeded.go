@@ -137,6 +137,24 @@ func (s *Seeded) Choose(at Label, q *Question) Answer {
 	if chance == 0 || !a.happens(chance) {
 		return Answer{}
 	}
+	return a.yes(q)
+}
+
+// FirstStrike puts Strike questions to Choose in turn, without the cost of labels. It skips those whose lever is not
+// among the bits given, and returns the index of the first that is answered yes, or -1.
+func (s *Seeded) FirstStrike(actor int32, questions []*Question, among uint32) (int, Answer) {
+	a := &s.actors[actor]
+	for i, q := range questions {
+		lever := q.Lever % MaxLevers
+		if among&(1<<lever) != 0 && s.chance[lever] != 0 && a.next()>>11 < s.chance[lever] {
+			return i, a.yes(q)
+		}
+	}
+	return -1, Answer{}
+}
+
+// yes draws the way in which something happens, and its length.
+func (a *actorDraws) yes(q *Question) Answer {
 	var variant int
 	if len(q.Variants) > 1 {
 		variant = a.below(len(q.Variants))

@@ -40,10 +40,9 @@ func (w *World) Finally(check func()) { w.cast.Finally(check) }
 type Rule struct{ rule *model.Rule }
 
 // Require breaks the invariant, here and now, unless ok. The rest says what is wrong.
+// Call it also where the invariant holds: a search in which it is never called is inconclusive.
 func (r *Rule) Require(ok bool, format string, args ...any) {
-	if !ok {
-		r.rule.Break(format, args...)
-	}
+	r.rule.Require(ok, format, args...)
 }
 
 // Actor is the handle that a piece of straight-line code has on the world. Only

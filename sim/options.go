@@ -2,38 +2,17 @@ package sim
 
 import (
 	"time"
+
+	"github.com/fencesim/fencesim/internal/search"
+	"github.com/fencesim/fencesim/internal/search/watchdog"
 )
 
 // The defaults are fixed, so that a bare search gives the same answer every time.
 const (
-	DefaultSeed = "1"
+	DefaultSeed = search.DefaultSeed
 	// DefaultRuns is lowered for a scenario of more than 250 tasks, in proportion.
-	DefaultRuns = 4000
+	DefaultRuns = search.DefaultRuns
 )
-
-// Search is a way of looking for failures.
-type Search string
-
-// The searches.
-const (
-	// Mixed takes each run's faults from Random, Swarm or PCT, and gives most runs
-	// the priorities of PCT. It is the default.
-	Mixed Search = "mixed"
-	// Random draws every choice on its own, with every fault at its usual rate.
-	Random Search = "random"
-	// Swarm gives each run its own subset of the faults, and its own rates.
-	Swarm Search = "swarm"
-	// PCT gives workers priorities, and spreads some faults evenly over each run.
-	PCT Search = "pct"
-	// Exhaustive visits every interleaving and fault placement within its bounds.
-	Exhaustive Search = "exhaustive"
-	// Scripted is only reported: a scenario with a script has one run.
-	Scripted Search = "script"
-)
-
-// Shard is a part of a search: the runs whose number is Index modulo Count. The
-// zero value is the whole.
-type Shard struct{ Index, Count int }
 
 // Options says how to search. The zero value is the default search.
 type Options struct {
@@ -41,7 +20,7 @@ type Options struct {
 	Seed   string
 	Search Search
 	// Runs is the budget of the whole search, over all shards. Time, if set,
-	// limits it by the wall clock instead, or as well.
+	// limits it by the wall clock instead, or as well. Aimed runs come on top, in proportion to Runs.
 	Runs int64
 	Time time.Duration
 	// Jobs is how many runs are made at once. Zero means one for each processor.
@@ -52,6 +31,9 @@ type Options struct {
 	FailFast bool
 	// NoRemedies skips trying changes to the design against each failure.
 	NoRemedies bool
+	// States, if set, reports whether the scenario's file gives a key, as [scenarios.File.States] does. [Run] then
+	// searches the design again with other values for the rest, and names in a note the defaults that a pass rests on.
+	States func(key string) bool
 	// MaxMemory is how many bytes an exhaustive search may spend on the states
 	// that it has seen. Zero means 2 GiB.
 	MaxMemory int64
@@ -65,14 +47,24 @@ type Options struct {
 	Patience time.Duration
 	// Progress, if set, is called a few times a second, from one goroutine at a time.
 	Progress func(Progress)
+	// Found, if set, is given the result once its failures have their stories, before any remedy is tried. It can
+	// save them, but must not change or keep the result.
+	Found func(*Result)
 }
 
-// Progress is how far a search has got.
-type Progress struct {
-	// Runs is how many have been made, of Budget, which is zero if unknown.
-	Runs, Budget int64
-	// States is how many an exhaustive search has seen.
-	States int64
-	// Broken is how many invariants have broken.
-	Broken int
+func (o *Options) search(watch *watchdog.Watch) search.Options {
+	return search.Options{
+		Seed:       o.Seed,
+		Search:     o.Search,
+		Runs:       o.Runs,
+		Time:       o.Time,
+		Jobs:       o.Jobs,
+		Shard:      o.Shard,
+		FailFast:   o.FailFast,
+		NoRemedies: o.NoRemedies,
+		MaxMemory:  o.MaxMemory,
+		Progress:   o.Progress,
+		Found:      o.Found,
+		Watch:      watch,
+	}
 }

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"github.com/fencesim/fencesim/internal/host/command"
 	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/fence"
@@ -29,11 +28,6 @@ type Parts struct {
 	// so its variables are the state that they share. It is also called outside any
 	// run, to learn their names, so it should do nothing but declare.
 	Setup func(*World)
-
-	// processes serves the scenario's commands, once they have been allowed.
-	processes *command.Pool
-	watch     *model.Watch
-	hasty     bool
 }
 
 // TargetEnv is what your own target can build on.
@@ -54,10 +48,7 @@ type Invariant struct {
 }
 
 func (p Parts) internal() model.Parts {
-	parts := model.Parts{Coordinator: p.Coordinator, Watch: p.watch, Hasty: p.hasty}
-	if p.processes != nil {
-		parts.Host = p.processes.Host
-	}
+	parts := model.Parts{Coordinator: p.Coordinator}
 	if p.Worker != nil {
 		parts.Worker = pilotOf(p.Worker)
 	}
@@ -73,8 +64,4 @@ func (p Parts) internal() model.Parts {
 		parts.Invariants = append(parts.Invariants, model.Invariant(own))
 	}
 	return parts
-}
-
-func (p Parts) any() bool {
-	return p.Worker != nil || p.Coordinator != nil || p.Target != nil || len(p.Invariants) > 0 || p.Setup != nil || p.processes != nil
 }

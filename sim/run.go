@@ -1,28 +1,21 @@
 package sim
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"hash/fnv"
-	"runtime"
-	"slices"
 
-	"github.com/fencesim/fencesim/internal/model"
-	"github.com/fencesim/fencesim/internal/search/seeds"
-	"github.com/fencesim/fencesim/invariants"
-	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/internal/design"
+	"github.com/fencesim/fencesim/internal/search"
+	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // Errors that are not the fault of the input.
 var (
 	// ErrNotDeterministic: one seed gave two different runs.
-	ErrNotDeterministic = errors.New("not deterministic")
+	ErrNotDeterministic = search.ErrNotDeterministic
 	// ErrInternal: the simulator is at fault.
-	ErrInternal = errors.New("internal error")
+	ErrInternal = search.ErrInternal
 )
 
 // Run searches a scenario for failures, shrinks the first of each invariant,
@@ -31,106 +24,56 @@ var (
 //
 // If ctx is cancelled, Run returns what it has found so far, with Interrupted set.
 func Run(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
-	if o.needsProcesses(&s) {
-		return withProcesses(ctx, s, o, Run)
-	}
-	if o.unwatched() {
-		return watched(ctx, o, func(ctx context.Context, o Options) (*Result, error) { return Run(ctx, s, o) })
-	}
-	job, err := prepare(s, o)
-	if err != nil {
-		return nil, err
-	}
-	r, err := job.search(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := job.explain(ctx, r, nil); err != nil {
-		return nil, err
-	}
-	r.judge()
-	return r, nil
-}
-
-// job is a search that is ready to start: a plan, and options with their defaults filled in.
-type job struct {
-	plan *model.Plan
-	Options
-}
-
-func prepare(s spec.Scenario, o Options) (*job, error) {
-	plan, err := model.Compile(s, o.Parts.internal())
-	if err != nil {
-		return nil, err
-	}
-	o.Seed, o.Search = cmp.Or(o.Seed, DefaultSeed), cmp.Or(o.Search, Mixed)
-	if o.Shard == (Shard{}) {
-		o.Shard.Count = 1
-	}
-	seeded := seeds.Drives(string(o.Search))
-	switch {
-	case !seeded && o.Search != Exhaustive:
-		return nil, fmt.Errorf("unknown search %q; use mixed, random, swarm, pct or exhaustive", o.Search)
-	case o.Runs < 0 || o.Time < 0 || o.Jobs < 0 || o.MaxMemory < 0:
-		return nil, errors.New("runs, time, jobs and memory cannot be negative")
-	case o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count:
-		return nil, fmt.Errorf("there is no shard %d/%d; the first number counts from 0 and is below the second", o.Shard.Index, o.Shard.Count)
-	case o.Search == Exhaustive && o.Shard.Count > 1:
-		return nil, errors.New("an exhaustive search cannot be sharded, since its parts would share one set of states")
-	}
-	if o.Runs == 0 && o.Time == 0 {
-		o.Runs = defaultRuns(&s)
-	}
-	if o.Jobs == 0 {
-		o.Jobs = runtime.GOMAXPROCS(0)
-	}
-	return &job{plan, o}, nil
-}
-
-// fullBudgetUpTo is the most tasks that a scenario can have and still count as small.
-const fullBudgetUpTo = 250
-
-func defaultRuns(s *spec.Scenario) int64 {
-	return max(DefaultRuns*fullBudgetUpTo/max(int64(s.Workers*s.Tasks), fullBudgetUpTo), 20)
-}
-
-// search leaves its failures unexplained, and the result unjudged.
-func (j *job) search(ctx context.Context) (*Result, error) {
-	switch {
-	case j.plan.Scenario.Script != nil:
-		return j.script()
-	case j.Search == Exhaustive:
-		return j.exhaust(ctx)
-	}
-	return j.sample(ctx, nil)
-}
-
-func (j *job) newResult(search Search) *Result {
-	r := &Result{Scenario: j.plan.Scenario, Search: search, Seed: j.Seed, Shard: j.Shard, Checked: j.plan.Checked(), Faults: j.plan.Faults}
-	h := fnv.New64a()
-	_ = json.NewEncoder(h).Encode(r.Scenario) // a valid scenario has nothing that JSON cannot hold
-	r.Fingerprint = history.Digest(h.Sum64())
-	for _, f := range j.plan.Faults {
-		if lack := j.plan.Lacks[f]; lack != "" && search != Scripted {
-			r.Reasons = append(r.Reasons, fmt.Sprintf("%s is listed but cannot strike: it needs %s", f, lack))
+	return host(ctx, s, o, func(ctx context.Context, subject search.Subject, so search.Options) (*Result, error) {
+		r, err := search.Search(ctx, subject, so)
+		if err != nil || o.States == nil {
+			return r, err
 		}
-	}
-	return r
+		notes, err := subject.(*design.Subject).NoteDefaults(ctx, o.States, so)
+		if err != nil {
+			return nil, err
+		}
+		r.Notes = append(r.Notes, notes...)
+		return r, nil
+	})
 }
 
-// explain gives each failure its story, and its remedies unless it is among those expected.
-func (j *job) explain(ctx context.Context, r *Result, expected []invariants.Name) error {
-	adviser := adviser{job: j}
-	for i := range r.Broken {
-		f := &r.Broken[i]
-		if f.History == nil {
-			if err := j.shrinkSeed(ctx, f); err != nil {
-				return err
-			}
-		}
-		if !j.NoRemedies && !slices.Contains(expected, f.Invariant) {
-			f.Remedies = adviser.remedies(ctx, f)
-		}
-	}
-	return nil
+// Gate holds a scenario to its [spec.Expect]: the listed invariants must break,
+// and every other must hold.
+//
+// The expected breaks are looked for on the scenario's pinned seed with a fixed
+// budget, so that no option can make them flaky. A saved failure has to show only
+// its own invariant, and only if that is expected.
+func Gate(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
+	return host(ctx, s, o, search.Gate)
+}
+
+// Replay plays one run in full: the scenario's script if it has one, and
+// otherwise the run of o.Seed. Of the other options it uses only Search, Parts,
+// Patience and AllowCommands.
+func Replay(s spec.Scenario, o Options) (*Replayed, error) {
+	return host(context.Background(), s, o, search.Replay)
+}
+
+// Merge joins the shards of one scenario's search into the result that one
+// machine would have given. A missing, repeated or mismatched shard is an error.
+func Merge(shards []*Result) (*Result, error) { return search.Merge(shards) }
+
+// Retell puts the workers, the tasks and the script of a saved failure on another design.
+func Retell(saved, onto spec.Scenario) spec.Scenario { return design.Retell(saved, onto) }
+
+// Drive lets a source of your own make the choices of one run, among the faults
+// and within the budgets that the scenario allows. It returns the scenario with
+// those choices as its script, for [Replay] or [Run] to judge. The source must
+// not panic, or answer with [scheduler.Parked]. Of the options it uses only Parts and Patience.
+func Drive(s spec.Scenario, source scheduler.Source, o Options) (*spec.Scenario, error) {
+	s = s.Clone()
+	s.Script = nil
+	s.Failure = nil
+	s.Expect.Sees = nil
+	o.AllowCommands = false
+	return host(context.Background(), s, o, func(ctx context.Context, subject search.Subject, o search.Options) (*spec.Scenario, error) {
+		s.Script = story.Script[spec.Step](search.Drive(ctx, subject, source, o))
+		return &s, nil
+	})
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
 	"github.com/fencesim/fencesim/internal/audit"
 	"github.com/fencesim/fencesim/internal/jsonreport"
 	"github.com/fencesim/fencesim/internal/saved"
@@ -23,19 +22,20 @@ func auditCommand(a *app) *cobra.Command {
 Each is answered yes, no or "cannot be shown by simulation", with its evidence.
 
 It searches the scenario as it stands, then under every fault, with aliases and with
-slow calls. The run behind each no is saved as a file that replays it.
+slow calls. The run behind each no is saved as a file that replays it, and changes to
+the design are tried against it.
 Exit codes: 1 on any no, else 3 if there is no yes, else 0.`,
 		Example: `  simrun audit fenced
   simrun audit fencesim/orders.yaml --html audit.html`,
 		Args:              arguments(1, 1, "one scenario: a file or a built-in name"),
 		ValidArgsFunction: completeScenarios,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			e, err := suite.Open(args[0])
+			e, err := a.open(args[0])
 			if err != nil {
 				return err
 			}
-			ctx, done := a.interruptible(cmd.Context())
-			defer done()
+			ctx := a.interruptible(cmd.Context())
+			s.options.States = e.States
 			bar := newProgress(a.stderr, e.Scenario.Name, 0, 1, 0)
 			s.options.Progress = bar.update
 			result, err := audit.Run(ctx, e.Scenario, s.options)
@@ -49,6 +49,7 @@ Exit codes: 1 on any no, else 3 if there is no yes, else 0.`,
 		},
 	}
 	s.budgetFlags(cmd)
+	s.remediesFlag(cmd)
 	s.outFlag(cmd)
 	a.styleFlags(cmd)
 	a.htmlFlag(cmd)
@@ -62,7 +63,6 @@ func saveRefutations(folder *saved.Folder, source string, r *audit.Result) (fail
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		if _, done := paths[f.Failure]; f.Failure != nil && !done {
-			saved.Detach(f.Failure)
 			path, err := folder.Save(source, f.Failure)
 			paths[f.Failure], failed = path, errors.Join(failed, err)
 		}

@@ -87,8 +87,8 @@ func (o *outputs) historyPath(path string) (string, error) {
 	return o.reportPath(path)
 }
 
-func writeHistory(path string, run *sim.Replayed) error {
-	return writeReport(path, func(w io.Writer) error {
+func (a *app) writeHistory(run *sim.Replayed) error {
+	return a.writeReport(a.outputs.history, func(w io.Writer) error {
 		data, err := histfile.Marshal(recorded.HeaderOf(run), run.History)
 		if err == nil {
 			_, err = w.Write(data)

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fencesim/fencesim/internal/text"
-	"github.com/fencesim/fencesim/sim"
 )
 
 // parsedFlag adds a flag whose value is checked as it is read.
@@ -61,21 +60,6 @@ func parseTimeLimit(s string) (time.Duration, error) {
 	}
 	return d, err
 }
-
-func parseShard(s string) (sim.Shard, error) {
-	before, after, _ := strings.Cut(s, "/")
-	index, err1 := strconv.Atoi(before)
-	count, err2 := strconv.Atoi(after)
-	switch {
-	case err1 != nil || err2 != nil || count < 1 || count > maxShards:
-		return sim.Shard{}, fmt.Errorf("%q is not I/N, as in 0/4, with N from 1 to %s", s, text.Number(maxShards))
-	case index < 0 || index >= count:
-		return sim.Shard{}, fmt.Errorf("there is no shard %s; shards count from 0, so use 0/%d to %d/%[2]d", s, count, count-1)
-	}
-	return sim.Shard{Index: index, Count: count}, nil
-}
-
-const maxShards = 100_000
 
 func parseMemory(s string) (int64, error) {
 	digits := strings.TrimRight(s, "KMGTiBkmgtb ")

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
 	"github.com/fencesim/fencesim/internal/durations"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/reports"
@@ -90,6 +89,9 @@ func (l *lease) run(cmd *cobra.Command, files []string) error {
 	if l.noSimulation && l.out != "" {
 		return errors.New("--out saves what is simulated; drop it or --no-simulation")
 	}
+	if err := l.outputs.spare(l.stalls...); err != nil {
+		return err
+	}
 	if err := l.openScenario(); err != nil {
 		return err
 	}
@@ -124,7 +126,7 @@ func (l *lease) openScenario() error {
 	if l.scenario == "" {
 		return nil
 	}
-	e, err := suite.Open(l.scenario)
+	e, err := l.open(l.scenario)
 	if err != nil {
 		return err
 	}
@@ -147,5 +149,6 @@ func (l *lease) simulate(ctx context.Context, r *sizing.Result) error {
 	if err != nil || l.out == "" {
 		return err
 	}
+	l.deferInterrupts()
 	return saveHarm(l.out, r.Harm)
 }

@@ -51,6 +51,8 @@ type app struct {
 	look    look
 	outputs outputs
 	code    exitCode
+	// endInterrupts is set once a first signal no longer kills.
+	endInterrupts func()
 }
 
 func rootCommand(a *app) *cobra.Command {
@@ -71,6 +73,7 @@ Exit codes: 0 holds, 1 broken, 2 bad input, 3 cannot tell, 4 a fault in simrun.`
 	}
 	root.SetVersionTemplate("simrun {{.Version}}\n")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object in place of text")
+	root.PersistentPreRunE = func(_ *cobra.Command, args []string) error { return a.spareInputs(args) }
 	root.SetFlagErrorFunc(flagError)
 	for _, command := range commands {
 		root.AddCommand(command(a))
@@ -96,6 +99,9 @@ func (a *app) execute(root *cobra.Command, args []string) (code exitCode) {
 		a.json = a.json || slices.Contains(args, "--json")
 	}
 	a.fail(err)
+	if a.endInterrupts != nil {
+		a.endInterrupts()
+	}
 	return a.code
 }
 

@@ -26,8 +26,10 @@ is an error.`,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			merged, err := shards.Merge(paths, a.stdin, s.options.AllowCommands)
 			s.failed = err
+			a.deferInterrupts()
 			for _, m := range merged {
-				s.add(reports.Searched{Result: m.Result, Source: m.Source, Design: m.Design, Line: m.Line})
+				savedAs := s.save(m.Source, m.Result)
+				s.add(reports.Searched{Result: m.Result, Source: m.Source, Design: m.Design, Line: m.Line, Saved: savedAs})
 			}
 			return s.report(strings.Join(paths, ", "))
 		},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
 	"github.com/fencesim/fencesim/internal/atomicfile"
 	"github.com/fencesim/fencesim/internal/jsonreport"
 	"github.com/fencesim/fencesim/reports"
@@ -20,8 +21,8 @@ import (
 
 // outputs holds the flags that ask for reports beside the one on standard output.
 type outputs struct {
-	html, svg, junit, markdown string
-	github                     string
+	html, svg, junit, markdown, history string
+	github                              string
 }
 
 // htmlFlag is for a command whose only other report is a page.
@@ -59,7 +60,7 @@ func (o *outputs) reportPath(path string) (string, error) {
 		return path, nil
 	case err == nil && slices.Contains(inputExtensions, strings.ToLower(filepath.Ext(path))):
 		return "", fmt.Errorf("%q looks like an input, and the report would replace it; name another file after the flag", path)
-	case slices.ContainsFunc([]string{o.html, o.svg, o.junit, o.markdown}, same):
+	case slices.ContainsFunc([]string{o.html, o.svg, o.junit, o.markdown, o.history}, same):
 		return "", fmt.Errorf("%q is given for two reports; name a file for each", path)
 	case err != nil && !errors.Is(err, os.ErrNotExist):
 		return "", err
@@ -67,11 +68,47 @@ func (o *outputs) reportPath(path string) (string, error) {
 	return path, nil
 }
 
+// spareInputs refuses a report that would replace one of a command's arguments, or its standard input.
+func (a *app) spareInputs(args []string) error {
+	if _, isFile := a.stdin.(*os.File); isFile {
+		args = append(slices.Clone(args), os.Stdin.Name())
+	}
+	return a.outputs.spare(args...)
+}
+
+// spare refuses a report that would replace one of these files, under any of its names, and gives that report up.
+func (o *outputs) spare(inputs ...string) error {
+	for _, output := range []*string{&o.html, &o.svg, &o.junit, &o.markdown, &o.history} {
+		target, err := os.Stat(*output)
+		if err != nil || !target.Mode().IsRegular() {
+			continue
+		}
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(info, target) {
+				path := *output
+				*output = ""
+				return fmt.Errorf("%q is an input, and the report would replace it; name another file after the flag", path)
+			}
+		}
+	}
+	return nil
+}
+
+// open loads one scenario, which no report may replace.
+func (a *app) open(source string) (suite.Entry, error) {
+	e, err := suite.Open(source)
+	if err != nil {
+		return e, err
+	}
+	return e, a.outputs.spare(append(e.Inputs(), source)...)
+}
+
 // writeReport writes one report whole or not at all, if its flag was given.
-func writeReport(path string, write func(io.Writer) error) error {
+func (a *app) writeReport(path string, write func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
+	a.deferInterrupts()
 	var b bytes.Buffer
 	if err := write(&b); err != nil {
 		return err
@@ -83,7 +120,9 @@ func writeReport(path string, write func(io.Writer) error) error {
 }
 
 // writeHTML writes the page that htmlFlag asked for.
-func (a *app) writeHTML(write func(io.Writer) error) error { return writeReport(a.outputs.html, write) }
+func (a *app) writeHTML(write func(io.Writer) error) error {
+	return a.writeReport(a.outputs.html, write)
+}
 
 // withErrors adds an entry for each error, or for finding nothing to search.
 func withErrors(results []reports.Searched, failed error) []reports.Searched {
@@ -105,13 +144,13 @@ func (a *app) writeOutputs(results []reports.Searched) error {
 		return func(w io.Writer) error { return report(w, results) }
 	}
 	o := &a.outputs
-	undrawn := writeReport(o.svg, of(reports.SVG))
+	undrawn := a.writeReport(o.svg, of(reports.SVG))
 	if errors.Is(undrawn, reports.ErrNoRun) {
 		a.note(`%s was not written, since nothing broke; "simrun replay SCENARIO --svg FILE" draws any run`, o.svg)
 		undrawn = nil
 	}
-	return errors.Join(undrawn, a.writeHTML(of(reports.HTML)), writeReport(o.junit, of(reports.JUnit)),
-		writeReport(o.markdown, of(reports.Markdown)), a.tellGitHub(results))
+	return errors.Join(undrawn, a.writeHTML(of(reports.HTML)), a.writeReport(o.junit, of(reports.JUnit)),
+		a.writeReport(o.markdown, of(reports.Markdown)), a.tellGitHub(results))
 }
 
 // tellGitHub annotates on standard error, which the runner reads too, so that

@@ -6,13 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
+	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/sim"
 )
 
 func replayCommand(a *app) *cobra.Command {
 	var options sim.Options
-	var design, historyFile string
+	var design string
 	cmd := &cobra.Command{
 		Use:   "replay SCENARIO",
 		Short: "Tell one run, step by step",
@@ -27,12 +28,15 @@ because its story cannot be played as written (exit 3).`,
 		ValidArgsFunction: completeScenarios,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.look.lanes = a.look.lanes || !cmd.Flags().Changed("lanes")
-			e, err := openOn(args[0], design)
+			e, err := a.openOn(args[0], design)
 			if err != nil {
 				return err
 			}
 			if e.Scenario.Script != nil && options.Seed != "" {
 				a.note("--seed changes nothing here, since the script decides the whole run")
+			}
+			for _, warning := range unused.Warnings(&e.Scenario) {
+				a.note("%s: %s", e.Source, warning)
 			}
 			run, err := sim.Replay(e.Scenario, options)
 			if err != nil {
@@ -49,14 +53,14 @@ because its story cannot be played as written (exit 3).`,
 			if design != "" && a.outputs.html != "" {
 				one.Before = asSaved(args[0])
 			}
-			return errors.Join(err, a.writeOutputs([]reports.Searched{one}), writeHistory(historyFile, run))
+			return errors.Join(err, a.writeOutputs([]reports.Searched{one}), a.writeHistory(run))
 		},
 	}
 	parsedFlag(cmd, &options.Seed, "seed", "the `SEED` of the run, as a search printed it (default "+sim.DefaultSeed+")", notEmpty)
 	parsedFlag(cmd, &design, "scenario", "play the saved failure against the design in `FILE`", notEmpty)
 	searchFlag(cmd, &options.Search, "read a bare number as a seed of this `KIND` of search; a printed seed such as pct:7 needs none")
 	commandsFlag(cmd, &options.AllowCommands)
-	parsedFlag(cmd, &historyFile, "history", "also write the run's history to `FILE`, as JSON Lines that \"simrun check\" reads", a.outputs.historyPath)
+	parsedFlag(cmd, &a.outputs.history, "history", "also write the run's history to `FILE`, as JSON Lines that \"simrun check\" reads", a.outputs.historyPath)
 	a.styleFlags(cmd)
 	cmd.Flag("lanes").DefValue = "true" // the commands share the variable, so RunE sets it
 	a.outputFlags(cmd)
@@ -74,12 +78,12 @@ func asSaved(source string) *sim.Replayed {
 }
 
 // openOn loads a scenario, and moves its story to a design if one is named.
-func openOn(source, design string) (suite.Entry, error) {
-	e, err := suite.Open(source)
+func (a *app) openOn(source, design string) (suite.Entry, error) {
+	e, err := a.open(source)
 	if design == "" {
 		return e, err
 	}
-	other, otherErr := suite.Open(design)
+	other, otherErr := a.open(design)
 	if err := errors.Join(err, otherErr); err != nil {
 		return e, err
 	}

@@ -17,7 +17,7 @@ func Run(ctx context.Context, s spec.Scenario, o sim.Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Scenario: s, Seed: all.written.Seed, Runs: all.runs, Interrupted: ctx.Err() != nil}
+	r := &Result{Scenario: s, Seed: all.written.Seed, Runs: all.runs, Notes: all.written.Notes, Interrupted: ctx.Err() != nil}
 	for i, q := range questions {
 		f := q.answer(all)
 		if f.Answer == Yes && r.Interrupted {
@@ -26,13 +26,38 @@ func Run(ctx context.Context, s spec.Scenario, o sim.Options) (*Result, error) {
 		f.Number, f.Name, f.Question = i+1, q.name, q.asks
 		r.Findings = append(r.Findings, f)
 	}
-	return r, nil
+	if o.NoRemedies {
+		return r, nil
+	}
+	return r, addRemedies(ctx, r.Findings, o)
+}
+
+// addRemedies makes each search behind a no again, this time with remedies. The other searches need none.
+func addRemedies(ctx context.Context, findings []Finding, o sim.Options) error {
+	o.States = nil
+	again := map[*search]*search{}
+	for _, f := range findings {
+		if f.Failure == nil || ctx.Err() != nil {
+			continue
+		}
+		if again[f.foundIn] == nil {
+			r, err := sim.Run(ctx, f.foundIn.Scenario, o)
+			if err != nil {
+				return err
+			}
+			again[f.foundIn] = &search{Result: r}
+		}
+		if same := again[f.foundIn].first(f.Failure.Invariant); same != nil {
+			f.Failure.Remedies = same.Remedies
+		}
+	}
+	return nil
 }
 
 func open(evidence string) Finding { return Finding{Answer: CannotBeShown, Evidence: evidence} }
 
 func refutedBy(f *sim.Failure, in *search) Finding {
-	return Finding{Answer: No, Evidence: fmt.Sprintf("%s is broken: %s", f.Invariant, f.Why), Failure: f, Changed: in.changed}
+	return Finding{Answer: No, Evidence: fmt.Sprintf("%s is broken: %s", f.Invariant, f.Why), Failure: f, Changed: in.changed, foundIn: in}
 }
 
 // refuted looks for a break of these invariants, first in the scenario as it

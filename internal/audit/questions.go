@@ -105,6 +105,10 @@ func atomicCheck(all *searches) Finding {
 		if tokens {
 			names = append(names, invariants.TokenOrder)
 		}
+		// These checks refuse every stale write, if nothing comes between them and the write.
+		if t.Has(spec.CheckGeneration) || t.FencedReads {
+			names = append(names, invariants.NoStaleApply)
+		}
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
@@ -112,7 +116,7 @@ func atomicCheck(all *searches) Finding {
 	misleads := func(e history.Event) bool {
 		return e.Kind == history.Forgotten || e.Kind == history.Granted && int(e.Key) >= len(f.Failure.History.Setup.Resources)
 	}
-	if f.Failure != nil && f.Failure.Invariant == invariants.TokenOrder && slices.ContainsFunc(f.Failure.History.Events, misleads) {
+	if f.Failure != nil && slices.Contains([]invariants.Name{invariants.TokenOrder, invariants.NoStaleApply}, f.Failure.Invariant) && slices.ContainsFunc(f.Failure.History.Events, misleads) {
 		return open("The coordinator gives out tokens that repeat or cannot be compared, so the runs cannot show what the target's check is worth.")
 	}
 	return f

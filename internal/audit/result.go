@@ -33,6 +33,8 @@ type Result struct {
 	// Seed is that of every search, and Runs how many runs they made together.
 	Seed string
 	Runs int64
+	// Notes are those of a search of the scenario as it stands.
+	Notes []string
 	// Findings has one entry for each question, in order.
 	Findings []Finding
 	// Interrupted is set if the searches were cancelled, so that no run has shown a yes.
@@ -79,4 +81,6 @@ type Finding struct {
 	Changed string
 	// Saved is the file that holds Failure.Story, once a caller has saved it.
 	Saved string
+
+	foundIn *search
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/results"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/stats"
 	"github.com/fencesim/fencesim/sim/systems"
@@ -54,6 +55,16 @@ func (s *search) gap() string {
 	case s.Coverage.Commits == 0:
 		return "No commit was attempted."
 	}
+	for _, doubt := range s.Doubts {
+		switch doubt.Cause {
+		case results.Refused:
+			return "The system would refuse these settings: " + doubt.Text + "."
+		case results.NothingJudged:
+			return "No write was accepted."
+		case results.CutOff:
+			return "A run did not end."
+		}
+	}
 	return ""
 }
 
@@ -78,6 +89,7 @@ func gather(ctx context.Context, s spec.Scenario, o sim.Options) (*searches, err
 	if err != nil {
 		return nil, err
 	}
+	o.States = nil
 	all := &searches{written: &search{Result: written}, runs: written.Runs}
 	variant := func(v spec.Scenario, changed string) *search {
 		if err != nil || systems.Validate(&v) != nil {

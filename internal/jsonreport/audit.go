@@ -14,6 +14,7 @@ type Audit struct {
 	Seed        string      `json:"seed"`
 	Runs        int64       `json:"runs"`
 	Interrupted bool        `json:"interrupted"`
+	Notes       []string    `json:"notes"`
 	Questions   []Question  `json:"questions"`
 }
 
@@ -31,6 +32,7 @@ type Question struct {
 // AuditOf is the document for the audit of the scenario in source.
 func AuditOf(r *audit.Result, source string) (Audit, error) {
 	doc := Audit{Format: Format, Name: r.Scenario.Name, Source: source, Verdict: r.Verdict(), Seed: r.Seed, Runs: r.Runs, Interrupted: r.Interrupted}
+	doc.Notes = orEmpty(r.Notes)
 	for _, f := range r.Findings {
 		q := Question{Number: f.Number, Name: f.Name, Question: f.Question, Answer: f.Answer, Evidence: f.Evidence, Changed: f.Changed}
 		if f.Failure != nil {

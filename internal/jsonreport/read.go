@@ -9,12 +9,13 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/fencesim/fencesim/internal/textfile"
-	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/results"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
@@ -95,7 +96,7 @@ func readDocument(raw []byte) ([]Searched, error) {
 func (s *Scenario) result() (*sim.Result, error) {
 	r := &sim.Result{
 		Scenario: spec.Scenario{Name: s.Name, About: s.About, Expect: spec.Expect(s.Expect), Failure: (*spec.Failure)(s.Failure)},
-		Verdict:  s.Verdict, Expectation: s.Expectation, Reasons: s.Reasons,
+		Verdict:  s.Verdict, Expectation: s.Expectation, Reasons: s.Reasons, Notes: s.Notes,
 		Search: s.Search, Seed: s.Seed, Shard: sim.Shard(s.Shard), Budget: s.Budget,
 		Runs: s.Runs, Events: s.Events, Unfinished: s.Unfinished, Interrupted: s.Interrupted,
 		Checked: s.Checked, Faults: s.Faults, Coverage: s.Coverage, Bounds: s.Bounds,
@@ -121,6 +122,25 @@ func (s *Scenario) result() (*sim.Result, error) {
 	require(s.Search != "", "search")
 	require(len(s.Checked) > 0, "checked")
 	r.Digest, r.Fingerprint = digest(s.Digest, "digest"), digest(s.Fingerprint, "fingerprint")
+	parse := func(file, field string) spec.Scenario {
+		scenario, bad := scenarios.Parse(field, []byte(file))
+		if bad != nil && err == nil {
+			err = errors.New(bad.Error()) // its place is not one in this file
+		}
+		return scenario
+	}
+	if s.Text != "" {
+		r.Scenario = parse(s.Text, "scenario")
+	}
+	if s.Doubts == nil {
+		s.migrate(r)
+	} else {
+		r.Aimed = results.Aimed{Runs: s.Aimed.Runs, Events: s.Aimed.Events, Places: s.Aimed.Places, Swept: s.Aimed.Swept}
+		r.Aimed.Digest = digest(s.Aimed.Digest, "aimed")
+	}
+	for _, d := range s.Doubts {
+		r.Doubts = append(r.Doubts, results.Doubt(d))
+	}
 	if s.States != nil && s.Complete != nil {
 		r.States, r.Complete = *s.States, *s.Complete
 	}
@@ -128,16 +148,31 @@ func (s *Scenario) result() (*sim.Result, error) {
 		r.Metrics = append(r.Metrics, slice.Slice)
 	}
 	for _, f := range s.Broken {
-		require(slices.Contains(invariants.Names(), f.Invariant), "invariant")
-		story, bad := scenarios.Parse("story", []byte(f.Story))
-		if bad != nil {
-			return nil, cmp.Or(err, errors.New(bad.Error())) // its place is not one in this file
+		require(slices.Contains(s.Checked, f.Invariant), "invariant")
+		one := sim.Failure{
+			Invariant: f.Invariant, Why: f.Why, Seed: f.Seed, Digest: digest(f.Digest, "digest"),
+			Run: f.Run, Count: f.Count, Aimed: f.Aimed, Steps: f.Steps, Story: parse(f.Story, "story"),
 		}
-		one := sim.Failure{Invariant: f.Invariant, Why: f.Why, Seed: f.Seed, Digest: digest(f.Digest, "digest"), Run: f.Run, Count: f.Count, Steps: f.Steps, Story: story}
 		for _, m := range f.Remedies {
-			one.Remedies = append(one.Remedies, sim.Remedy{Change: m.Change, Effect: m.Effect, StoppedBy: m.StoppedBy, Runs: m.Runs, Seed: m.Seed})
+			remedy := sim.Remedy{Change: m.Change, Effect: m.Effect, StoppedBy: m.StoppedBy, Runs: m.Runs, Seed: m.Seed, Breaks: m.Breaks}
+			if m.Story != "" {
+				remedy.Story = new(parse(m.Story, "story"))
+			}
+			one.Remedies = append(one.Remedies, remedy)
 		}
 		r.Broken = append(r.Broken, one)
 	}
 	return r, err
+}
+
+// migrate fills in what a document has only in other words, if it is from before results had doubts.
+func (s *Scenario) migrate(r *sim.Result) {
+	for _, slice := range s.Metrics {
+		r.Coverage.Accepted += slice.Accepted
+	}
+	for _, reason := range s.Reasons {
+		if fault, _, ok := strings.Cut(reason, " is listed but cannot strike"); ok {
+			r.Doubts = append(r.Doubts, results.Doubt{Cause: results.CannotStrike, About: fault, Text: reason})
+		}
+	}
 }

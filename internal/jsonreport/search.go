@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/fencesim/fencesim/internal/measured"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/results"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/stats"
-	"github.com/fencesim/fencesim/sim/systems"
 )
 
 // Searches is the document of run, gate and merge.
@@ -32,10 +33,12 @@ type Scenario struct {
 	Verdict     sim.Verdict     `json:"verdict"`
 	Expectation sim.Expectation `json:"expectation,omitempty"`
 	Reasons     []string        `json:"reasons"`
+	Doubts      []Doubt         `json:"doubts"`
 	Notes       []string        `json:"notes,omitempty"`
 	Runs        int64           `json:"runs"`
 	Events      int64           `json:"events"`
 	Digest      string          `json:"digest"`
+	Aimed       Aimed           `json:"aimed"`
 	Broken      []Failure       `json:"broken"`
 
 	// These are given for an exhaustive search.
@@ -55,6 +58,24 @@ type Scenario struct {
 	Faults      []history.Fault   `json:"faults"`
 	Coverage    stats.Coverage    `json:"coverage"`
 	Metrics     []Slice           `json:"metrics"`
+	// Text is the scenario as a file, for a merge to report from. It is absent if no file could hold it.
+	Text string `json:"scenario,omitempty"`
+}
+
+// Doubt is a [results.Doubt].
+type Doubt struct {
+	Cause results.Cause `json:"cause"`
+	About string        `json:"about,omitempty"`
+	Text  string        `json:"text"`
+}
+
+// Aimed is a [results.Aimed].
+type Aimed struct {
+	Runs   int64  `json:"runs"`
+	Events int64  `json:"events"`
+	Digest string `json:"digest"`
+	Places int64  `json:"places"`
+	Swept  int64  `json:"swept"`
 }
 
 // Saved is a [spec.Failure].
@@ -84,6 +105,7 @@ type Failure struct {
 	Digest    string          `json:"digest"`
 	Run       int64           `json:"run"`
 	Count     int64           `json:"count"`
+	Aimed     bool            `json:"aimed"`
 	Steps     int             `json:"steps"`
 	Replay    string          `json:"replay"`
 	Script    []spec.Step     `json:"script"`
@@ -94,11 +116,14 @@ type Failure struct {
 
 // Remedy is a [sim.Remedy].
 type Remedy struct {
-	Change    string     `json:"change"`
-	Effect    sim.Effect `json:"effect"`
-	StoppedBy string     `json:"stopped_by"`
-	Runs      int64      `json:"runs"`
-	Seed      string     `json:"seed"`
+	Change    string          `json:"change"`
+	Effect    sim.Effect      `json:"effect"`
+	StoppedBy string          `json:"stopped_by"`
+	Runs      int64           `json:"runs"`
+	Seed      string          `json:"seed"`
+	Breaks    invariants.Name `json:"breaks,omitempty"`
+	// Story is the failure's on the changed design, as a scenario file, if the change repairs it.
+	Story string `json:"story,omitempty"`
 }
 
 // Searched is a result and where it came from, as in reports.Searched.
@@ -132,13 +157,19 @@ func scenarioOf(s Searched) Scenario {
 	r := s.Result
 	one := Scenario{
 		Name: r.Scenario.Name, About: r.Scenario.About, Source: s.Source, Line: s.Line, Design: s.Design, Failure: (*Saved)(r.Scenario.Failure),
-		Verdict: r.Verdict, Expectation: r.Expectation, Reasons: orEmpty(r.Reasons), Notes: systems.Notes(&r.Scenario),
+		Verdict: r.Verdict, Expectation: r.Expectation, Reasons: orEmpty(r.Reasons), Notes: r.Notes,
 		Runs: r.Runs, Events: r.Events, Digest: r.Digest.String(), Broken: []Failure{},
 		Search: r.Search, Seed: r.Seed, Budget: r.Budget, Shard: Shard{r.Shard.Index, cmp.Or(r.Shard.Count, 1)},
 		Unfinished: r.Unfinished, Interrupted: r.Interrupted, Fingerprint: r.Fingerprint.String(),
 		Expect: expectOf(r.Scenario.Expect), Checked: orEmpty(r.Checked), Faults: orEmpty(r.Faults),
 		Coverage: r.Coverage, Metrics: []Slice{},
 	}
+	one.Aimed = Aimed{r.Aimed.Runs, r.Aimed.Events, r.Aimed.Digest.String(), r.Aimed.Places, r.Aimed.Swept}
+	one.Doubts = []Doubt{}
+	for _, d := range r.Doubts {
+		one.Doubts = append(one.Doubts, Doubt(d))
+	}
+	one.Text, _ = fileOf(r.Scenario) // that of a Go test may be only a name
 	if r.Search == sim.Exhaustive {
 		one.States, one.Complete, one.Bounds = &r.States, &r.Complete, orEmpty(r.Bounds)
 	}
@@ -165,13 +196,23 @@ func scenarioOf(s Searched) Scenario {
 }
 
 func failureOf(f *sim.Failure) (Failure, error) {
-	story, err := scenarios.Marshal(f.Story)
+	story, err := fileOf(f.Story)
 	one := Failure{
 		Invariant: f.Invariant, Why: f.Why, Seed: f.Seed, Digest: f.Digest.String(), Run: f.Run, Count: f.Count,
-		Steps: f.Steps, Script: orEmpty(f.Story.Script), Story: string(story), Remedies: []Remedy{},
+		Steps: f.Steps, Script: orEmpty(f.Story.Script), Story: story, Aimed: f.Aimed, Remedies: []Remedy{},
 	}
 	for _, r := range f.Remedies {
-		one.Remedies = append(one.Remedies, Remedy{r.Change, r.Effect, r.StoppedBy, r.Runs, r.Seed})
+		remedy := Remedy{Change: r.Change, Effect: r.Effect, StoppedBy: r.StoppedBy, Runs: r.Runs, Seed: r.Seed, Breaks: r.Breaks}
+		if r.Effect == sim.Repairs && r.Story != nil && err == nil {
+			remedy.Story, err = fileOf(*r.Story)
+		}
+		one.Remedies = append(one.Remedies, remedy)
 	}
 	return one, err
+}
+
+// fileOf writes a scenario so that it needs no other file.
+func fileOf(s spec.Scenario) (string, error) {
+	file, err := scenarios.Marshal(measured.Detached(s))
+	return string(file), err
 }

@@ -8,25 +8,6 @@ import (
 // The actions are what any worker can do. Each passes its boundaries, leaves its
 // result in the worker, and returns to p.ret.
 
-// claim is resent until it is answered.
-func claim(w *World, p *worker) step {
-	id, _ := w.request(p, history.ClaimRequest)
-	return w.call(p, id, stepClaimAnswered)
-}
-
-func claimAnswered(w *World, p *worker) step {
-	if p.timedOut {
-		return p.resend(stepClaim)
-	}
-	p.grant, p.holding, p.believes = p.answer.grant, true, true
-	w.enter(p, history.Claimed)
-	w.startHeartbeat(p)
-	if w.plan.contract.withClaim {
-		p.learn(0)
-	}
-	return w.hold(p, history.AfterClaim, stepReturn)
-}
-
 func (p *worker) resend(request step) step {
 	p.resends = min(p.resends+1, 64)
 	return request
@@ -47,17 +28,8 @@ func (p *worker) learnFate(target uint8) {
 }
 
 func read(w *World, p *worker) step {
-	if w.plan.contract.withClaim && p.target == 0 && p.haveRead&1 != 0 && p.lastRequest == history.ClaimRequest {
-		return w.hold(p, history.AfterRead, stepReturn)
-	}
 	id, m := w.request(p, history.ReadRequest)
 	w.seal(p, m)
-	return w.call(p, id, stepReadAnswered)
-}
-
-func begin(w *World, p *worker) step {
-	p.transaction = p.call + 1
-	id, _ := w.request(p, history.BeginRequest)
 	return w.call(p, id, stepReadAnswered)
 }
 
@@ -134,19 +106,16 @@ func sendCommit(w *World, p *worker) step {
 	if p.undoing {
 		op, m.compensating = op.undo(seen.Value.Data), true
 	}
-	m.mode, m.operand, m.record, m.basis = op.mode, op.operand, seen, seen.Value.Stamp
-	if !w.plan.contract.queue {
-		m.operand = op.toSend(seen.Value.Data)
-	}
+	m.mode = op.mode
+	m.operand = op.toSend(seen.Value.Data)
+	m.record = seen
+	m.basis = seen.Value.Stamp
 	w.seal(p, m)
 	return w.call(p, id, stepCommitAnswered)
 }
 
 func commitAnswered(w *World, p *worker) step {
-	switch {
-	case p.timedOut && w.plan.contract.queue:
-		return p.resend(stepSendCommit)
-	case p.timedOut:
+	if p.timedOut {
 		p.uncertain = true
 		w.enter(p, history.ReconciliationRequired)
 		return p.ret
@@ -175,45 +144,11 @@ func rereadAnswered(_ *World, p *worker) step {
 	return p.ret
 }
 
-// release is resent until it is answered.
-func release(w *World, p *worker) step {
-	if !p.holding {
-		return p.ret
-	}
-	return w.hold(p, history.BeforeRelease, stepSendRelease)
-}
-
-func sendRelease(w *World, p *worker) step {
-	w.letGo(p)
-	id, _ := w.request(p, history.ReleaseRequest)
-	return w.call(p, id, stepReleaseAnswered)
-}
-
-func releaseAnswered(_ *World, p *worker) step {
-	if p.timedOut {
-		return p.resend(stepSendRelease)
-	}
-	p.holding = false
-	return p.ret
-}
-
 func (w *World) letGo(p *worker) {
 	if p.believes {
 		p.believes = false
 		w.note(history.LetGo, p)
 	}
-}
-
-func rollback(w *World, p *worker) step {
-	id, _ := w.request(p, history.RollbackRequest)
-	p.transaction = 0
-	w.messages[id].transaction = p.call // it ends whatever this worker has begun so far
-	return w.call(p, id, stepResendUnlessAnswered)
-}
-
-func effect(w *World, p *worker) step {
-	id, _ := w.request(p, history.EffectRequest)
-	return w.call(p, id, stepResendUnlessAnswered)
 }
 
 func resendUnlessAnswered(_ *World, p *worker) step {

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/faultplan"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
+	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
@@ -22,12 +24,12 @@ type Bounds struct {
 
 	// budget is how often each fault may strike in a run, and total how often
 	// all but lease-expiry may together.
-	budget [faultCount]int32
+	budget [scheduler.MaxLevers]int32
 	total  int32
 	// asked is budget, but higher for the message faults of which released searches
 	// made more use. Each question has a place in a path, so they are still put, and
 	// the answer is no.
-	asked [faultCount]int32
+	asked [scheduler.MaxLevers]int32
 	// confined has a bit for lease-expiry and for partition, if they strike only at some sites.
 	confined uint32
 
@@ -57,21 +59,24 @@ var unexplorable = []struct {
 	what string
 	in   func(p *Plan) bool
 }{
-	{"your own code, whose state it cannot copy", func(p *Plan) bool { return p.parts.any() }},
+	{"your own code, whose state it cannot copy", func(p *Plan) bool { return p.parts.Any() }},
 	{"a named coordinator, whose grants depend on time", func(p *Plan) bool {
 		return p.Scenario.Coordinator.System != spec.Generic
 	}},
 	{"tags that are made from the content", contentTagged},
-	{"contract: queue", func(p *Plan) bool { return p.contract.queue }},
+	{"contract: queue", func(p *Plan) bool { return p.Scenario.Contract == spec.Queued }},
 	{"an adapter or replicas", func(p *Plan) bool {
-		return slices.ContainsFunc(p.targets, func(t targetPlan) bool { return t.adapter || t.Replicas > 1 })
+		return slices.ContainsFunc(p.targets, func(t targetPlan) bool { return t.Guard == spec.Adapter || t.Replicas > 1 })
 	}},
 	{"tasks_at_once", func(p *Plan) bool { return p.Scenario.TasksAtOnce > 1 }},
 	{"lease.trust_clock, which depends on time", func(p *Plan) bool { return p.Scenario.Lease.TrustClock }},
 	{"transaction.max_hold, which depends on time", func(p *Plan) bool { return p.Setup.MaxHold > 0 }},
 	{"work.timeout, which depends on time", func(p *Plan) bool { return p.Scenario.Work.Timeout > 0 }},
+	{"a fault that version 1 of the format did not have", func(p *Plan) bool {
+		return slices.ContainsFunc(p.Faults, func(f history.Fault) bool { return f > lastFaultOfVersion1 })
+	}},
 	{"cancellation", func(p *Plan) bool { return p.Scenario.Cancel.Rate > 0 }},
-	{"an outbox", func(p *Plan) bool { return p.contract.outbox }},
+	{"an outbox", func(p *Plan) bool { return p.Scenario.Effects.Send == spec.Outbox }},
 	{"a latency or a gap that can outlast the timeout with no fault", func(p *Plan) bool {
 		return p.longestRoundTrip() >= p.Scenario.Network.Timeout
 	}},
@@ -104,7 +109,7 @@ func (p *Plan) Bounds() (*Bounds, string) {
 		}
 	}
 	b.holdWork = b.lapseInWork || slices.Contains(s.Checked(), invariants.ExclusiveWork)
-	b.ranked = slices.ContainsFunc(p.targets, func(t targetPlan) bool { return !t.checks.Generation || !t.atomic })
+	b.ranked = slices.ContainsFunc(p.targets, func(t targetPlan) bool { return !t.checks.Generation || t.Guard != spec.Atomic })
 	b.exact = p.numbersMatter(b)
 	return b, ""
 }
@@ -113,21 +118,16 @@ func (b *Bounds) say(phrase string) { b.Phrases = append(b.Phrases, phrase) }
 
 // numbersMatter reports whether the values of counters can decide something, and not just their order.
 func (p *Plan) numbersMatter(b *Bounds) bool {
-	twoCounters := p.contract.asGiven && b.budget[history.Alias] > 0
+	twoCounters := p.Scenario.Coordinator.Keys == spec.AsGiven && b.budget[history.Alias] > 0
 	counterGoesBack := p.Scenario.Coordinator.Failover == spec.Lossy && b.budget[history.Failover] > 0
 	garbled := slices.ContainsFunc(p.roles, func(r role) bool { return r.garbles })
-	hasRule := slices.ContainsFunc(p.Setup.Resources, func(r history.ResourceInfo) bool { return r.HasMin || r.HasMax })
-	return twoCounters || counterGoesBack || garbled || hasRule || p.contract.merge
+	hasRule := slices.ContainsFunc(p.Scenario.Resources, func(r spec.Resource) bool { return r.Min != nil || r.Max != nil })
+	return twoCounters || counterGoesBack || garbled || hasRule || p.Scenario.Contract == spec.Merging
 }
 
 // faultSettings is the scenario's entry for a fault, which is empty if it has none.
 func (p *Plan) faultSettings(f history.Fault) spec.Fault {
-	for _, entry := range p.Scenario.Faults {
-		if entry.Name == f {
-			return entry
-		}
-	}
-	return spec.Fault{}
+	return faultplan.Settings(p.Scenario.Faults, f)
 }
 
 func (p *Plan) canInject(f history.Fault) bool { return p.Armed()&(1<<f) != 0 }

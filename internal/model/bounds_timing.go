@@ -1,20 +1,18 @@
 package model
 
 import (
-	"math"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // An exhaustive search has no time, so it must be told what the scenario's timings
 // allow: which faults can make a request time out, and where a lease can run out.
 // Every estimate here errs on the long side. One that is too long can only turn
 // "holds" into "cannot tell", since a failure counts only once it has been replayed.
-
-// rarest is the quantile above which a wait counts as impossible: one in a billion.
-const rarest = math.MaxUint64 - math.MaxUint64/1_000_000_000
 
 // maxDoublings is how often a nanosecond can be doubled before it overflows.
 const maxDoublings = 62
@@ -33,8 +31,8 @@ func (p *Plan) longestFault(f history.Fault) time.Duration {
 		return 0
 	}
 	var longest time.Duration
-	for _, size := range p.strikes.ask[f].Waits {
-		longest = max(longest, size.At(rarest))
+	for _, size := range p.strikes.faults[f].Question.Waits {
+		longest = max(longest, size.At(story.Rarest))
 	}
 	return longest
 }
@@ -43,14 +41,14 @@ func (p *Plan) longestFault(f history.Fault) time.Duration {
 func (p *Plan) longestGap() time.Duration {
 	var longest time.Duration
 	for i := range p.targets {
-		if t := &p.targets[i]; !t.atomic {
-			longest = max(longest, t.Gap.At(rarest))
+		if t := &p.targets[i]; t.Guard != spec.Atomic {
+			longest = max(longest, t.Gap.At(story.Rarest))
 		}
 	}
 	return longest
 }
 
-func (p *Plan) longestLatency() time.Duration { return p.Scenario.Network.Latency.At(rarest) }
+func (p *Plan) longestLatency() time.Duration { return p.Scenario.Network.Latency.At(story.Rarest) }
 
 // longestRoundTrip is the most that a request and its reply take with no fault.
 func (p *Plan) longestRoundTrip() time.Duration {
@@ -73,7 +71,7 @@ func (p *Plan) causesTimeouts(f history.Fault) bool {
 	switch f {
 	case history.Reorder:
 	case history.Delay: // which can strike a reordered request, and then its reply
-		extra = scheduler.Add(extra, repeated(p.longestFault(f), min(p.strikes.budget[f], 2)))
+		extra = scheduler.Add(extra, repeated(p.longestFault(f), min(p.strikes.faults[f].Budget, 2)))
 	default:
 		return false
 	}
@@ -99,7 +97,7 @@ func (p *Plan) longestMessaging() time.Duration {
 	}
 	// The answer to its claim and its release make one round trip, and a reread another.
 	roundTrips := 2 + len(p.targets) + commits
-	if p.contract.sendBefore || p.contract.sendAfter {
+	if s.Effects.Send != spec.NoEffects {
 		roundTrips++
 	}
 	return scheduler.Add(repeated(p.longestLatency(), 2*roundTrips), repeated(p.longestGap(), commits))
@@ -112,7 +110,7 @@ func (p *Plan) lostToWaits(b *Bounds, renewed bool) time.Duration {
 		if f == history.Stall && renewed { // heartbeats go on during a stall
 			continue
 		}
-		lost = scheduler.Add(lost, repeated(p.longestFault(f), p.strikes.budget[f]))
+		lost = scheduler.Add(lost, repeated(p.longestFault(f), p.strikes.faults[f].Budget))
 	}
 	return lost
 }
@@ -162,7 +160,7 @@ func (p *Plan) boundLapses(b *Bounds) {
 	// needed is how long the lease must last when nothing goes wrong.
 	needed := betweenRenewals
 	if !renewed {
-		needed = scheduler.Add(p.longestMessaging(), repeated(s.Work.Duration.At(rarest), s.Work.Batch))
+		needed = scheduler.Add(p.longestMessaging(), repeated(s.Work.Duration.At(story.Rarest), s.Work.Batch))
 	}
 	lost := scheduler.Add(p.lostToWaits(b, renewed), p.lostToTimeouts(b))
 	outlastedByFaults := lost > 0 && scheduler.Add(needed, lost) >= ttl

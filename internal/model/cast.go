@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/kernel"
+	"github.com/fencesim/fencesim/internal/search/watchdog"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -94,6 +96,36 @@ func (c *Cast) Invariant(name invariants.Name) *Rule {
 	return &Rule{c.w, name}
 }
 
+// Require counts an evaluation of the rule, and breaks it unless ok.
+func (r *Rule) Require(ok bool, format string, args ...any) {
+	if r.w != nil {
+		r.w.evaluated(r.name)
+	}
+	if !ok {
+		r.Break(format, args...)
+	}
+}
+
+// evaluated counts an evaluation of one of the user's invariants.
+func (w *World) evaluated(name invariants.Name) {
+	if w.collector != nil {
+		w.evaluations[slices.Index(w.plan.ownInvariants, name)]++
+	}
+}
+
+// TakeEvaluations returns how often each of the user's invariants was evaluated in counted runs, and starts again.
+func (w *World) TakeEvaluations() map[invariants.Name]int64 {
+	if len(w.evaluations) == 0 {
+		return nil
+	}
+	counts := map[invariants.Name]int64{}
+	for i, name := range w.plan.ownInvariants {
+		counts[name] = w.evaluations[i]
+	}
+	clear(w.evaluations)
+	return counts
+}
+
 // Break records the run's first violation of the rule, with a note that ends its story.
 func (r *Rule) Break(format string, args ...any) {
 	w := r.w
@@ -128,18 +160,17 @@ func (p *Parts) discover() (names []declared, err error) {
 	if p.Setup == nil {
 		return nil, nil
 	}
-	key, returned := new(World), false
-	p.Watch.add(key, Watched{Setup: true})
-	defer func() { p.Watch.end(key, returned || err != nil) }()
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("your Setup panicked%s: %v", panicSite(), value)
-		}
-	}()
 	var c Cast
-	p.Setup(&c)
-	if returned = true; c.worker == nil {
-		return c.names, nil
+	p.Watch.Do(watchdog.Job{Goroutine: watchdog.GoroutineID(), InSetup: true}, func() {
+		defer func() {
+			if value := recover(); value != nil {
+				err = fmt.Errorf("your Setup panicked%s: %v", panicSite(), value)
+			}
+		}()
+		p.Setup(&c)
+	})
+	if err != nil || c.worker == nil {
+		return c.names, err
 	}
 	if p.Worker != nil {
 		return nil, fmt.Errorf("both Parts.Worker and Setup give a worker; keep one")
@@ -148,23 +179,21 @@ func (p *Parts) discover() (names []declared, err error) {
 	return c.names, nil
 }
 
-// planActors gives each of the user's actors a worker's place, so that faults strike it as they do a worker.
-func (p *Plan) planActors() {
-	p.processes = p.Scenario.Workers
+// planUserActors gives each of the user's actors a worker's place, so that faults strike it as they do a worker.
+func (p *Plan) planUserActors() {
 	for _, d := range p.declared {
 		if d.kind != anActor {
 			continue
 		}
-		p.roles = append(p.roles, role{tasks: 1, process: int32(p.processes), class: -1, background: true})
+		p.roles = append(p.roles, role{tasks: 1, process: kernel.NodeID(p.processes), class: -1, background: true})
 		p.Setup.Actors = append(p.Setup.Actors, history.ActorInfo{Name: d.name, Role: history.Worker, Workflow: d.name, Release: p.Scenario.Release})
 		p.processes++
-		p.program[stepNextTask] = nextTaskOrActor
 	}
 }
 
 func nextTaskOrActor(w *World, p *worker) step {
 	if w.role(p).background {
-		return w.hold(p, history.AtStart, stepActor)
+		return w.holdAtStart(p, stepActor)
 	}
 	return nextTask(w, p)
 }
@@ -189,7 +218,7 @@ func (p *Plan) planServices() error {
 		}
 	}
 	taken := append(invariants.Names(), NoPanic)
-	for _, name := range p.ownInvariants() {
+	for _, name := range p.ownInvariants {
 		if name == "" || slices.Contains(taken, name) {
 			return fmt.Errorf("your invariant needs a name of its own, and %q is empty or taken", name)
 		}
@@ -198,7 +227,7 @@ func (p *Plan) planServices() error {
 	return nil
 }
 
-func (p *Plan) ownInvariants() (names []invariants.Name) {
+func (p *Plan) listOwnInvariants() (names []invariants.Name) {
 	for _, own := range p.parts.Invariants {
 		names = append(names, own.Name)
 	}
@@ -230,7 +259,7 @@ type own struct {
 	texts      []string
 	text       map[string]int32
 	call       int32
-	callName   string
+	current    call
 	peer       history.Actor
 	sent, seen uint32
 	// intents counts those that were made up for writes outside any task.
@@ -297,6 +326,6 @@ func (w *World) remark(actor history.Actor, format string, args ...any) {
 	if w.keep {
 		text = w.intern(fmt.Sprintf(format, args...))
 	}
-	w.e = history.Event{At: w.now(), Kind: history.Noted, Actor: actor, Text: text}
+	w.e = history.Event{At: w.Now(), Kind: history.Noted, Actor: actor, Text: text}
 	w.emit()
 }

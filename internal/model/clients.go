@@ -52,7 +52,7 @@ func (w *World) grantOverdue(p *worker) bool {
 	s := &w.sessions[p.id]
 	network := &w.plan.Scenario.Network
 	trip := min(network.Latency.At(math.MaxUint64), network.Timeout/2)
-	return s.claim == p.call && !s.queued && w.now()-s.grantedAt > trip
+	return s.claim == p.call && !s.queued && w.Now()-s.grantedAt > trip
 }
 
 // serveClaimOfSession gives a resent claim the grant that its session has, and
@@ -127,7 +127,7 @@ func (w *World) tryRenewal(p *worker) {
 
 func continueRound(w *World, p *worker) {
 	switch {
-	case w.now() < p.heartbeatAt: // the timer of a call that has been answered
+	case w.Now() < p.heartbeatAt: // the timer of a call that has been answered
 	case p.ownDeadline == fence.Forever:
 		beginRound(w, p)
 	case w.ownTime(p) >= p.ownDeadline:

@@ -7,11 +7,35 @@ import (
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
-	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// keyState is what the coordinator's server keeps for a key, around the
-// [fence.Coordinator] that decides.
+// coordination is the coordinator's server, around the [fence.Coordinator] that decides. Named systems and some keys
+// replace parts of it.
+type coordination struct {
+	// join takes a new claim.
+	join handler
+	// offer gives a key that may have come free to those who wait for it.
+	offer func(w *World, key fence.Key)
+	// admit settles the answer to a claim, and sends it.
+	admit func(w *World, id messageID, g fence.Grant)
+	// reclaimed follows a reclaim, before the key is offered.
+	reclaimed func(w *World, key fence.Key)
+	// failOver hands every key to a new coordinator, whose outage has begun. Waiting claims survive, since their
+	// senders resend them.
+	failOver func(w *World)
+}
+
+func builtinCoordination() coordination {
+	return coordination{
+		join:      joinQueue,
+		offer:     grantNext,
+		admit:     admit,
+		reclaimed: func(*World, fence.Key) {},
+		failOver:  func(*World) {},
+	}
+}
+
+// keyState is what the coordinator's server keeps for a key.
 type keyState struct {
 	// grant is the latest one, which is live if held.
 	grant fence.Grant
@@ -63,64 +87,60 @@ func serveClaim(w *World, id messageID) {
 		w.answerClaim(id)
 	default:
 		s.claim, s.queued = m.call, true
-		w.queueClaim(id)
+		w.plan.coordination.join(w, id)
 	}
 }
 
-func (w *World) queueClaim(id messageID) {
-	m := &w.messages[id]
-	key := m.envelope.Key
-	k := &w.keys[key]
-	if w.plan.contract.sharedOwner && k.held && k.holder != m.worker && w.plan.roles[k.holder].process == w.plan.roles[m.worker].process {
-		w.admit(id, k.grant)
-		return
+func joinQueue(w *World, id messageID) {
+	key := w.messages[id].envelope.Key
+	atHead := w.keys[key].first == 0
+	w.linkClaim(id)
+	if atHead {
+		grantNext(w, key)
 	}
-	if w.system != nil {
-		w.joinSystem(id)
-		return
+}
+
+func (w *World) linkClaim(id messageID) {
+	k := &w.keys[w.messages[id].envelope.Key]
+	if k.first == 0 {
+		k.first = id
+	} else {
+		w.messages[k.last].next = id
 	}
-	if k.first != 0 {
-		w.messages[k.last].next, k.last = id, id
-		return
-	}
-	k.first, k.last = id, id
-	w.grantNext(key)
+	k.last = id
+}
+
+func (w *World) unlinkClaim(k *keyState) messageID {
+	id := k.first
+	k.first = w.messages[id].next
+	w.messages[id].next = 0
+	return id
 }
 
 // grantNext offers the key to the claims at the head of its queue.
-func (w *World) grantNext(key fence.Key) {
-	if w.system != nil {
-		w.offer(key)
-		return
-	}
+func grantNext(w *World, key fence.Key) {
 	for k := &w.keys[key]; k.first != 0; {
 		id := k.first
 		m := &w.messages[id]
 		ttl := w.plan.roles[m.worker].ttl
-		g, ok := w.coordinator.Claim(w.clock.Read(w.now()), fence.Claim{Key: key, ID: w.grants + 1, TTL: ttl})
+		g, ok := w.coordinator.Claim(w.coordinatorTime(), fence.Claim{Key: key, ID: w.grants + 1, TTL: ttl})
 		if !ok {
 			return
 		}
 		w.grants++
 		g.Key, g.ID, g.TTL = key, w.grants, ttl
-		k.first, m.next = m.next, 0
+		w.unlinkClaim(k)
 		k.grant, k.holder, k.intent, k.held, k.reclaimed = g, m.worker, m.envelope.Intent, true, false
-		w.recordGrant(w.eventOf(history.Granted, m), &g, scheduler.Add(w.now(), ttl))
+		w.recordGrant(w.eventOf(history.Granted, m), &g, scheduler.Add(w.Now(), ttl))
 		w.setLeaseTimer(key)
-		w.admit(id, g)
+		w.plan.coordination.admit(w, id, g)
 	}
 }
 
-// admit settles the answer to a claim, and sends it.
-func (w *World) admit(id messageID, g fence.Grant) {
-	m := &w.messages[id]
-	s := &w.sessions[m.worker]
-	if w.plan.contract.withClaim {
-		m.grant, m.envelope.Token, m.target = g, g.Token, 0
-		w.read(m)
-		s.record, s.found, s.undone = m.record, m.found, m.undone
-	}
-	s.grant, s.queued = g, false
+func admit(w *World, id messageID, g fence.Grant) {
+	s := &w.sessions[w.messages[id].worker]
+	s.grant = g
+	s.queued = false
 	w.answerClaim(id)
 }
 
@@ -138,7 +158,7 @@ func (w *World) recordGrant(e *history.Event, g *fence.Grant, until time.Duratio
 
 func serveRenewal(w *World, id messageID) {
 	m := &w.messages[id]
-	g, ok := w.coordinator.Renew(w.clock.Read(w.now()), m.grant)
+	g, ok := w.coordinator.Renew(w.coordinatorTime(), m.grant)
 	if m.ok = ok; ok {
 		if k := &w.keys[m.grant.Key]; k.grant.ID == m.grant.ID {
 			k.grant.Deadline = g.Deadline
@@ -147,7 +167,7 @@ func serveRenewal(w *World, id messageID) {
 				w.setLeaseTimer(m.grant.Key) // a real renewal can also bring the deadline nearer
 			}
 		}
-		w.recordGrant(w.eventOf(history.Renewed, m), &m.grant, scheduler.Add(w.now(), m.grant.TTL))
+		w.recordGrant(w.eventOf(history.Renewed, m), &m.grant, scheduler.Add(w.Now(), m.grant.TTL))
 	}
 	w.reply(id)
 }
@@ -157,7 +177,7 @@ func serveRenewal(w *World, id messageID) {
 func serveRelease(w *World, id messageID) {
 	m := &w.messages[id]
 	key := m.grant.Key
-	if m.ok = w.coordinator.Release(w.clock.Read(w.now()), m.grant); m.ok {
+	if m.ok = w.coordinator.Release(w.coordinatorTime(), m.grant); m.ok {
 		if k := &w.keys[key]; k.grant.ID == m.grant.ID {
 			k.held = false
 		}
@@ -166,7 +186,7 @@ func serveRelease(w *World, id messageID) {
 		}
 	}
 	w.reply(id)
-	w.grantNext(key)
+	w.plan.coordination.offer(w, key)
 }
 
 // holdsLease reports whether the worker really holds a grant that can lapse.
@@ -181,7 +201,7 @@ func (w *World) reclaimTime(key fence.Key) time.Duration {
 	if every := w.plan.Scenario.Lease.ReapEvery; every > 0 {
 		due = scheduler.Add(due, ((w.firstSweep-due)%every+every)%every)
 	}
-	return max(w.clock.When(w.now(), due), w.downUntil)
+	return max(w.coordinatorClock().When(w.Now(), due), w.outageEnd())
 }
 
 // setLeaseTimer keeps one timer for each key. One that fires early sets the next.
@@ -197,25 +217,25 @@ func (w *World) setLeaseTimer(key fence.Key) {
 
 func (w *World) startLeaseTimer(key fence.Key, due time.Duration) {
 	w.keys[key].timer = due
-	w.queue.At(due, scheduler.Event{Kind: evLeaseTimer, Arg: uint32(key)})
+	w.Background(due, scheduler.Event{Kind: evLeaseTimer, Arg: uint32(key)})
 }
 
 func (w *World) leaseTimer(key fence.Key) {
 	k := &w.keys[key]
-	if k.timer != w.now() && w.explorer == nil {
+	if k.timer != w.Now() && w.explorer == nil {
 		return // an earlier timer has taken its place
 	}
 	k.timer = 0
 	switch {
 	case !k.held:
-		w.grantNext(key) // the coordinator has just come back
-	case w.reclaimTime(key) > w.now():
+		w.plan.coordination.offer(w, key) // the coordinator has just come back
+	case w.reclaimTime(key) > w.Now():
 		w.setLeaseTimer(key)
-	case w.coordinator.Reclaim(w.clock.Read(w.now()), key):
+	case w.coordinator.Reclaim(w.coordinatorTime(), key):
 		w.reclaimed(key)
 	case w.explorer == nil:
 		// The coordinator is not ours, and disagrees with the deadline that it gave.
-		w.startLeaseTimer(key, scheduler.Add(w.now(), max(k.grant.TTL/4, 1)))
+		w.startLeaseTimer(key, scheduler.Add(w.Now(), max(k.grant.TTL/4, 1)))
 	}
 }
 
@@ -223,34 +243,21 @@ func (w *World) reclaimed(key fence.Key) {
 	k := &w.keys[key]
 	k.held, k.reclaimed = false, true
 	w.recordGrant(w.keyEvent(history.Reclaimed, key), &k.grant, 0)
-	if w.plan.Scenario.Lease.TouchOnReclaim {
-		e := w.keyEvent(history.Touched, key)
-		show(e, w.stores[0][0].Touch(e.Resource))
-		w.emit()
-	}
-	w.grantNext(key)
+	w.plan.coordination.reclaimed(w, key)
+	w.plan.coordination.offer(w, key)
 }
 
 func (w *World) keyEvent(kind history.Kind, key fence.Key) *history.Event {
 	k := &w.keys[key]
-	w.e = history.Event{At: w.now(), Kind: kind, Actor: k.holder, Intent: k.intent, Resource: w.plan.resourceOf[key]}
+	w.e = history.Event{At: w.Now(), Kind: kind, Actor: k.holder, Intent: k.intent, Resource: w.plan.resourceOf(key)}
 	return &w.e
 }
 
 // forgetter is a coordinator that can lose a key's latest grant in a failover.
 type forgetter interface{ Forget(fence.Key) }
 
-// failOver replaces the coordinator. Queued claims survive, since their senders resend them.
-func (w *World) failOver(outage time.Duration) {
-	w.downUntil = max(w.downUntil, w.until(outage))
-	w.busyUntil = max(w.busyUntil, w.downUntil)
-	if w.system != nil {
-		w.failOverSystem()
-		return
-	}
-	if w.plan.Scenario.Coordinator.Failover != spec.Lossy {
-		return
-	}
+// forgetGrants is the failover of a lossy coordinator, which loses the latest grant of each key.
+func forgetGrants(w *World) {
 	replica, ok := w.coordinator.(forgetter)
 	if !ok {
 		replica = w.leases // a wrapper around the built-in one
@@ -262,19 +269,6 @@ func (w *World) failOver(outage time.Duration) {
 			w.recordGrant(w.keyEvent(history.Forgotten, key), &k.grant, 0)
 		}
 		k.held, k.reclaimed = false, false
-		w.startLeaseTimer(key, w.downUntil)
+		w.startLeaseTimer(key, w.outageEnd())
 	}
-}
-
-// joinPartition records that a router has given the worker a resource. Nothing
-// enforces it, and the worker's writes carry no token.
-func (w *World) joinPartition(p *worker) {
-	w.grants++
-	p.owns, p.partition = true, w.grants
-	w.recordGrant(w.event(history.Granted, p), &fence.Grant{Key: p.key, ID: p.partition}, fence.Forever)
-}
-
-func (w *World) leavePartition(p *worker) {
-	w.recordGrant(w.event(history.Released, p), &fence.Grant{Key: p.key, ID: p.partition}, 0)
-	p.owns, p.partition = false, 0
 }

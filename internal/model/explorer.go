@@ -68,12 +68,17 @@ const (
 
 // NewExplorer returns the plan's world before anything has happened.
 func NewExplorer(p *Plan, b *Bounds, collector *stats.Collector) *Explorer {
-	x := &Explorer{w: New(p, collector), bounds: b, Found: map[invariants.Name][]Counterexample{}}
-	x.w.reset(x, b.askedFaults())
+	x := &Explorer{w: New(p), bounds: b, Found: map[invariants.Name][]Counterexample{}}
+	asked := p.strikes.faults
+	for f := range asked {
+		asked[f].Budget = b.asked[f]
+	}
+	x.w.reset()
+	x.w.Deal(&asked, x, b.askedFaults(), false)
 	x.w.explorer = x
-	x.w.budget = b.asked
+	x.w.collector = collector
 	x.w.sites = p.askedSites()
-	for r := range p.resources {
+	for r := range p.Setup.Resources {
 		x.w.use(fence.Resource(r))
 	}
 	return x
@@ -90,7 +95,7 @@ func (x *Explorer) Moves() int {
 func (x *Explorer) listMoves() []move {
 	w := x.w
 	x.moves = x.moves[:0]
-	for i := range w.parked {
+	for i := range w.Parked {
 		x.moves = append(x.moves, move{kind: moveResume, parked: i})
 	}
 	for key := range w.keys {
@@ -98,9 +103,9 @@ func (x *Explorer) listMoves() []move {
 			x.moves = append(x.moves, move{kind: moveLapse, key: fence.Key(key)})
 		}
 	}
-	for i := range w.parked {
-		held := &w.parked[i]
-		if held.event.Kind != evWake {
+	for i := range w.Parked {
+		held := &w.Parked[i]
+		if held.Event.Kind != evWake {
 			continue
 		}
 		if x.canRefuseRenewal(held) {
@@ -128,13 +133,13 @@ func (x *Explorer) Move(index int, path *scheduler.Path) {
 		w.start()
 	}
 	x.runUntilHeld()
-	w.armed &^= 1 << history.Reorder
-	if len(w.parked) == 0 && x.Moves() == 0 {
+	w.Armed &^= 1 << history.Reorder
+	if len(w.Parked) == 0 && x.Moves() == 0 {
 		x.Ends++
 		w.settle()
 	}
 	if w.collector != nil {
-		w.collector.EndRun(w.now()) // moves come in no order, so nothing can be timed across them
+		w.collector.EndRun(w.Now()) // moves come in no order, so nothing can be timed across them
 	}
 	if len(w.monitor.Findings) > 0 {
 		x.keepFindings()
@@ -148,28 +153,28 @@ func (x *Explorer) begin(m move) {
 		x.lapse(m.key)
 		return
 	case moveRefuseRenewal:
-		x.refuseRenewal(&x.w.parked[m.parked])
+		x.refuseRenewal(&x.w.Parked[m.parked])
 	case moveCutRequests:
-		x.cut(&x.w.parked[m.parked], cutRequests)
+		x.cut(&x.w.Parked[m.parked], cutRequests)
 	case moveCutReplies:
-		x.cut(&x.w.parked[m.parked], cutReplies)
+		x.cut(&x.w.Parked[m.parked], cutReplies)
 	case moveReorder:
-		x.w.armed |= 1 << history.Reorder
+		x.w.Armed |= 1 << history.Reorder
 	}
 	if x.writer != nil {
-		x.writer.endWait(&x.w.parked[m.parked])
+		x.writer.endWait(&x.w.Parked[m.parked])
 	}
-	x.keepInTime(x.w.parked[m.parked].event)
-	x.w.unpark(m.parked)
+	x.keepInTime(x.w.Parked[m.parked].Event)
+	x.w.Unpark(m.parked)
 }
 
 func (x *Explorer) runUntilHeld() {
 	for {
-		if _, ok := x.w.queue.Next(); !ok {
+		if _, ok := x.w.Next(); !ok {
 			return
 		}
 		x.Events++
-		x.w.dispatch(x.w.queue.Pop())
+		x.w.dispatch(x.w.Pop())
 	}
 }
 
@@ -201,18 +206,18 @@ func (x *Explorer) keepFindings() {
 	x.w.broken = x.w.broken[:0]
 }
 
-func (x *Explorer) hasBudget(f history.Fault) bool { return x.w.struck[f] < x.bounds.budget[f] }
+func (x *Explorer) hasBudget(f history.Fault) bool { return x.w.Struck[f] < x.bounds.budget[f] }
 
 // canStrike reports whether the bounds leave room for a fault at a site.
 func (x *Explorer) canStrike(f history.Fault, site history.Site, reply bool) bool {
-	return x.hasBudget(f) && x.w.plan.strikes.listed[site][way(reply)]&(1<<f) != 0
+	return x.hasBudget(f) && x.w.plan.strikes.listed.at(site, reply)&(1<<f) != 0
 }
 
 // totalSpent reports whether the run has had all its faults, lease expiries aside.
 func (x *Explorer) totalSpent() bool {
 	var struck int32
-	for _, n := range x.w.struck {
+	for _, n := range x.w.Struck {
 		struck += n
 	}
-	return struck-x.w.struck[history.LeaseExpiry] >= x.bounds.total
+	return struck-x.w.Struck[history.LeaseExpiry] >= x.bounds.total
 }

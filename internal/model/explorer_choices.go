@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
@@ -26,7 +27,7 @@ func (b *Bounds) askedFaults() uint32 {
 }
 
 // askedSites is where the engine asks about them; see Bounds.asked.
-func (p *Plan) askedSites() *[siteCount][2]uint32 {
+func (p *Plan) askedSites() *placement {
 	sites := p.strikes.listed
 	if !slices.Contains(p.Faults, history.Partition) {
 		return &sites
@@ -78,7 +79,7 @@ func (x *Explorer) decide(at scheduler.Label, q *scheduler.Question) scheduler.A
 // mustHold skips a boundary that follows another with no request in between, since
 // the others could do no more there, unless a move can be made only at this one.
 func (x *Explorer) mustHold(at scheduler.Label) bool {
-	return x.w.workers[at.Actor].dirty || x.w.plan.strikes.listed[at.Site][way(false)]&x.bounds.confined != 0
+	return x.w.workers[at.Actor].dirty || x.w.plan.strikes.listed.at(history.Site(at.Site), false)&x.bounds.confined != 0
 }
 
 // mustPark reports whether the end of a wait is a move of its own.
@@ -99,12 +100,12 @@ func (x *Explorer) mustPark(at scheduler.Label) bool {
 // answered differently, and the other is a rollback.
 func (x *Explorer) racesLateCommit(at scheduler.Label) bool {
 	site := history.Site(at.Site)
-	return slices.ContainsFunc(x.w.parked, func(late parked) bool {
-		if late.event.Kind != evRequest || late.at.Actor != at.Actor || history.Site(late.at.Site) != history.CommitRequest {
+	return slices.ContainsFunc(x.w.Parked, func(late kernel.ParkedEvent) bool {
+		if late.Event.Kind != evRequest || late.At.Actor != at.Actor || history.Site(late.At.Site) != history.CommitRequest {
 			return false
 		}
 		if at.Reply {
-			return site == history.CommitRequest && late.at.Task == at.Task && late.at.Nth == at.Nth
+			return site == history.CommitRequest && late.At.Task == at.Task && late.At.Nth == at.Nth
 		}
 		return site == history.RollbackRequest
 	})

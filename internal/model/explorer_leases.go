@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -34,7 +35,7 @@ func (x *Explorer) lapseCause(key fence.Key) lapseCause {
 		return lapsesByItself
 	}
 	if held := x.holdOf(p); held != nil {
-		site := history.Site(held.at.Site)
+		site := history.Site(held.At.Site)
 		if site == history.InWork && x.bounds.lapseInWork {
 			return lapsesByItself
 		}
@@ -50,12 +51,12 @@ func (x *Explorer) lapseCause(key fence.Key) lapseCause {
 }
 
 // holdOf is the parked event that will wake a worker, or nil if it waits for something else.
-func (x *Explorer) holdOf(p *worker) *parked {
-	i := slices.IndexFunc(x.w.parked, func(e parked) bool { return e.event.Kind == evWake && e.at.Actor == int32(p.id) })
+func (x *Explorer) holdOf(p *worker) *kernel.ParkedEvent {
+	i := slices.IndexFunc(x.w.Parked, func(e kernel.ParkedEvent) bool { return e.Event.Kind == evWake && e.At.Actor == int32(p.id) })
 	if i < 0 {
 		return nil
 	}
-	return &x.w.parked[i]
+	return &x.w.Parked[i]
 }
 
 func (x *Explorer) lapse(key fence.Key) {
@@ -68,7 +69,7 @@ func (x *Explorer) lapse(key fence.Key) {
 			x.writer.incomplete = true
 		}
 	}
-	w.at(w.reclaimTime(key), scheduler.Event{Kind: evLeaseTimer, Arg: uint32(key)})
+	w.At(w.reclaimTime(key), scheduler.Event{Kind: evLeaseTimer, Arg: uint32(key)})
 }
 
 // pause turns the hold that a worker is in into a lease-expiry.
@@ -76,9 +77,9 @@ func (x *Explorer) pause(p *worker) {
 	w := x.w
 	held := x.holdOf(p)
 	if x.bounds.budget[history.LeaseExpiry] != unlimited { // a count would only tell equal states apart
-		w.struck[history.LeaseExpiry]++
+		w.Struck[history.LeaseExpiry]++
 	}
-	w.recordStrike(w.event(history.Struck, p), history.LeaseExpiry, history.Site(held.at.Site), p.id, 0)
+	w.recordStrike(w.event(history.Struck, p), history.LeaseExpiry, history.Site(held.At.Site), p.id, 0)
 	if x.writer != nil {
 		x.writer.pause(held, w.lapse(p))
 	}
@@ -86,17 +87,17 @@ func (x *Explorer) pause(p *worker) {
 
 // canRefuseRenewal reports whether a held worker could hear from a heartbeat that its
 // grant is gone, in time for that to change what it does.
-func (x *Explorer) canRefuseRenewal(held *parked) bool {
-	p := &x.w.workers[held.at.Actor]
+func (x *Explorer) canRefuseRenewal(held *kernel.ParkedEvent) bool {
+	p := &x.w.workers[held.At.Actor]
 	renews := x.w.plan.Scenario.Lease.RenewEvery > 0 && p.believes
-	return renews && !x.w.holdsLease(p) && history.Site(held.at.Site) != history.BeforeRelease
+	return renews && !x.w.holdsLease(p) && history.Site(held.At.Site) != history.BeforeRelease
 }
 
-func (x *Explorer) refuseRenewal(held *parked) {
+func (x *Explorer) refuseRenewal(held *kernel.ParkedEvent) {
 	if x.writer != nil {
 		x.writer.awaitHeartbeat()
 	}
-	x.w.loseLease(&x.w.workers[held.at.Actor])
+	x.w.loseLease(&x.w.workers[held.At.Actor])
 }
 
 // keepGrantsLive keeps the time that moves take from ending a grant in the checkers' eyes. They

@@ -2,6 +2,7 @@ package model
 
 import (
 	"github.com/fencesim/fencesim/faults"
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -25,34 +26,33 @@ var (
 
 // cutLinks is the link of a worker that is down, or zero.
 func (x *Explorer) cutLinks(p *worker) faults.Links {
-	network := &x.w.process(p).network
-	switch {
-	case network.Down(faults.ToTarget):
+	switch x.w.Broken(p.process, x.w.plan.targetNode()) {
+	case kernel.Outbound:
 		return faults.ToTarget
-	case network.Down(faults.FromTarget):
+	case kernel.Inbound:
 		return faults.FromTarget
 	}
 	return 0
 }
 
-func (x *Explorer) canCut(held *parked) bool {
-	p := &x.w.workers[held.at.Actor]
+func (x *Explorer) canCut(held *kernel.ParkedEvent) bool {
+	p := &x.w.workers[held.At.Actor]
 	if !x.hasBudget(history.Partition) || x.totalSpent() || x.cutLinks(p) != 0 {
 		return false
 	}
 	// A worker is not held where it crashes, so a cut that began there is made as it restarts.
-	restarted := p.assigned && p.attempt == 0 && history.Site(held.at.Site) == history.AtStart
-	return restarted || x.canStrike(history.Partition, history.Site(held.at.Site), false)
+	restarted := p.assigned && p.attempt == 0 && history.Site(held.At.Site) == history.AtStart
+	return restarted || x.canStrike(history.Partition, history.Site(held.At.Site), false)
 }
 
-func (x *Explorer) cut(held *parked, how cutLink) {
+func (x *Explorer) cut(held *kernel.ParkedEvent, how cutLink) {
 	w := x.w
-	p := &w.workers[held.at.Actor]
-	w.struck[history.Partition]++
-	w.recordStrike(w.event(history.Struck, p), history.Partition, history.Site(held.at.Site), w.plan.Setup.Targets[0].Actor, 0)
-	w.process(p).network.Cut(how.link)
+	p := &w.workers[held.At.Actor]
+	w.Struck[history.Partition]++
+	w.recordStrike(w.event(history.Struck, p), history.Partition, history.Site(held.At.Site), w.plan.Setup.Targets[0].Actor, 0)
+	w.Cut(w.cutOf(p, how.link))
 	if x.writer != nil {
-		x.writer.cut(held.at, how.variant)
+		x.writer.cut(held.At, how.variant)
 	}
 }
 
@@ -69,7 +69,7 @@ func (x *Explorer) offerRepair(at scheduler.Label) {
 	if !resentToTarget && x.path.Decide(2) == 1 {
 		return
 	}
-	x.w.process(p).network.Repair(x.cutLinks(p))
+	x.w.Repair(x.w.cutOf(p, x.cutLinks(p)))
 	if x.writer != nil {
 		x.writer.repair(at.Actor)
 	}

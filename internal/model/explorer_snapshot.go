@@ -41,17 +41,14 @@ func (x *Explorer) Restore(slot int) {
 	x.started = s.started
 }
 
-// copyFrom leaves out what an exhaustive search never changes: the inboxes, the
-// events of frozen processes, and which resources are in use.
+// copyFrom leaves out what an exhaustive search never changes: the inboxes, the pauses, and which resources are in use.
 func (s *state) copyFrom(o *state) {
-	s.queue.CopyFrom(&o.queue)
+	s.Kernel.CopyFrom(&o.Kernel)
 	s.workers = append(s.workers[:0], o.workers...)
-	s.processes = append(s.processes[:0], o.processes...)
 	s.sessions = append(s.sessions[:0], o.sessions...)
 	s.keys = append(s.keys[:0], o.keys...)
 	s.ledger = append(s.ledger[:0], o.ledger...)
 	s.messages = append(s.messages[:0], o.messages...)
 	s.free = append(s.free[:0], o.free...)
-	s.parked = append(s.parked[:0], o.parked...)
 	s.counters = o.counters
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
@@ -32,8 +33,8 @@ func (x *Explorer) Story(decisions []int32) ([]story.Step, bool) {
 	}
 
 	s.letTimePass(afterPath)
-	for i := range x.w.parked {
-		s.endWait(&x.w.parked[i])
+	for i := range x.w.Parked {
+		s.endWait(&x.w.Parked[i])
 	}
 	for actor := range s.cuts {
 		s.repair(int32(actor))
@@ -60,8 +61,8 @@ type openCut struct {
 }
 
 func (s *storyWriter) letTimePass(d time.Duration) {
-	s.w.at(s.w.until(d), scheduler.Event{Kind: evWake, Arg: math.MaxUint32})
-	s.w.queue.Pop()
+	s.w.At(s.w.until(d), scheduler.Event{Kind: evWake, Arg: math.MaxUint32})
+	s.w.Pop()
 }
 
 // add writes down an answer that is not the usual one.
@@ -72,21 +73,21 @@ func (s *storyWriter) add(at scheduler.Label, q *scheduler.Question, a scheduler
 		step.Variant = q.Variants[a.Variant]
 	}
 	if q.Form == scheduler.Hold {
-		s.heldAt[at.Actor] = s.w.now()
+		s.heldAt[at.Actor] = s.w.Now()
 	}
 	s.steps = append(s.steps, step)
 }
 
 // stepOf is the step that parked an event.
-func (s *storyWriter) stepOf(e *parked) *story.Step {
-	place := story.StepAt(e.at, s.w.plan.Setup.Actors)
+func (s *storyWriter) stepOf(e *kernel.ParkedEvent) *story.Step {
+	place := story.StepAt(e.At, s.w.plan.Setup.Actors)
 	return &s.steps[slices.IndexFunc(s.steps, func(step story.Step) bool { return step.Place() == place })]
 }
 
 // endWait fills in the wait of the step whose event is about to be let go.
-func (s *storyWriter) endWait(e *parked) {
+func (s *storyWriter) endWait(e *kernel.ParkedEvent) {
 	step := s.stepOf(e)
-	step.Wait = max(s.w.now()-e.since, 0)
+	step.Wait = max(s.w.Now()-e.Since, 0)
 	switch step.Verb {
 	case story.Verb(history.Delay), story.Verb(history.Reorder), story.Verb(history.Duplicate):
 		step.Wait = max(step.Wait-s.w.plan.ask.travel.Usual, 0) // its usual travel comes on top
@@ -96,10 +97,10 @@ func (s *storyWriter) endWait(e *parked) {
 }
 
 // pause rewrites a hold as a lease-expiry, whose wait counts from the lapse.
-func (s *storyWriter) pause(held *parked, lapse time.Duration) {
+func (s *storyWriter) pause(held *kernel.ParkedEvent, lapse time.Duration) {
 	s.stepOf(held).Verb = story.Verb(history.LeaseExpiry)
-	held.at.Verb = uint8(history.LeaseExpiry)
-	held.since = lapse
+	held.At.Verb = uint8(history.LeaseExpiry)
+	held.Since = lapse
 }
 
 // awaitHeartbeat leaves time for a renewal to be sent and answered.
@@ -119,7 +120,7 @@ func (s *storyWriter) cut(at scheduler.Label, variant string) {
 // repair ends a worker's partition, if it has one, just before now.
 func (s *storyWriter) repair(actor int32) {
 	if cut := s.cuts[actor]; cut != nil {
-		s.steps[cut.step].Wait = s.w.now() - cut.since - betweenMoves
+		s.steps[cut.step].Wait = s.w.Now() - cut.since - betweenMoves
 		s.cuts[actor] = nil
 	}
 }

@@ -100,13 +100,13 @@ func TestRunsAllocateNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w, source := New(plan, stats.NewCollector(&plan.Setup)), plan.NewSeeded()
+	w, source, counted := New(plan), plan.NewSeeded(), Record{Collector: stats.NewCollector(&plan.Setup)}
 	var events int64
 	// AllocsPerRun calls this once first, which grows every slice.
 	allocations := testing.AllocsPerRun(1, func() {
 		for seed := range uint64(300) {
 			source.Reset(seed, scheduler.Mixed)
-			events += w.Play(source, source.Armed(), false).Events
+			events += w.Play(source, source.Armed(), counted).Events
 		}
 	})
 	if allocations > 0 || events == 0 {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/sim/history"
@@ -29,14 +30,19 @@ func (p *Plan) failoverVariants(coordinator bool) (names []string) {
 // failOver queues the user's code, since the fault is still being dealt out.
 func (s *Service) failOver(outage time.Duration) {
 	w := s.w
-	s.downUntil = max(s.downUntil, w.until(outage))
-	w.busyUntil = max(w.busyUntil, s.downUntil)
-	w.at(w.now(), w.queueOwn(nil, func() {
+	w.TakeDown(w.plan.serviceNode(s.id), w.until(outage))
+	w.At(w.Now(), w.queueOwn(nil, func() {
 		s.run(func() { s.onFailover(&Server{Service: s, from: s.id}) })
 	}))
 }
 
 // away reports whether a failover, its own or its coordinator's, keeps the service from answering.
 func (s *Service) away() bool {
-	return s.w.now() < s.downUntil || s.side == history.Coordinator && s.w.now() < s.w.downUntil
+	return s.w.IsDown(s.w.plan.serviceNode(s.id)) || s.side == history.Coordinator && s.w.coordinatorIsDown()
+}
+
+// sideOf is the end of a worker's links at which one of the user's services stands.
+func (p *Plan) sideOf(service history.Actor) history.Role {
+	name := p.Setup.Actors[service].Name
+	return p.declared[slices.IndexFunc(p.declared, func(d declared) bool { return d.kind == aService && d.name == name })].side
 }

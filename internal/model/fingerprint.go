@@ -111,12 +111,12 @@ func (x *Explorer) addQueuedClaims(pending *[maxExploredWorkers]uint64) {
 
 // addParkedEvents does the same for each hold and each late message.
 func (x *Explorer) addParkedEvents(pending *[maxExploredWorkers]uint64) {
-	for i := range x.w.parked {
-		e := &x.w.parked[i]
-		if e.event.Kind == evWake {
-			pending[e.at.Actor] += scheduler.Mix(uint64(e.at.Site), holdSalt)
+	for i := range x.w.Parked {
+		e := &x.w.Parked[i]
+		if e.Event.Kind == evWake {
+			pending[e.At.Actor] += scheduler.Mix(uint64(e.At.Site), holdSalt)
 		} else {
-			pending[e.at.Actor] += x.hashMessage(&x.w.messages[e.event.Arg], e.event.Kind)
+			pending[e.At.Actor] += x.hashMessage(&x.w.messages[e.Event.Arg], e.Event.Kind)
 		}
 	}
 }
@@ -126,7 +126,7 @@ func (x *Explorer) hashShared() uint64 {
 	w := x.w
 	var h hash
 	var struck uint64
-	for _, n := range w.struck {
+	for _, n := range w.Struck[:lastFaultOfVersion1+1] { // no later fault is explored
 		struck = struck*31 + uint64(n)
 	}
 	h.add(struck)
@@ -137,7 +137,7 @@ func (x *Explorer) hashShared() uint64 {
 			h.add(uint64(w.leases.Generation(fence.Key(key))))
 		}
 	}
-	for r := range w.plan.resources {
+	for r := range w.plan.Setup.Resources {
 		x.addOpenGrants(&h, fence.Resource(r))
 		for t := range w.plan.targets {
 			x.addRecord(&h, fence.Resource(r), uint8(t))

@@ -66,7 +66,7 @@ func (w *World) admitGuest() {
 	if w.plan.parts.Host == nil {
 		return
 	}
-	w.guest = w.plan.parts.Host(w.plan, w.now)
+	w.guest = w.plan.parts.Host(w.plan, w.Now)
 	for t := range w.plan.targets {
 		if len(w.plan.targets[t].Command.Args) > 0 {
 			w.targets[t][0] = w.guest.Target(t, w.coordinator)

@@ -14,13 +14,26 @@ type renewer struct {
 	// start follows a grant, due follows its timer, and answered follows the reply to a renewal.
 	start, due func(w *World, p *worker)
 	answered   func(w *World, p *worker, m *message)
+	// watch is called once the holder has a deadline, and overdue reports whether it thinks that that has passed.
+	watch   func(w *World, p *worker)
+	overdue func(w *World, p *worker) bool
+	// lost follows its learning that the lease has ended.
+	lost func(w *World, p *worker)
 	// every is the period of the heartbeat. Zero means none.
 	every time.Duration
 }
 
 // builtinRenewer sends a heartbeat at a fixed period.
 func builtinRenewer(every time.Duration) renewer {
-	return renewer{start: startBeating, due: beat, answered: countFromRequest, every: every}
+	return renewer{
+		start:    startBeating,
+		due:      beat,
+		answered: countFromRequest,
+		watch:    func(*World, *worker) {},
+		overdue:  func(*World, *worker) bool { return false },
+		lost:     func(*World, *worker) {},
+		every:    every,
+	}
 }
 
 // startHeartbeat sets the timers that run beside a holder's task. An exhaustive
@@ -43,7 +56,7 @@ func (w *World) renewed(p *worker, m *message) {
 	}
 }
 
-func (w *World) ownTime(p *worker) time.Duration { return w.process(p).clock.Read(w.now()) }
+func (w *World) ownTime(p *worker) time.Duration { return w.clockOf(p).Read(w.Now()) }
 
 func startBeating(w *World, p *worker) {
 	w.beatUntil(p, scheduler.Add(w.ownTime(p), p.grant.TTL-w.plan.Scenario.Lease.Margin))
@@ -55,15 +68,13 @@ func (w *World) beatUntil(p *worker, deadline time.Duration) {
 	if w.plan.renewer.every > 0 {
 		w.nextHeartbeat(p, w.plan.renewer.every)
 	}
-	if w.plan.Scenario.Lease.TrustClock {
-		w.watchDeadline(p, p.grant.ID)
-	}
+	w.plan.renewer.watch(w, p)
 }
 
 // nextHeartbeat sets the renewer's timer, for a wait on the holder's clock.
 func (w *World) nextHeartbeat(p *worker, wait time.Duration) {
-	p.heartbeatAt = w.process(p).clock.After(w.now(), wait)
-	w.queue.At(p.heartbeatAt, scheduler.Event{Kind: evHeartbeat, Actor: int32(p.id), Arg: uint32(p.grant.ID)})
+	p.heartbeatAt = w.clockOf(p).After(w.Now(), wait)
+	w.Background(p.heartbeatAt, scheduler.Event{Kind: evHeartbeat, Actor: int32(p.id), Arg: uint32(p.grant.ID)})
 }
 
 func beat(w *World, p *worker) {
@@ -93,20 +104,18 @@ func (w *World) watchDeadline(p *worker, grant fence.GrantID) {
 	case w.ownTime(p) >= p.ownDeadline:
 		w.loseLease(p)
 	default:
-		w.queue.At(w.process(p).clock.When(w.now(), p.ownDeadline), scheduler.Event{Kind: evOwnDeadline, Actor: int32(p.id), Arg: uint32(grant)})
+		w.Background(w.clockOf(p).When(w.Now(), p.ownDeadline), scheduler.Event{Kind: evOwnDeadline, Actor: int32(p.id), Arg: uint32(grant)})
 	}
 }
 
-// loseLease stops the heartbeat. A worker that watches its lease also breaks off its call.
+// loseLease stops the heartbeat.
 func (w *World) loseLease(p *worker) {
 	p.lost = true
 	w.letGo(p)
-	if p.working && w.plan.Scenario.Lease.TrustClock {
-		w.advance(p)
-	}
+	w.plan.renewer.lost(w, p)
 }
 
 // leaseGone reports whether the worker knows, or thinks, that its lease has ended.
 func (w *World) leaseGone(p *worker) bool {
-	return p.lost || p.believes && w.plan.Scenario.Lease.TrustClock && w.ownTime(p) >= p.ownDeadline
+	return p.lost || p.believes && w.plan.renewer.overdue(w, p)
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/fencesim/fencesim/faults"
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim/fence"
@@ -133,11 +133,11 @@ func evictOnClaim(due func(*World, *keyState) bool, evict func(*fence.Leases, fe
 }
 
 func heldForLong(w *World, k *keyState) bool {
-	return k.grant.Deadline-w.clock.Read(w.now()) < k.grant.TTL*3/4
+	return k.grant.Deadline-w.coordinatorTime() < k.grant.TTL*3/4
 }
 
 func disconnected(w *World, k *keyState) bool {
-	return w.process(&w.workers[k.holder]).network.Down(faults.ToCoordinator)
+	return w.Broken(w.workers[k.holder].process, w.plan.coordinatorNode())&kernel.Outbound != 0
 }
 
 // sweepInTwoSteps lists the lapsed leases in one pass, and reclaims them in the next.

@@ -89,7 +89,7 @@ var targetMutants = []mutant{
 		}
 	})},
 	{name: "adapter-makes-calls-side-by-side", catcher: invariants.NoStaleApply, on: with(remote, func(s *spec.Scenario) { s.Targets[0].Guard = spec.Adapter }),
-		bug: variant{patch: func(p *Plan) { p.handlers[history.CommitRequest] = func(w *World, id messageID) { w.serve(id) } }}},
+		bug: variant{patch: func(p *Plan) { p.handlers[history.CommitRequest] = func(w *World, id messageID) { serve(w, id) } }}},
 	{name: "serializable-checks-no-snapshot", catcher: invariants.ResourceRule, on: with(contractOf(spec.Transactional), balance),
 		bug: before(history.CommitRequest, func(w *World, m *message) { w.sessions[m.worker].transaction.version = w.peek(m).Version })},
 	{name: "merge-sees-no-clash", catcher: invariants.MergePreserves, on: contractOf(spec.Merging),

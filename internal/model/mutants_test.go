@@ -79,7 +79,7 @@ func newHunt(tb testing.TB, s spec.Scenario, v variant) hunt {
 	if v.patch != nil {
 		v.patch(plan)
 	}
-	return hunt{New(plan, nil), plan.NewSeeded()}
+	return hunt{New(plan), plan.NewSeeded()}
 }
 
 func (h hunt) run(strategy scheduler.Strategy, seed uint64, i int) Run {
@@ -87,7 +87,7 @@ func (h hunt) run(strategy scheduler.Strategy, seed uint64, i int) Run {
 		seed = scheduler.Mix(seed, uint64(i))
 	}
 	h.source.Reset(seed, strategy)
-	return h.world.Play(h.source, h.source.Armed(), false)
+	return h.world.Play(h.source, h.source.Armed(), Record{})
 }
 
 // runsToBreak is how many runs it takes to break an invariant, or limit+1.

@@ -90,14 +90,9 @@ var workerMutants = []mutant{
 		})},
 }
 
-type code = func(*World, *worker) step
-
 // replace puts other code in the place of one step of the worker.
 func replace(s step, broken func(w *World, p *worker, sound code) step) variant {
-	return variant{patch: func(plan *Plan) {
-		sound := plan.program[s]
-		plan.program[s] = func(w *World, p *worker) step { return broken(w, p, sound) }
-	}}
+	return variant{patch: func(plan *Plan) { plan.program.wrap(s, broken) }}
 }
 
 // shortTransactions leaves out the faults that keep even a sound transaction open.

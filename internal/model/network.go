@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/faults"
+	"github.com/fencesim/fencesim/internal/faultplan"
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
@@ -43,8 +45,14 @@ type message struct {
 	live, copy, reordered, compensating, relayed bool
 }
 
-func (m *message) label(verb story.Verb, reply bool) scheduler.Label {
-	return scheduler.Label{Actor: int32(m.worker), Task: m.task, Nth: m.nth, Site: uint8(m.site), Verb: uint8(verb), Reply: reply}
+// setLabel makes a label that of a choice about the message.
+func (m *message) setLabel(at *scheduler.Label, verb story.Verb, reply bool) {
+	at.Actor = int32(m.worker)
+	at.Task = m.task
+	at.Nth = m.nth
+	at.Site = uint8(m.site)
+	at.Verb = uint8(verb)
+	at.Reply = reply
 }
 
 func (m *message) toCoordinator() bool { return m.site <= history.ReleaseRequest }
@@ -91,7 +99,7 @@ func (w *World) call(p *worker, id messageID, next step) step {
 	}
 	w.messages[id].call = p.call
 	p.waiting, p.timerSet, p.dirty = true, false, true
-	p.deadline = w.process(p).clock.After(w.now(), w.timeout(p))
+	p.deadline = w.clockOf(p).After(w.Now(), w.timeout(p))
 	p.pc = next
 	w.send(id)
 	return blocked
@@ -127,71 +135,46 @@ func (w *World) transmit(id messageID, reply bool) {
 	if reply {
 		event.Kind = evReply
 	}
-	if w.plain != nil && w.sites[m.site][way(reply)]&w.armed == 0 && !m.copy && m.site != history.RenewRequest && !w.process(p).network.Down(^faults.Links(0)) {
-		// Nothing can happen to it but the time that it takes.
-		arrival := scheduler.Add(w.now(), w.plain.Wait(int32(m.worker), &w.plan.ask.travel))
-		if arrival >= p.deadline {
-			w.await(m)
-		}
-		w.at(arrival, event)
-		return
-	}
-	w.transmitAtRisk(id, reply, event)
-}
-
-func (w *World) transmitAtRisk(id messageID, reply bool, event scheduler.Event) {
-	m := &w.messages[id]
-	p := &w.workers[m.worker]
-	t, parkedAt := w.fate(m, reply)
-	if !m.relayed && w.process(p).network.Down(link(m, reply)) {
-		t.Lost, t.Copied = true, false
+	var at scheduler.Label
+	t := w.fate(m, reply, &at)
+	if w.IsCutOff(p.process) && !m.relayed && w.Broken(p.process, w.serverOf(m))&faultplan.Direction(reply) != 0 {
+		t.Lost = true
+		t.Copied = false
 	}
 	if w.trace {
-		w.showTransit(m, reply, &t)
+		w.showTransit(m, reply, t)
 	}
-	arrival := scheduler.Add(w.now(), max(t.Wait, 0))
+	arrival := scheduler.Add(w.Now(), max(t.Wait, 0))
 	// An exhaustive search parks an ordinary message only to order it, so it is still in time.
 	if t.Lost || t.Wait == scheduler.Parked && (w.explorer == nil || t.Late) || arrival >= p.deadline {
 		w.await(m)
 	}
 	if t.Copied {
-		w.sendCopy(id, &t)
+		w.sendCopy(id, copyWait(t), at)
 		m = &w.messages[id]
 	}
 	switch {
 	case t.Lost:
 		w.discard(id)
 	case t.Wait == scheduler.Parked:
-		w.after(t.Wait, m.label(parkedAt, reply), event)
+		w.After(t.Wait, &at, event)
 	case m.site == history.RenewRequest && !t.Late:
-		w.queue.At(arrival, event) // heartbeats alone do not keep a run going
+		w.Background(arrival, event) // heartbeats alone do not keep a run going
 	default:
-		w.at(arrival, event)
+		w.At(arrival, event)
 	}
 }
 
-// fate asks how long a message travels and which faults strike it. If it is
-// parked, verb is the choice that parked it.
-func (w *World) fate(m *message, reply bool) (t faults.Transit, verb story.Verb) {
-	if m.copy {
-		return faults.Transit{Wait: w.plan.ask.travel.Usual}, 0
-	}
-	t.Wait, verb = w.source.Choose(m.label(story.Travel, reply), &w.plan.ask.travel).Wait, story.Travel
-	if w.sites[m.site][way(reply)]&w.armed != 0 {
-		return w.strikeMessage(m, reply, t)
-	}
-	return t, verb
-}
-
-func (w *World) sendCopy(id messageID, t *faults.Transit) {
+func (w *World) sendCopy(id messageID, wait time.Duration, at scheduler.Label) {
 	twin := w.clone(id)
 	m := &w.messages[twin]
-	m.copy, m.reordered = true, false
-	wait := copyWait(t)
+	m.copy = true
+	m.reordered = false
 	if w.trace {
 		w.showTransit(m, false, &faults.Transit{Wait: wait})
 	}
-	w.after(wait, m.label(story.Verb(history.Duplicate), false), scheduler.Event{Kind: evRequest, Actor: int32(m.worker), Arg: uint32(twin)})
+	at.Verb = uint8(history.Duplicate)
+	w.After(wait, &at, scheduler.Event{Kind: evRequest, Actor: int32(m.worker), Arg: uint32(twin)})
 }
 
 // copyWait is how long a message's copy travels, from the moment that the original leaves.
@@ -202,12 +185,12 @@ func copyWait(t *faults.Transit) time.Duration {
 	return scheduler.Add(max(t.Wait, 0), t.CopyAfter)
 }
 
-func link(m *message, reply bool) faults.Links {
-	l := faults.ToTarget
+// serverOf is the node at the far end of a message's link.
+func (w *World) serverOf(m *message) kernel.NodeID {
 	if m.toCoordinator() {
-		l = faults.ToCoordinator
+		return w.plan.coordinatorNode()
 	}
-	return l << way(reply)
+	return w.plan.targetNode()
 }
 
 func (w *World) peer(m *message) history.Actor {
@@ -231,24 +214,22 @@ func (w *World) await(m *message) {
 	if !p.waiting || p.timerSet || p.call != m.call {
 		return
 	}
-	if late := w.now() - p.deadline; late > 0 {
+	if late := w.Now() - p.deadline; late > 0 {
 		period := w.plan.Scenario.Network.Timeout
-		p.deadline = scheduler.Add(w.now(), period-late%period)
+		p.deadline = scheduler.Add(w.Now(), period-late%period)
 	}
 	p.timerSet = true
-	w.at(p.deadline, scheduler.Event{Kind: evTimeout, Actor: int32(p.id), Arg: p.epoch})
+	w.At(p.deadline, scheduler.Event{Kind: evTimeout, Actor: int32(p.id), Arg: p.epoch})
 }
 
-// handlers has the server's code for each kind of request. Each must, now or
-// later, reply to the message or discard it.
-type handlers [siteCount]func(w *World, id messageID)
+// handler is a server's code for a request. It must, now or later, reply to the message or discard it.
+type handler func(w *World, id messageID)
+
+// handlers has one for each kind of request.
+type handlers [siteCount]handler
 
 func builtinHandlers() handlers {
-	return handlers{
-		history.ClaimRequest: serveClaim, history.RenewRequest: serveRenewal, history.ReleaseRequest: serveRelease,
-		history.ReadRequest: serveTarget, history.RereadRequest: serveTarget, history.CommitRequest: serveTarget,
-		history.BeginRequest: serveBegin, history.RollbackRequest: serveRollback, history.EffectRequest: serveEffect,
-	}
+	return handlers{history.ReadRequest: serveTarget, history.RereadRequest: serveTarget, history.CommitRequest: serveTarget}
 }
 
 func (w *World) arrive(id messageID) {
@@ -258,7 +239,7 @@ func (w *World) arrive(id messageID) {
 		w.recordStrike(w.eventOf(history.Struck, m), history.Reorder, m.site, w.peer(m), 0)
 	}
 	*arrived = max(*arrived, m.serial)
-	if m.toCoordinator() && w.now() < w.downUntil {
+	if m.toCoordinator() && w.coordinatorIsDown() {
 		w.await(m)
 		w.discard(id)
 		return

@@ -7,16 +7,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/search/watchdog"
 	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/results"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // NoPanic is broken by a panic in the user's own code. As an invariant, the
 // panic has a seed, and is shrunk and replayed like any other failure.
-const NoPanic invariants.Name = "no-panic"
+const NoPanic = results.NoPanic
 
 // Parts are the user's own pieces of a world. A nil one keeps ours.
 type Parts struct {
@@ -30,10 +32,10 @@ type Parts struct {
 	Setup func(*Cast)
 	// Host serves the scenario's commands.
 	Host Host
-	// Watch, if set, is told of every run.
-	Watch *Watch
-	// Hasty gives up on a waiting task early, which is good enough for a draft of a story.
-	Hasty bool
+	// Watch, if set, is told of the call of Setup that is in no run.
+	Watch *watchdog.Watch
+	// Impatient gives up on a waiting task early, which is good enough for a draft of a story.
+	Impatient bool
 }
 
 // Invariant is the user's own check of a whole history.
@@ -42,8 +44,36 @@ type Invariant struct {
 	Check func(*history.History) error
 }
 
-func (p *Parts) any() bool {
+// Any reports whether there is any code of the user's.
+func (p *Parts) Any() bool {
 	return p.Worker != nil || p.Coordinator != nil || p.Target != nil || len(p.Invariants) > 0 || p.Setup != nil
+}
+
+// planParts takes in the user's code, and refuses a scenario that does not go with it.
+func (p *Plan) planParts(parts Parts) (err error) {
+	if p.declared, err = parts.discover(); err != nil {
+		return err
+	}
+	if err := parts.invite(&p.Scenario); err != nil {
+		return err
+	}
+	p.parts = parts
+	p.ownInvariants = p.listOwnInvariants()
+	return parts.fit(&p.Scenario)
+}
+
+// installUserCode comes last, since the user's worker takes the place of every decision.
+func installUserCode(plan *Plan) {
+	if !plan.parts.Any() {
+		return
+	}
+	if plan.parts.Worker != nil {
+		plan.program[stepAcquire] = startUser
+	}
+	plan.program[stepNextTask] = nextTaskOrActor
+	plan.program[stepUser] = resumeUser
+	plan.program[stepActor] = startUser
+	plan.program[stepBeforeCall] = beforeCall
 }
 
 // fit refuses the settings that only the built-in parts can honour.
@@ -91,12 +121,8 @@ func (w *World) installParts() {
 
 // guarded makes a run that includes the user's code.
 func (w *World) guarded(run *Run) {
-	returned := false
-	w.plan.parts.Watch.begin(w)
-	defer func() { w.plan.parts.Watch.end(w, returned) }()
 	w.loopUntilPanic(run)
 	w.judgeParts()
-	returned = true
 }
 
 func (w *World) loopUntilPanic(run *Run) {
@@ -167,6 +193,7 @@ func (w *World) judgeParts() {
 		if w.crash != "" {
 			break
 		}
+		w.evaluated(own.Name)
 		if err := w.judge(own); err != nil {
 			w.broken = append(w.broken, invariants.Violation{Invariant: own.Name, Event: last, Why: err.Error()})
 		}

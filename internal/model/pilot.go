@@ -31,7 +31,7 @@ func (t *Pilot) tasks() {
 			panic(fmt.Sprintf("the worker returned %d, which is no history.Outcome", outcome))
 		}
 		t.w.stopForks(t.p)
-		t.w.own.ended, t.w.own.endedAt = t.w.own.ended+1, t.w.now()
+		t.w.own.ended, t.w.own.endedAt = t.w.own.ended+1, t.w.Now()
 		if t.p.outcome = outcome; outcome == history.OutcomeCommitted {
 			t.w.enter(t.p, history.Committed)
 		}

@@ -1,11 +1,12 @@
 package model
 
 import (
-	"math"
 	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/faults"
+	"github.com/fencesim/fencesim/internal/faultplan"
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/scheduler/dist"
@@ -14,11 +15,11 @@ import (
 )
 
 const (
-	siteCount  = int(history.BeforeCall) + 1
-	faultCount = int(history.Stall) + 1
-	// defaultBudget is how often a fault may strike in a seeded run, for every
-	// budgetTasks tasks. A finite budget is what lets every run heal.
-	defaultBudget, budgetTasks = 4, 12
+	siteCount = int(history.BeforeCall) + 1
+	// budgetTasks is how many tasks share one default budget of each fault.
+	budgetTasks = 12
+	// lastFaultOfVersion1 ends the faults that "all" stands for in a file of that version.
+	lastFaultOfVersion1 = history.Stall
 )
 
 // questions are those that are the same wherever they are asked.
@@ -30,28 +31,42 @@ type questions struct {
 	stagger, hold scheduler.Question
 }
 
+// placement has a bit for each fault that may strike at each site, and on the reply to it.
+type placement [siteCount][2]uint32
+
+func (p *placement) at(site history.Site, reply bool) uint32 { return p[site][way(reply)] }
+
+func (p *placement) allow(f history.Fault, site history.Site, reply bool) {
+	p[site][way(reply)] |= 1 << f
+}
+
+func way(reply bool) int {
+	if reply {
+		return 1
+	}
+	return 0
+}
+
 // strikes is where and how often each fault can strike.
 type strikes struct {
-	kinds  []faults.Kind
-	ask    [faultCount]scheduler.Question
-	budget [faultCount]int32
+	kinds  [scheduler.MaxLevers]faults.Kind
+	faults kernel.Faults
 	levers []scheduler.Lever
-	// calls names the user's calls that a fault is confined to, if it is.
-	calls [faultCount][]string
-	// listed has a bit for each fault that the scenario allows at a site, or on the
-	// reply to it, and possible one for each that a story could put there.
-	listed, possible [siteCount][2]uint32
+	// listed is where the scenario lets a seed put each fault, aimed where an aimed run may, and possible where a story can.
+	listed, aimed, possible placement
+	// asked has the questions of the possible faults, in the order in which they are put.
+	asked [siteCount][2][]*scheduler.Question
 }
 
 // scale gives the lengths of time on which the scenario's races play out.
 func (p *Plan) scale() faults.Scale {
-	const ninthDecile = math.MaxUint64 / 10 * 9
 	s := &p.Scenario
 	// Faults need a size even where messages take no time, but one in proportion to the design.
 	leastLatency := min(time.Millisecond, max(s.Network.Timeout/1000, 1))
 	scale := faults.Scale{
-		Latency: max(s.Network.Latency.At(ninthDecile), leastLatency), Timeout: s.Network.Timeout,
-		Work: times(s.Work.Duration.At(ninthDecile), time.Duration(s.Work.Batch)),
+		Latency: max(faultplan.Typical(&s.Network.Latency), leastLatency),
+		Timeout: s.Network.Timeout,
+		Work:    times(faultplan.Typical(&s.Work.Duration), time.Duration(s.Work.Batch)),
 	}
 	if s.Contract == spec.Leased {
 		scale.TTL = scheduler.Add(s.Lease.TTL, s.Lease.ReapEvery)
@@ -62,107 +77,138 @@ func (p *Plan) scale() faults.Scale {
 func (p *Plan) planQuestions() {
 	s, scale := &p.Scenario, p.scale()
 	p.ask = questions{
-		travel:  story.HowLong(s.Network.Latency),
-		work:    story.HowLong(s.Work.Duration),
-		sweep:   story.HowLong(dist.Uniform(0, s.Lease.ReapEvery)),
-		skip:    scheduler.Question{Form: scheduler.Whether, Chance: scheduler.Chance(s.Work.SkipWrite)},
-		stop:    scheduler.Question{Form: scheduler.Whether, Chance: scheduler.Chance(s.Cancel.Rate), Waits: []dist.Dist{dist.Uniform(0, p.typicalWork())}},
-		stagger: scheduler.Question{Form: scheduler.Hold, Waits: []dist.Dist{dist.Uniform(0, times(scale.Latency, 4)), dist.Uniform(0, times(scale.Work, 2))}},
-		hold:    scheduler.Question{Form: scheduler.Hold},
+		travel: story.HowLong(s.Network.Latency),
+		work:   story.HowLong(s.Work.Duration),
+		sweep:  story.HowLong(dist.Uniform(0, s.Lease.ReapEvery)),
+		skip:   scheduler.Question{Form: scheduler.Whether, Chance: scheduler.Chance(s.Work.SkipWrite)},
+		stop: scheduler.Question{
+			Form:   scheduler.Whether,
+			Chance: scheduler.Chance(s.Cancel.Rate),
+			Waits:  []dist.Dist{dist.Uniform(0, story.Usual(&s.Work.Duration))},
+		},
+		stagger: scheduler.Question{
+			Form:  scheduler.Hold,
+			Waits: []dist.Dist{dist.Uniform(0, times(scale.Latency, 4)), dist.Uniform(0, times(scale.Work, 2))},
+		},
+		hold: scheduler.Question{Form: scheduler.Hold},
 	}
 }
 
-func (p *Plan) typicalWork() time.Duration { return story.Usual(&p.Scenario.Work.Duration) }
-
 func (p *Plan) features() faults.Features {
-	s := &p.Scenario
-	f := faults.Features{Aliases: len(p.Setup.Keys) > len(p.resources)}
+	f := faults.Features{Aliases: len(p.Setup.Keys) > len(p.Setup.Resources)}
 	for _, r := range p.roles {
-		f.Coordinator, f.Leases = f.Coordinator || r.claims, f.Leases || r.claims && s.Contract == spec.Leased
+		f.Coordinator = f.Coordinator || r.claims
 		if r.tasks > 0 {
 			f.Senders++
 		}
 	}
+	f.Leases = f.Coordinator && p.Scenario.Contract == spec.Leased
 	return f
 }
 
 func (p *Plan) planFaults() {
-	s, st := &p.Scenario, &p.strikes
+	s := &p.Scenario
 	scale, features := p.scale(), p.features()
-	st.kinds, p.Lacks = faults.Kinds(), map[history.Fault]string{}
-	for _, k := range st.kinds {
-		tuning := spec.Fault{}
-		if i := slices.IndexFunc(s.Faults, func(f spec.Fault) bool { return f.Name == k.Fault }); i >= 0 {
-			tuning = s.Faults[i]
-		}
-		ask := scheduler.Question{Form: scheduler.Strike, Lever: uint8(k.Fault), Variants: k.Variants}
-		if tuning.Size != nil {
-			ask.Waits = []dist.Dist{*tuning.Size}
-		} else if k.Sizes != nil {
-			ask.Waits = k.Sizes(scale)
+	p.Lacks = map[history.Fault]string{}
+	for _, k := range faults.Kinds() {
+		settings := faultplan.Settings(s.Faults, k.Fault)
+		fault := faultplan.Fault(&k, settings, scale, p.onSlowClock(p.takeover))
+		if settings.Budget == nil {
+			fault.Budget *= int32(max(s.Workers*s.Tasks/budgetTasks, 1))
 		}
 		lack := k.Needs(features)
 		if k.Fault == history.Failover {
-			if ask.Variants = p.failoverVariants(lack == ""); ask.Variants != nil {
+			fault.Question.Variants = p.failoverVariants(lack == "")
+			if fault.Question.Variants != nil {
 				lack = ""
 			}
 		}
-		st.ask[k.Fault], st.calls[k.Fault] = ask, tuning.Calls
-
-		if len(tuning.Calls) > 0 {
-			tuning.At = []history.Site{history.UserRequest, history.BeforeCall}
-			if p.parts.Setup == nil && p.parts.Worker == nil {
-				lack = "Go code of your own to make its calls"
-			}
+		if len(settings.Calls) > 0 && p.parts.Setup == nil && p.parts.Worker == nil {
+			lack = "Go code of your own to make its calls"
 		}
-		// Under "all", a budget or a rate of zero is the way to leave one out.
-		off := s.AllFaults && (tuning.Budget != nil && *tuning.Budget == 0 || tuning.Rate != nil && *tuning.Rate == 0)
-		listed := (tuning.Name != 0 || s.AllFaults && lack == "") && !off
+		p.strikes.kinds[k.Fault] = k
+		p.strikes.faults[k.Fault] = fault
+
+		listed := p.lists(k.Fault, settings, lack == "")
+		if lack == "" {
+			p.placeFault(&k, settings, listed)
+			lack = p.whyHarmless(k.Fault, settings)
+		}
 		if listed {
 			p.Faults = append(p.Faults, k.Fault)
 		}
 		if listed && lack != "" {
 			p.Lacks[k.Fault] = lack
 		}
-		if lack == "" {
-			p.placeFault(&k, &tuning, listed)
-		}
 	}
 	slices.Sort(p.Faults)
 }
 
-func (p *Plan) placeFault(k *faults.Kind, tuning *spec.Fault, listed bool) {
-	st, tasks := &p.strikes, p.Scenario.Workers*p.Scenario.Tasks
+// lists reports whether the scenario asks for a fault, by its name or with "all".
+func (p *Plan) lists(f history.Fault, settings spec.Fault, applies bool) bool {
+	s := &p.Scenario
+	if !s.AllFaults {
+		return settings.Name != 0
+	}
+	// Under "all", a budget or a rate of zero is the way to leave one out.
+	if settings.Budget != nil && *settings.Budget == 0 || settings.Rate != nil && *settings.Rate == 0 {
+		return false
+	}
+	return settings.Name != 0 || applies && (f <= lastFaultOfVersion1 || s.Version >= 2)
+}
+
+// whyHarmless says what a fault lacks if it can strike, but could then change nothing. Otherwise it is "".
+func (p *Plan) whyHarmless(f history.Fault, settings spec.Fault) string {
+	s, features := &p.Scenario, p.features()
+	switch {
+	case faultplan.SizedToNothing(settings):
+		return "a size above zero"
+	case f != history.Alias || p.parts.Any():
+		return ""
+	case s.Contract == spec.Partitioned && s.Coordinator.Keys == spec.AsGiven && features.Senders < 2:
+		return "a second worker with tasks, for a router to send an alias to; give the scenario two resources or more"
+	case s.Contract != spec.Partitioned && !features.Coordinator && settings.Name != 0:
+		return "something that goes by a resource's name, as a coordinator or a router does"
+	}
+	return ""
+}
+
+func (p *Plan) placeFault(k *faults.Kind, settings spec.Fault, listed bool) {
+	st := &p.strikes
+	only := settings.At
+	if len(settings.Calls) > 0 {
+		only = []history.Site{history.UserRequest, history.BeforeCall}
+	}
 	openings := 0
 	for site := history.AfterClaim; int(site) < siteCount; site++ {
-		for way, reply := range []bool{false, true} {
-			if !k.At(site, reply) {
+		for _, reply := range []bool{false, true} {
+			beforeReply := k.Fault == history.Failover && reply && story.FailsBeforeReply(site)
+			if !k.At(site, reply) && !beforeReply {
 				continue
 			}
-			st.possible[site][way] |= 1 << k.Fault
-			if listed && (len(tuning.At) == 0 || slices.Contains(tuning.At, site)) {
-				st.listed[site][way] |= 1 << k.Fault
-				if site != history.BeforeCall || p.parts.Setup != nil {
-					openings++
-				}
+			st.possible.allow(k.Fault, site, reply)
+			st.asked[site][way(reply)] = append(st.asked[site][way(reply)], &st.faults[k.Fault].Question)
+			if !listed || len(only) > 0 && !slices.Contains(only, site) {
+				continue
+			}
+			st.aimed.allow(k.Fault, site, reply)
+			if beforeReply {
+				continue
+			}
+			st.listed.allow(k.Fault, site, reply)
+			if site != history.BeforeCall || p.parts.Setup != nil {
+				openings++
 			}
 		}
 	}
-	st.budget[k.Fault] = int32(defaultBudget * max(tasks/budgetTasks, 1))
-	if tuning.Budget != nil {
-		st.budget[k.Fault] = int32(*tuning.Budget)
-	}
-	if !listed || st.budget[k.Fault] == 0 {
+	if !listed || st.faults[k.Fault].Budget == 0 {
 		return
 	}
 	// A task passes about half of the sites that there are. Where tasks are few,
 	// the rate rises, so that most runs still meet a fault.
-	lever := scheduler.Lever{ID: uint8(k.Fault), Openings: tasks * (openings + 1) / 2}
-	lever.Chance = max(scheduler.Chance(k.Rate), scheduler.Chance(0.5)/uint64(max(lever.Openings, 1)))
-	if tuning.Rate != nil {
-		lever.Chance, lever.Fixed = scheduler.Chance(*tuning.Rate), true
-	}
-	st.levers = append(st.levers, lever)
+	openings = p.Scenario.Workers * p.Scenario.Tasks * (openings + 1) / 2
+	chance := max(scheduler.Chance(k.Rate), scheduler.Chance(0.5)/uint64(max(openings, 1)))
+	st.levers = append(st.levers, faultplan.Lever(k.Fault, settings, openings, chance))
 }
 
 // NewSeeded returns a source of random choices for the plan.
@@ -183,13 +229,5 @@ func (p *Plan) Armed() (armed uint32) {
 
 // Allows reports whether the scenario's own search could inject a story's step.
 func (p *Plan) Allows(s story.Step) bool {
-	f := s.Verb.Fault()
-	return f == 0 || p.strikes.listed[s.Site][way(s.Reply)]&(1<<f) != 0
-}
-
-func way(reply bool) int {
-	if reply {
-		return 1
-	}
-	return 0
+	return !s.IsFault() || p.strikes.aimed.at(s.Site, s.Reply)&(1<<s.Verb.Fault()) != 0
 }

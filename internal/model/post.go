@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/faults"
-	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/internal/faultplan"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -13,22 +13,22 @@ import (
 type letter struct {
 	message
 	name       int32
-	callName   string
+	about      call
 	peer       history.Actor
 	background bool
 }
 
-func (w *World) newLetter(from history.Actor, name string) *letter {
+func (w *World) newLetter(from history.Actor, name, service string) *letter {
 	if name == "" {
 		panic("a call or a message needs a name, for stories to tell it by")
 	}
-	l := &letter{name: w.intern(name), callName: name, peer: from}
+	l := &letter{name: w.intern(name), about: w.callAt(history.UserRequest, name, service), peer: from}
 	l.worker, l.site = from, history.UserRequest
 	if int(from) < len(w.workers) {
 		p := &w.workers[from]
 		l.task, l.envelope.Intent, l.envelope.Resource, l.envelope.Key = p.task, p.intent, p.resource, p.key
 	}
-	l.nth, l.serial = w.nthCall(from, l.task, call{l.site, name}), w.own.sent
+	l.nth, l.serial = w.nthCall(from, l.task, l.about), w.own.sent
 	w.own.sent++
 	return l
 }
@@ -36,8 +36,9 @@ func (w *World) newLetter(from history.Actor, name string) *letter {
 // carry takes a letter, or the answer to it, through the network. It calls arrive
 // for each copy that gets there. A copy, and the answer to one, meet no more faults.
 func (w *World) carry(l *letter, reply, cut bool, arrive func(*letter)) {
-	w.own.call, w.own.callName, w.own.peer = l.name, l.callName, l.peer
-	t, parkedAt := w.fate(&l.message, reply)
+	w.own.call, w.own.current, w.own.peer = l.name, l.about, l.peer
+	var at scheduler.Label
+	t := *w.fate(&l.message, reply, &at)
 	if cut {
 		t.Lost, t.Copied = true, false
 	}
@@ -47,7 +48,9 @@ func (w *World) carry(l *letter, reply, cut bool, arrive func(*letter)) {
 		twin.copy, twin.reordered = true, false
 		wait := copyWait(&t)
 		w.showLetter(&twin, false, &faults.Transit{Wait: wait})
-		w.after(wait, l.label(story.Verb(history.Duplicate), false), w.queueOwn(nil, func() { arrive(&twin) }))
+		copyAt := at
+		copyAt.Verb = uint8(history.Duplicate)
+		w.After(wait, &copyAt, w.queueOwn(nil, func() { arrive(&twin) }))
 	}
 	if t.Lost {
 		return
@@ -59,7 +62,7 @@ func (w *World) carry(l *letter, reply, cut bool, arrive func(*letter)) {
 		arrive(l)
 	})
 	if t.Wait == scheduler.Parked || t.Late || !l.background {
-		w.after(t.Wait, l.label(parkedAt, reply), e)
+		w.After(t.Wait, &at, e)
 	} else {
 		w.ownAt(w.until(t.Wait), true, e)
 	}
@@ -89,9 +92,8 @@ type Service struct {
 
 	cast *Cast
 	name string
-	// onFailover runs when a failover strikes it alone, after which it is away until downUntil.
+	// onFailover runs when a failover strikes it alone.
 	onFailover func(*Server)
-	downUntil  time.Duration
 }
 
 // run runs the user's code at the service.
@@ -105,8 +107,8 @@ func (s *Service) run(code func()) {
 // severed reports whether a partition cuts a process off from a side, on the way
 // there or back. Whatever is on neither side is lost only when both are.
 func (w *World) severed(p *worker, side history.Role, back bool) bool {
-	network := &w.process(p).network
-	coordinator, target := network.Down(faults.ToCoordinator<<way(back)), network.Down(faults.ToTarget<<way(back))
+	coordinator := w.Broken(p.process, w.plan.coordinatorNode())&faultplan.Direction(back) != 0
+	target := w.Broken(p.process, w.plan.targetNode())&faultplan.Direction(back) != 0
 	switch side {
 	case history.Coordinator:
 		return coordinator
@@ -133,10 +135,10 @@ func (t *Pilot) Start(to *Service, name string, serve func(*Server) (take func()
 	if t.running(); to == nil || to.w != w {
 		panic("the service of a call must come from this run's Setup")
 	}
-	t.expose(name)
-	l := w.newLetter(t.p.id, name)
+	t.expose(name, to.name)
+	l := w.newLetter(t.p.id, name, to.name)
 	l.peer, l.background = to.id, t.background()
-	c := &Call{from: t, letter: l, deadline: w.process(t.p).clock.After(w.now(), w.plan.Scenario.Network.Timeout)}
+	c := &Call{from: t, letter: l, deadline: w.clockOf(t.p).After(w.Now(), w.plan.Scenario.Network.Timeout)}
 	w.carry(l, false, w.severed(t.p, to.side, false), func(l *letter) {
 		if to.away() {
 			return
@@ -151,19 +153,19 @@ func (t *Pilot) Start(to *Service, name string, serve func(*Server) (take func()
 
 func (c *Call) answer(take func()) {
 	w := c.from.w
-	if c.answered || c.timedOut || w.now() > c.deadline {
+	if c.answered || c.timedOut || w.Now() > c.deadline {
 		return
 	}
 	take()
 	if c.answered = true; c.waiter != nil {
-		c.waiter.wakeAt(w.now())
+		c.waiter.wakeAt(w.Now())
 	}
 }
 
 // Wait blocks the routine that started the call until its answer or its timeout, and reports which came.
 func (c *Call) Wait() bool {
 	t, w := c.from, c.from.w
-	if t.running(); !c.answered && !c.timedOut && w.now() < c.deadline {
+	if t.running(); !c.answered && !c.timedOut && w.Now() < c.deadline {
 		c.waiter = t
 		t.wakeAt(c.deadline)
 		t.wait()
@@ -187,12 +189,12 @@ type Box struct {
 
 // Post sends a message to a box. put runs for each copy that arrives.
 func (t *Pilot) Post(b *Box, name string, put func()) {
-	t.expose(name)
+	t.expose(name, "")
 	t.w.deliver(t.p.id, t.background(), t.w.severed(t.p, history.Service, false), b, name, put)
 }
 
 func (w *World) deliver(from history.Actor, background, cut bool, b *Box, name string, put func()) {
-	l := w.newLetter(from, name)
+	l := w.newLetter(from, name, "")
 	if l.background = background; b.reader != nil {
 		l.peer, cut = b.reader.p.id, cut || w.severed(b.reader.p, history.Service, true)
 	}
@@ -200,7 +202,7 @@ func (w *World) deliver(from history.Actor, background, cut bool, b *Box, name s
 		w.exercised()
 		put()
 		for _, t := range b.waiting {
-			t.wakeAt(w.now())
+			t.wakeAt(w.Now())
 		}
 	})
 }

@@ -6,30 +6,10 @@ import (
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
-	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// The steps in this file are the built-in worker's decisions, in the order in
-// which a task meets them: claim, read, plan, commit, release, acknowledge.
-
-func acquire(w *World, p *worker) step {
-	switch {
-	case w.role(p).claims:
-		return p.do(stepClaim, stepReadNext)
-	case w.plan.contract.queue:
-		return w.hold(p, history.AfterPlan, stepJudgePlan) // the single writer reads and works
-	case w.plan.contract.partition:
-		w.joinPartition(p)
-	}
-	return stepReadNext
-}
-
-func readNext(w *World, p *worker) step {
-	if w.plan.contract.transaction && w.plan.Scenario.Transaction.WorkInside {
-		return p.do(stepBegin, stepJudgeRead)
-	}
-	return p.do(stepRead, stepJudgeRead)
-}
+// The steps in this file are the built-in worker's decisions, in the order in which a task meets them: read, plan,
+// commit, and try again or conclude.
 
 func judgeRead(w *World, p *worker) step {
 	if p.haveRead&(1<<p.target) == 0 {
@@ -93,8 +73,6 @@ func judgePlan(w *World, p *worker) step {
 		return p.giveUp(history.OutcomeCancelled, false)
 	case p.applied == 0 && w.nothingToWrite(p):
 		return p.giveUp(history.OutcomeSkipped, false)
-	case w.plan.contract.sendBefore:
-		return p.do(stepEffect, stepOpenTransaction)
 	}
 	return stepOpenTransaction
 }
@@ -106,7 +84,7 @@ func (w *World) nothingToWrite(p *worker) bool {
 	if w.plan.ask.skip.Chance == 0 && w.player == nil {
 		return false
 	}
-	return w.source.Choose(p.label(story.Skip, history.AfterPlan, max(p.visits[history.AfterPlan], 1)-1), &w.plan.ask.skip).Yes
+	return w.Source.Choose(p.label(story.Skip, history.AfterPlan, max(p.visits[history.AfterPlan], 1)-1), &w.plan.ask.skip).Yes
 }
 
 // wouldBreakRule reports whether, by what the worker has read, its write or the
@@ -127,29 +105,6 @@ func (w *World) wouldBreakRule(p *worker, targets uint8) bool {
 	return false
 }
 
-// openTransaction comes after a plan that was made on a snapshot. The second
-// slot of seen keeps that snapshot, since a transaction has one target.
-func openTransaction(w *World, p *worker) step {
-	if !w.plan.contract.transaction || p.transaction != 0 {
-		return stepCommitNext
-	}
-	p.seen[1], p.haveRead = p.seen[0], 0
-	return p.do(stepBegin, stepCheckSnapshot)
-}
-
-func checkSnapshot(w *World, p *worker) step {
-	switch {
-	case p.haveRead == 0:
-		return p.giveUp(history.OutcomeFailed, true)
-	case p.applied != 0:
-		return stepCommitted
-	case p.seen[0].Version != p.seen[1].Version:
-		w.enter(p, history.Conflicted)
-		return p.giveUp(history.OutcomeConflict, true)
-	}
-	return stepCommitNext
-}
-
 // commitNext writes the next target that lacks the task's write or, while the
 // task is being undone, the next that has it.
 func commitNext(w *World, p *worker) step {
@@ -167,35 +122,28 @@ func commitNext(w *World, p *worker) step {
 	case w.wouldBreakRule(p, todo):
 		return p.giveUp(history.OutcomeFailed, false) // others have moved on since its first write
 	}
-	if w.plan.contract.ledger && !p.ledgerOpen {
-		p.ledgerOpen = true
-		w.note(history.LedgerOpened, p)
-	}
 	p.target = uint8(bits.TrailingZeros8(todo))
 	return p.do(stepCommit, stepJudgeCommit)
 }
 
 func judgeCommit(w *World, p *worker) step {
-	a := &p.answer
 	switch {
-	case w.plan.contract.queue && a.refusal != 0:
-		return p.giveUp(history.OutcomeRejected, false)
-	case w.plan.contract.queue && !a.found:
-		return p.giveUp(history.OutcomeSkipped, false)
-	case a.ok, p.timedOut && w.plan.Scenario.Outcome == spec.AssumeCommitted:
-		p.applied ^= 1 << p.target
-		p.haveRead &^= 1 << p.target
-		return stepCommitNext
-	case !p.timedOut && a.refusal == 0:
+	case p.answer.ok:
+		return p.committedTarget()
+	case !p.timedOut && p.answer.refusal == 0:
 		return w.giveUpStale(p) // it was never sent
-	case w.plan.Scenario.Retry.Blind && a.refusal == fence.VersionConflict && int(p.attempt) < w.plan.Scenario.Retry.Attempts:
-		p.attempt++
-		p.seen[p.target].Version = a.record.Version
-		return stepCommitNext
 	}
 	// Even a refusal may be the answer to a copy of a commit that was accepted.
-	p.outcome, p.haveRead = outcomeOf(a.refusal), p.haveRead&^(1<<p.target)
+	p.outcome = outcomeOf(p.answer.refusal)
+	p.haveRead &^= 1 << p.target
 	return p.do(stepReread, stepJudgeReread)
+}
+
+// committedTarget goes on from a target that has taken the task's write, or the undoing of it.
+func (p *worker) committedTarget() step {
+	p.applied ^= 1 << p.target
+	p.haveRead &^= 1 << p.target
+	return stepCommitNext
 }
 
 func judgeReread(w *World, p *worker) step {
@@ -212,41 +160,39 @@ func judgeReread(w *World, p *worker) step {
 func committed(w *World, p *worker) step {
 	w.enter(p, history.Committed)
 	p.outcome, p.again = history.OutcomeCommitted, false
-	if w.plan.contract.sendAfter {
-		return p.do(stepEffect, stepEndAttempt)
-	}
 	return stepEndAttempt
 }
 
 func endAttempt(w *World, p *worker) step {
 	p.haveRead = 0
-	switch {
-	case p.transaction != 0:
-		return p.do(stepRollback, stepJudgeAttempt)
-	case p.owns:
-		w.leavePartition(p)
-	}
 	return p.do(stepRelease, stepJudgeAttempt)
 }
 
 func judgeAttempt(w *World, p *worker) step {
-	s := &w.plan.Scenario
-	done := p.outcome == history.OutcomeCommitted
-	partial := !done && p.applied != 0
-	again := p.again || p.outcome == history.OutcomeStaleOwner && s.Retry.WhenStale
-	if partial {
+	switch {
+	case p.halfDone():
 		w.enter(p, history.ReconciliationRequired)
-		// A last write that may yet land would post an effect, which nothing can undo.
-		pastReturn := w.plan.contract.outbox && p.uncertain
-		again, p.undoing = s.Workflow.OnPartial != spec.Leave, p.undoing || s.Workflow.OnPartial == spec.Compensate && !pastReturn
+		return stepJudgePartial
+	case p.again:
+		return stepTryAgain
 	}
-	if again && int(p.attempt) < s.Retry.Attempts {
-		return w.pause(p, s.Retry.Backoff, stepRetry)
+	return stepConclude
+}
+
+// halfDone reports whether the task has written some of its targets, and not all.
+func (p *worker) halfDone() bool { return p.outcome != history.OutcomeCommitted && p.applied != 0 }
+
+func tryAgain(w *World, p *worker) step {
+	retry := &w.plan.Scenario.Retry
+	if int(p.attempt) >= retry.Attempts {
+		return stepConclude
 	}
-	if p.ledgerOpen && (done || !partial && !p.uncertain) {
-		w.note(history.LedgerClosed, p)
-	}
-	if !done && (partial && w.plan.contract.ledger || p.uncertain && s.Outcome != spec.AssumeFailed) {
+	return w.pause(p, retry.Backoff, stepRetry)
+}
+
+// conclude settles the status that the task shows.
+func conclude(_ *World, p *worker) step {
+	if p.uncertain && p.outcome != history.OutcomeCommitted {
 		p.outcome = history.OutcomeUnknown
 	}
 	return stepAck

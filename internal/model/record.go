@@ -21,6 +21,7 @@ type recorder struct {
 	// keep is set if events are kept, and trace if the details are too.
 	keep, trace bool
 	events      []history.Event
+	history     history.History
 	broken      []invariants.Violation
 	// crash is the panic in users' code that ended the run.
 	crash string
@@ -36,7 +37,7 @@ func (r *recorder) reset() {
 func (w *World) event(kind history.Kind, p *worker) *history.Event {
 	e := &w.e
 	*e = history.Event{}
-	e.At, e.Kind, e.Actor, e.Intent, e.Resource = w.now(), kind, p.id, p.intent, p.resource
+	e.At, e.Kind, e.Actor, e.Intent, e.Resource = w.Now(), kind, p.id, p.intent, p.resource
 	return e
 }
 
@@ -44,7 +45,7 @@ func (w *World) event(kind history.Kind, p *worker) *history.Event {
 func (w *World) eventOf(kind history.Kind, m *message) *history.Event {
 	e := &w.e
 	*e = history.Event{}
-	e.At, e.Kind, e.Actor, e.Intent, e.Resource, e.Target = w.now(), kind, m.worker, m.envelope.Intent, m.envelope.Resource, m.target
+	e.At, e.Kind, e.Actor, e.Intent, e.Resource, e.Target = w.Now(), kind, m.worker, m.envelope.Intent, m.envelope.Resource, m.target
 	return e
 }
 
@@ -78,8 +79,8 @@ func (w *World) showClock(actor history.Actor, c *scheduler.Clock) {
 	if !w.trace {
 		return
 	}
-	rate, _ := c.Rate(w.now())
-	w.e = history.Event{At: w.now(), Kind: history.ClockSet, Actor: actor, Until: c.Read(w.now()), Value: rate}
+	rate, _ := c.Rate(w.Now())
+	w.e = history.Event{At: w.Now(), Kind: history.ClockSet, Actor: actor, Until: c.Read(w.Now()), Value: rate}
 	w.emit()
 }
 
@@ -88,7 +89,7 @@ func (w *World) until(wait time.Duration) time.Duration {
 	if wait == scheduler.Parked {
 		return 0
 	}
-	return scheduler.Add(w.now(), wait)
+	return scheduler.Add(w.Now(), wait)
 }
 
 func (w *World) violations() []invariants.Violation {

@@ -47,21 +47,23 @@ type turns struct {
 	calls         map[call]uint32
 }
 
-// call is one of the user's own, or the place before it.
+// call is one of the user's own, or the place before it. A one-way message and guarded work have no service.
 type call struct {
-	site history.Site
-	name string
+	site               history.Site
+	operation, service string
 }
 
-// numberer is a source that reads or writes a story.
-type numberer interface {
-	Number(name string, nth uint32) uint32
+// callAt is a call as the labels of this run name it.
+func (w *World) callAt(site history.Site, operation, service string) call {
+	if w.player != nil && w.player.AnyService(operation) {
+		service = ""
+	}
+	return call{site, operation, service}
 }
 
-// nthCall is the Nth in the labels about a call. Only a story needs one.
+// nthCall is the Nth in the labels about a call. A seed has no use for one.
 func (w *World) nthCall(actor history.Actor, task int32, c call) uint32 {
-	source, ok := w.source.(numberer)
-	if !ok {
+	if w.Seeded != nil {
 		return 0
 	}
 	t := w.turnsOf(actor, task)
@@ -69,7 +71,15 @@ func (w *World) nthCall(actor history.Actor, task int32, c call) uint32 {
 		t.calls = map[call]uint32{}
 	}
 	t.calls[c]++
-	return source.Number(c.name, t.calls[c]-1)
+	return t.calls[c] - 1
+}
+
+// nameCall adds the names of the call at hand to a label, if the label concerns one.
+func (w *World) nameCall(at *scheduler.Label) {
+	if history.Site(at.Site) == history.UserRequest || history.Site(at.Site) == history.BeforeCall {
+		at.Operation = w.own.current.operation
+		at.Service = w.own.current.service
+	}
 }
 
 func (w *World) turnsOf(actor history.Actor, task int32) *turns {
@@ -81,7 +91,7 @@ func (w *World) turnsOf(actor history.Actor, task int32) *turns {
 }
 
 func (w *World) newPilot(p *worker, code func(*Pilot)) *Pilot {
-	t := &Pilot{w: w, p: p, vigil: vigil{ended: w.own.ended, began: w.now()}}
+	t := &Pilot{w: w, p: p, vigil: vigil{ended: w.own.ended, began: w.Now()}}
 	t.next, t.stop = iter.Pull(func(yield func(step) bool) {
 		defer func() {
 			if value := recover(); value != (unwind{}) {
@@ -190,8 +200,8 @@ func (w *World) queueOwn(of *worker, code func()) scheduler.Event {
 
 func (w *World) runOwn(e scheduler.Event) {
 	due := w.own.due[e.Arg]
-	if due.of != nil && w.process(due.of).frozen {
-		w.deferred = append(w.deferred, e)
+	if due.of != nil && w.IsFrozen(due.of.process) {
+		w.Defer(e)
 		return
 	}
 	w.own.spare = append(w.own.spare, e.Arg)
@@ -202,11 +212,11 @@ func (w *World) runOwn(e scheduler.Event) {
 // the run lingers for three such waits before it counts as settled.
 func (w *World) ownAt(at time.Duration, background bool, e scheduler.Event) {
 	if !background {
-		w.at(at, e)
+		w.At(at, e)
 		return
 	}
-	w.own.linger = max(w.own.linger, times(at-w.now(), 3))
-	w.queue.At(at, e)
+	w.own.linger = max(w.own.linger, times(at-w.Now(), 3))
+	w.Background(at, e)
 }
 
 // alarm is the event that ends the routine's next wait, unless another has.
@@ -239,7 +249,7 @@ func (t *Pilot) Go(code func(*Pilot)) {
 	t.running()
 	fork := t.w.newPilot(t.p, code)
 	fork.fork, t.w.own.forks = true, append(t.w.own.forks, fork)
-	fork.wakeAt(t.w.now())
+	fork.wakeAt(t.w.Now())
 }
 
 func (t *Pilot) runFork() {
@@ -250,12 +260,14 @@ func (t *Pilot) runFork() {
 
 // expose lets faults strike the process before one of the user's own calls. A
 // fork is not struck on its own account, but shares its process's fate.
-func (t *Pilot) expose(name string) {
+func (t *Pilot) expose(operation, service string) {
 	if t.running(); t.fork {
 		return
 	}
-	t.w.own.call, t.w.own.callName = t.w.intern(name), name
-	t.p.visits[history.BeforeCall] = t.w.nthCall(t.p.id, t.p.task, call{history.BeforeCall, name})
+	w := t.w
+	w.own.call = w.intern(operation)
+	w.own.current = w.callAt(history.BeforeCall, operation, service)
+	t.p.visits[history.BeforeCall] = w.nthCall(t.p.id, t.p.task, w.own.current)
 	t.suspend(stepBeforeCall)
 }
 

@@ -22,7 +22,7 @@ func (t *Pilot) Sleep(d time.Duration) {
 // wakeAfter sets no alarm for a time that no run reaches.
 func (t *Pilot) wakeAfter(d time.Duration) {
 	if d < endOfTime {
-		t.wakeAt(t.w.process(t.p).clock.After(t.w.now(), max(d, 0)))
+		t.wakeAt(t.w.clockOf(t.p).After(t.w.Now(), max(d, 0)))
 	}
 }
 
@@ -34,11 +34,11 @@ func (t *Pilot) SleepBetween(shortest, longest time.Duration) {
 	turns, q := t.w.turnsOf(t.p.id, t.p.task), story.HowLong(dist.Uniform(shortest, longest))
 	at := t.p.label(story.Wait, history.UserRequest, turns.waits)
 	turns.waits++
-	if d := t.w.source.Choose(at, &q).Wait; d != scheduler.Parked {
+	if d := t.w.Source.Choose(at, &q).Wait; d != scheduler.Parked {
 		t.Sleep(d)
 		return
 	}
-	t.w.after(scheduler.Parked, at, t.alarm())
+	t.w.After(scheduler.Parked, &at, t.alarm())
 	t.wait()
 }
 
@@ -50,7 +50,7 @@ func (t *Pilot) Choose(options []string) int {
 	turns := t.w.turnsOf(t.p.id, t.p.task)
 	at := t.p.label(story.Choose, history.UserRequest, turns.choice)
 	turns.choice++
-	return int(t.w.source.Choose(at, &scheduler.Question{Form: scheduler.Which, Variants: options}).Variant)
+	return int(t.w.Source.Choose(at, &scheduler.Question{Form: scheduler.Which, Variants: options}).Variant)
 }
 
 // Now is the time on the process's own clock.
@@ -71,7 +71,7 @@ func (t *Pilot) Guarded(work func()) {
 		work()
 		return
 	}
-	t.expose("guarded work")
+	t.expose("guarded work", "")
 	t.w.note(history.WorkBegan, t.p)
 	t.judgeGuarded()
 	t.guarding, t.w.own.guarding = true, append(t.w.own.guarding, t)
@@ -114,7 +114,7 @@ func (w *World) guardedWork() {
 
 // exercised counts something that the user's own invariants, if there are any, could have judged.
 func (w *World) exercised() {
-	if w.collector != nil && w.plan.ownRules {
+	if w.collector != nil && len(w.plan.ownInvariants) > 0 {
 		w.collector.OwnCall()
 	}
 }

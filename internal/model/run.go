@@ -1,16 +1,18 @@
 package model
 
 import (
-	"math"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/faults"
 	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/stats"
 )
 
 // The kinds of event. Those up to evStop belong to a worker's process, and wait while it is frozen.
@@ -34,6 +36,7 @@ const (
 	evPoll
 	evSilence
 	evOwn
+	evFailOver
 )
 
 // Ending says why a run stopped.
@@ -57,52 +60,69 @@ const (
 // endOfTime leaves room to add any two times without overflow. It is 146 years.
 const endOfTime = scheduler.Never / 2
 
+// Record says what is kept of a run, beyond its digest and its violations.
+type Record struct {
+	// Collector, if set, counts its events.
+	Collector *stats.Collector
+	// Events keeps those that checkers read, until the world's next run. Details keeps the whole history, for good.
+	Events, Details bool
+}
+
 // Run is the outcome of one run. Its slices are valid until the world's next run.
 type Run struct {
 	Events int64
 	Digest history.Digest
 	Ending Ending
 	Broken []invariants.Violation
-	// History is set if the run was traced.
+	// History is set if the Record asked for it.
 	History *history.History
 	// Err is set if a scenario's command failed. The run then shows nothing.
 	Err error
 }
 
-// Play makes the run that a source chooses, with the faults of the scenario
-// that are in armed. With trace, it keeps the whole history.
-func (w *World) Play(source scheduler.Source, armed uint32, trace bool) Run {
-	w.reset(source, armed)
-	if !trace {
-		w.plain, _ = source.(*scheduler.Seeded)
-	}
-	return w.play(trace)
+// Play makes the run that a source chooses, with those of the scenario's faults that are in armed.
+func (w *World) Play(source scheduler.Source, armed uint32, record Record) Run {
+	return w.play(source, armed, &w.plan.strikes.listed, record)
 }
 
-// Tell makes the run that a story describes. Only the story's own faults strike.
-func (w *World) Tell(steps []story.Step, trace bool) (Run, *story.Player) {
-	player := story.NewPlayer(steps, w.plan.Setup.Actors)
-	w.reset(player, player.Armed())
-	w.player, w.sites = player, &w.plan.strikes.possible
-	for f := range w.budget {
-		w.budget[f] = math.MaxInt32
-	}
-	return w.play(trace), player
+// Aim is Play for an aimed run, in which a server can also fail between applying a request and answering it.
+func (w *World) Aim(source scheduler.Source, armed uint32, record Record) Run {
+	return w.play(source, armed, &w.plan.strikes.aimed, record)
 }
 
-func (w *World) play(trace bool) (run Run) {
-	w.trace, w.keep = trace, trace || len(w.plan.parts.Invariants) > 0
-	if w.plan.parts.any() {
+// Tell makes the run of a story. Only the story's own faults strike, wherever it says and however often.
+func (w *World) Tell(player *story.Player, record Record) Run {
+	w.player = player
+	defer func() { w.player = nil }()
+	return w.play(player, player.Armed(), &w.plan.strikes.possible, record)
+}
+
+func (w *World) play(source scheduler.Source, armed uint32, sites *placement, record Record) (run Run) {
+	w.reset()
+	w.Deal(&w.plan.strikes.faults, source, armed, w.player != nil)
+	w.sites = sites
+	w.collector = record.Collector
+	w.trace = record.Details
+	w.keep = record.Details || record.Events || len(w.plan.parts.Invariants) > 0
+	if w.keep || w.Seeded == nil || w.plan.parts.Any() {
+		w.plan.nameAll()
+	}
+	if w.plan.parts.Any() {
 		w.guarded(&run)
 	} else {
 		w.loop(&run)
 	}
 	if w.collector != nil {
-		w.collector.EndRun(w.now())
+		w.collector.EndRun(w.Now())
 	}
-	run.Digest, run.Broken = w.digest, w.violations()
-	if trace {
+	run.Digest = w.digest
+	run.Broken = w.violations()
+	switch {
+	case record.Details:
 		run.History = &history.History{Setup: w.setupOfRun(), Events: slices.Clone(w.events)}
+	case record.Events:
+		w.history = history.History{Setup: w.plan.Setup, Events: w.events}
+		run.History = &w.history
 	}
 	return run
 }
@@ -110,24 +130,25 @@ func (w *World) play(trace bool) (run Run) {
 func (w *World) loop(run *Run) {
 	w.start()
 	for {
-		if w.player != nil && len(w.parked) > 0 {
+		if w.player != nil && len(w.Parked) > 0 {
 			w.direct()
 		}
-		next, more := w.queue.Next()
-		if !more || next > w.busyUntil && w.settled(next) {
-			if len(w.parked) == 0 {
+		next, more := w.Next()
+		if !more || next > w.BusyUntil() && w.settled(next) {
+			if len(w.Parked) == 0 {
 				break
 			}
 			// The story waits for something that will never happen.
-			w.player.Abandon(w.parked[0].at)
-			w.unpark(0)
+			w.player.Abandon(w.Parked[0].At)
+			w.Unpark(0)
 			continue
 		}
 		if next >= endOfTime {
 			run.Ending = OutOfTime
 			return
 		}
-		if run.Events++; run.Events > w.plan.maxEvents {
+		run.Events++
+		if run.Events > w.plan.maxEvents {
 			run.Ending = TooManyEvents
 			if w.polls > run.Events/2 {
 				run.Ending = TooManyPolls
@@ -138,7 +159,7 @@ func (w *World) loop(run *Run) {
 			run.Ending = Abandoned
 			return
 		}
-		w.dispatch(w.queue.Pop())
+		w.dispatch(w.Pop())
 	}
 	w.settle()
 }
@@ -147,11 +168,11 @@ func (w *World) loop(run *Run) {
 // left, have had long enough to change anything.
 func (w *World) settled(next time.Duration) bool {
 	patience := scheduler.Add(max(w.plan.patience, w.own.linger), w.setBack)
-	return w.running == 0 && w.own.linger == 0 || next > scheduler.Add(w.busyUntil, patience)
+	return w.running == 0 && w.own.linger == 0 || next > scheduler.Add(w.BusyUntil(), patience)
 }
 
 func (w *World) settle() {
-	w.e = history.Event{At: w.now(), Kind: history.Settled}
+	w.e = history.Event{At: w.Now(), Kind: history.Settled}
 	w.emit()
 }
 
@@ -163,9 +184,9 @@ func (w *World) direct() {
 		}
 		return w.workers[actor].met
 	}
-	for i := 0; i < len(w.parked); i++ {
-		if w.player.Due(w.parked[i].at, met) {
-			w.unpark(i)
+	for i := 0; i < len(w.Parked); i++ {
+		if w.player.Due(w.Parked[i].At, met) {
+			w.Unpark(i)
 			i--
 		}
 	}
@@ -173,8 +194,8 @@ func (w *World) direct() {
 
 func (w *World) dispatch(e scheduler.Event) {
 	p := &w.workers[e.Actor]
-	if w.frozen > 0 && e.Kind <= evStop && w.process(p).frozen {
-		w.deferred = append(w.deferred, e)
+	if e.Kind <= evStop && w.IsFrozen(p.process) {
+		w.Defer(e)
 		return
 	}
 	switch e.Kind {
@@ -196,20 +217,21 @@ func (w *World) dispatch(e scheduler.Event) {
 		w.watchDeadline(p, fence.GrantID(e.Arg))
 	case evStop:
 		if e.Arg == p.epoch {
-			w.stopRequested(p)
+			w.note(history.StopRequested, p)
+			w.plan.onStop(w, p)
 		}
 	case evLeaseTimer:
 		w.leaseTimer(fence.Key(e.Arg))
 	case evApply:
-		w.applyLater(messageID(e.Arg))
+		w.plan.targets[w.messages[e.Arg].target].apply(w, messageID(e.Arg))
 	case evReplicate:
 		w.replicate(messageID(e.Arg))
 	case evRelay:
-		w.relay(messageID(e.Arg))
+		w.send(messageID(e.Arg))
 	case evLapse:
 		w.awaitLapse(p)
 	case evThaw:
-		w.thaw(p)
+		w.Thaw(p.process, func() { w.advance(p) })
 	case evRestart:
 		w.restart(p)
 	case evPoll:
@@ -220,6 +242,29 @@ func (w *World) dispatch(e scheduler.Event) {
 	case evOwn:
 		w.runOwn(e)
 	case evRepair:
-		w.process(p).network.Repair(faults.Links(e.Arg))
+		w.Repair(w.cutOf(p, faults.Links(e.Arg)))
+	case evFailOver:
+		w.plan.coordination.failOver(w)
 	}
+}
+
+// WhyCutOff completes a sentence about a run that did not settle, such as "the run ...". It is "" for any other.
+func (p *Plan) WhyCutOff(ending Ending) string {
+	if ending == Settled {
+		return ""
+	}
+	events := text.Count(p.maxEvents, "event")
+	switch ending {
+	case OutOfTime:
+		return "ran out of virtual time, which ends after 146 years; shorten the lease or the work"
+	case Endless:
+		return "was cut off with a task still waiting; look for an endless wait or retry"
+	case TooManyEvents:
+		return fmt.Sprintf("did not end within %s; look for a very short period or an endless retry", events)
+	case TooManyPolls:
+		return fmt.Sprintf("did not end within %s, most of them polls: %s has no queue, so each of %s asks every %s "+
+			"while it waits; use fewer workers or tasks, or more resources",
+			events, p.Scenario.Coordinator.System, text.Count(p.Scenario.Workers, "worker"), text.Duration(p.traits.PollEvery))
+	}
+	return ""
 }

@@ -22,11 +22,11 @@ type Server struct {
 func (s *Server) Caller() string { return s.w.plan.Setup.Actors[s.from].Name }
 
 // Now is the coordinator's clock for a service on that side, and otherwise true time.
-func (s *Server) Now() time.Duration { return s.clock().Read(s.w.now()) }
+func (s *Server) Now() time.Duration { return s.clock().Read(s.w.Now()) }
 
 func (s *Server) clock() *scheduler.Clock {
 	if s.side == history.Coordinator {
-		return &s.w.clock
+		return s.w.coordinatorClock()
 	}
 	return new(scheduler.Clock)
 }
@@ -40,7 +40,7 @@ func (s *Server) After(d time.Duration, code func()) {
 	if d >= endOfTime {
 		return
 	}
-	w.ownAt(s.clock().After(w.now(), max(d, 0)), true, w.queueOwn(nil, func() { s.run(code) }))
+	w.ownAt(s.clock().After(w.Now(), max(d, 0)), true, w.queueOwn(nil, func() { s.run(code) }))
 }
 
 // Post sends a message to a box. put runs for each copy that arrives.
@@ -53,7 +53,7 @@ func (s *Server) On(name string) *Server {
 		panic(fmt.Sprintf("On: the scenario has no resource or alias %q", name))
 	}
 	on := *s
-	on.envelope.Key, on.envelope.Resource = fence.Key(key), s.w.plan.resourceOf[key]
+	on.envelope.Key, on.envelope.Resource = fence.Key(key), s.w.plan.resourceOf(fence.Key(key))
 	s.w.use(on.envelope.Resource)
 	return &on
 }
@@ -70,7 +70,7 @@ func (s *Server) For(intent fence.Intent) *Server {
 }
 
 func (s *Server) event(kind history.Kind) *history.Event {
-	s.w.e = history.Event{At: s.w.now(), Kind: kind, Actor: s.from, Intent: s.envelope.Intent, Resource: s.envelope.Resource}
+	s.w.e = history.Event{At: s.w.Now(), Kind: kind, Actor: s.from, Intent: s.envelope.Intent, Resource: s.envelope.Resource}
 	return &s.w.e
 }
 

@@ -1,12 +1,12 @@
 package model
 
 import (
-	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/faults"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
@@ -14,135 +14,168 @@ import (
 // there, and its source may keep it there; then it goes on to next.
 func (w *World) hold(p *worker, site history.Site, next step) step {
 	nth := p.visit(site)
-	directed := w.player != nil || w.explorer != nil
-	if !directed && w.sites[site][0]&w.armed == 0 && site != history.AtStart {
-		return next
-	}
-	if site != history.AtStart && w.strikeWorker(p, site, nth, next) {
+	if w.sites.at(site, false)&w.Armed != 0 && w.strikeWorker(p, site, nth, next) {
 		return blocked
 	}
-	q := &w.plan.ask.hold
-	if site == history.AtStart {
-		q = &w.plan.ask.stagger
-	} else if !directed {
+	if w.player == nil && w.explorer == nil {
 		return next
 	}
+	return w.askToHold(p, site, nth, &w.plan.ask.hold, next)
+}
+
+// holdAtStart is hold before an attempt, where no fault strikes and a seed may make the worker late.
+func (w *World) holdAtStart(p *worker, next step) step {
+	return w.askToHold(p, history.AtStart, p.visit(history.AtStart), &w.plan.ask.stagger, next)
+}
+
+func (w *World) askToHold(p *worker, site history.Site, nth uint32, q *scheduler.Question, next step) step {
 	at := p.label(story.Hold, site, nth)
-	a := w.source.Choose(at, q)
+	w.nameCall(&at)
+	a := w.Source.Choose(at, q)
 	if !a.Yes {
 		return next
 	}
 	if w.trace {
 		e := w.event(history.Held, p)
-		e.Site, e.Until = site, w.until(a.Wait)
+		e.Site = site
+		e.Until = w.until(a.Wait)
 		w.emit()
 	}
-	return w.sleep(p, a.Wait, at, next)
+	return w.sleep(p, a.Wait, &at, next)
 }
 
 // strikeWorker reports whether a fault has stopped the worker.
 func (w *World) strikeWorker(p *worker, site history.Site, nth uint32, next step) bool {
-	if w.sites[site][0]&w.armed == 0 {
-		return false
-	}
-	for i := range w.plan.strikes.kinds {
-		k := &w.plan.strikes.kinds[i]
-		if w.sites[site][0]&w.armed&(1<<k.Fault) == 0 || k.Fault == history.LeaseExpiry && !w.holdsLease(p) && site != history.BeforeCall {
-			continue
+	at := p.label(0, site, nth)
+	w.nameCall(&at)
+	for asked := w.plan.strikes.asked[site][0]; ; {
+		allowed := w.sites.at(site, false)
+		if site != history.BeforeCall && !w.holdsLease(p) {
+			allowed &^= 1 << history.LeaseExpiry
 		}
-		if site == history.BeforeCall && w.spares(k.Fault) {
-			continue
+		i, a := w.NextStrike(asked, allowed, &at)
+		if i < 0 {
+			return false
 		}
-		at := p.label(story.Verb(k.Fault), site, nth)
-		a := w.source.Choose(at, &w.plan.strikes.ask[k.Fault])
-		if !a.Yes {
-			continue
-		}
-		w.spend(k.Fault)
-		w.stage = stage{w: w, p: p, at: at, next: next, variant: a.Variant}
-		k.OnWorker(&w.stage, a)
-		if w.stage.stopped {
+		if w.applyFault(p, &at, a, next) {
 			return true
 		}
+		asked = asked[i+1:]
 	}
-	return false
 }
 
-func (w *World) strikeMessage(m *message, reply bool, transit faults.Transit) (faults.Transit, story.Verb) {
-	t, parkedBy := &w.stage.transit, story.Travel
-	*t = transit
-	for i := range w.plan.strikes.kinds {
-		k := &w.plan.strikes.kinds[i]
-		if w.sites[m.site][way(reply)]&w.armed&(1<<k.Fault) == 0 || m.site == history.UserRequest && w.spares(k.Fault) {
-			continue
+// applyFault lets the fault of a label act on a worker, and reports whether that has stopped it.
+func (w *World) applyFault(p *worker, at *scheduler.Label, a scheduler.Answer, next step) bool {
+	s := &w.striking
+	s.p, s.at, s.next = p, *at, next
+	s.variant = a.Variant
+	s.stopped = false
+	w.plan.strikes.kinds[at.Verb].OnWorker(s, a)
+	return s.stopped
+}
+
+// fate asks how long a message travels and which faults strike it. The label is that of the choice that parked it,
+// if one did.
+func (w *World) fate(m *message, reply bool, at *scheduler.Label) *faults.Transit {
+	t := &w.striking.transit
+	if m.copy {
+		*t = faults.Transit{Wait: w.plan.ask.travel.Usual}
+		return t
+	}
+	m.setLabel(at, story.Travel, reply)
+	w.nameCall(at)
+	*t = faults.Transit{Wait: w.howLong(at, &w.plan.ask.travel)}
+	allowed := w.sites.at(m.site, reply)
+	if allowed&w.Armed == 0 {
+		return t
+	}
+	parkedBy := at.Verb
+	for asked := w.plan.strikes.asked[m.site][way(reply)]; ; {
+		i, a := w.NextStrike(asked, allowed, at)
+		if i < 0 {
+			at.Verb = parkedBy
+			return t
 		}
-		a := w.source.Choose(m.label(story.Verb(k.Fault), reply), &w.plan.strikes.ask[k.Fault])
-		if !a.Yes {
-			continue
-		}
-		w.spend(k.Fault)
 		wasParked := t.Wait == scheduler.Parked
-		if k.OnMessage(t, a); !wasParked && t.Wait == scheduler.Parked {
-			parkedBy = story.Verb(k.Fault)
+		w.strikeMessage(m, at, a)
+		if !wasParked && t.Wait == scheduler.Parked {
+			parkedBy = at.Verb
 		}
-		if k.Fault == history.Reorder {
-			m.reordered = true // it has struck only once another request really overtakes this one
-			continue
-		}
-		e := w.eventOf(history.Struck, m)
-		if reply {
-			e.Flags = history.Reply
-		}
-		until := w.until(t.Wait)
-		if k.Fault == history.Duplicate {
-			if until = w.until(a.Wait); until != 0 {
-				until = scheduler.Add(until, max(t.Wait, 0))
-			}
-		}
-		w.recordStrike(e, k.Fault, m.site, w.peer(m), until)
+		asked = asked[i+1:]
 	}
-	return *t, parkedBy
 }
 
-// spares reports whether a fault is confined to other calls than the one at hand.
-// That binds a story too, or shrinking could slide a step onto another call.
-func (w *World) spares(f history.Fault) bool {
-	calls := w.plan.strikes.calls[f]
-	return len(calls) > 0 && !slices.Contains(calls, w.own.callName)
+// howLong asks for a wait.
+func (w *World) howLong(at *scheduler.Label, q *scheduler.Question) time.Duration {
+	if w.Seeded != nil {
+		return w.Seeded.Wait(at.Actor, q)
+	}
+	return w.Source.Choose(*at, q).Wait
+}
+
+func (w *World) strikeMessage(m *message, at *scheduler.Label, a scheduler.Answer) {
+	t, k := &w.striking.transit, &w.plan.strikes.kinds[at.Verb]
+	if k.Fault == history.Failover {
+		t.Lost = w.failBeforeReply(m, a) || t.Lost
+		return
+	}
+	k.OnMessage(t, a)
+	until := w.until(t.Wait)
+	switch k.Fault {
+	case history.Reorder:
+		m.reordered = true // it has struck only once another request really overtakes this one
+		return
+	case history.Duplicate:
+		until = w.until(copyWait(t))
+	}
+	e := w.eventOf(history.Struck, m)
+	if at.Reply {
+		e.Flags = history.Reply
+	}
+	w.recordStrike(e, k.Fault, m.site, w.peer(m), until)
+}
+
+// aliasesOfResource is the usual Plan.aliasesFor.
+func aliasesOfResource(w *World, p *worker, keys []fence.Key) []fence.Key {
+	first, end := w.plan.entryOf(p.resource).aliasKeys(p.resource)
+	for key := first; key < end; key++ {
+		keys = append(keys, key)
+	}
+	return keys
 }
 
 // strikeName asks whether a new task names its resource by an alias.
 func (w *World) strikeName(p *worker) {
-	names := &w.plan.resources[p.resource].aliases
-	if w.plan.contract.partition && w.plan.contract.asGiven {
-		names = &w.role(p).pool.strays
-	}
-	if w.sites[history.AtStart][0]&w.armed&(1<<history.Alias) == 0 || len(names.keys) == 0 {
+	allowed := w.sites.at(history.AtStart, false)
+	if allowed&w.Armed&(1<<history.Alias) == 0 {
 		return
 	}
-	at := p.label(story.Verb(history.Alias), history.AtStart, 0)
-	if a := w.source.Choose(at, &names.ask); a.Yes {
-		w.spend(history.Alias)
-		w.stage = stage{w: w, p: p, at: at, names: names}
-		w.plan.strikes.kind(history.Alias).OnWorker(&w.stage, a)
+	s := &w.striking
+	s.aliases = w.plan.aliasesFor(w, p, s.aliases[:0])
+	if len(s.aliases) == 0 {
+		return
 	}
-}
-
-func (s *strikes) kind(f history.Fault) *faults.Kind {
-	return &s.kinds[slices.IndexFunc(s.kinds, func(k faults.Kind) bool { return k.Fault == f })]
-}
-
-func (w *World) spend(f history.Fault) {
-	if w.struck[f]++; w.struck[f] >= w.budget[f] {
-		w.armed &^= 1 << f
+	names := s.aliasQuestion.Variants[:0]
+	for _, key := range s.aliases {
+		w.plan.name(w.plan.resourceOf(key))
+		names = append(names, w.plan.Setup.Keys[key])
+	}
+	s.aliasQuestion = scheduler.Question{Form: scheduler.Strike, Lever: uint8(history.Alias), Variants: names}
+	at := p.label(0, history.AtStart, 0)
+	if i, a := w.NextStrike([]*scheduler.Question{&s.aliasQuestion}, allowed, &at); i >= 0 {
+		w.applyFault(p, &at, a, blocked)
 	}
 }
 
 func (w *World) recordStrike(e *history.Event, f history.Fault, site history.Site, peer history.Actor, until time.Duration) {
-	e.Fault, e.Site, e.Peer, e.Until = f, site, peer, until
+	e.Fault = f
+	e.Site = site
+	e.Peer = peer
+	e.Until = until
 	switch site {
 	case history.UserRequest:
-		e.Text, e.Peer = w.own.call, w.own.peer
+		e.Text = w.own.call
+		e.Peer = w.own.peer
 	case history.BeforeCall:
 		e.Text = w.own.call
 	}

@@ -1,11 +1,9 @@
 package model
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -27,6 +25,9 @@ func (p *Plan) planSystems() {
 	model := systems.NewCoordinator(s, 0)
 	p.traits = model.Traits()
 	p.planClient()
+	p.coordination.join = joinSystem
+	p.coordination.offer = offerOnSystem
+	p.coordination.failOver = failOverSystem
 	var longest time.Duration
 	for i := range p.roles {
 		if p.traits.NoToken {
@@ -37,9 +38,8 @@ func (p *Plan) planSystems() {
 		}
 	}
 	// A takeover can need a first look, a whole lease, a lock-delay and a last look.
-	takeover := scheduler.Add(scheduler.Add(longest, s.Coordinator.LockDelay), times(p.traits.PollEvery, 2))
-	slow := scheduler.NewClock(min(p.clockRate(), scheduler.TrueRate))
-	p.patience = max(p.patience, slow.After(0, times(takeover, 3)))
+	looks := times(p.traits.PollEvery, 2)
+	p.takeover = max(p.takeover, scheduler.Add(scheduler.Add(longest, s.Coordinator.LockDelay), looks))
 }
 
 // installSystems puts the models of named systems in the place of the generic parts.
@@ -56,7 +56,7 @@ func (w *World) installSystems() {
 		}
 		design.RequirePrecondition = p.targets[t].checks.RequireVersion
 		for replica := range w.targets[t] {
-			model := systems.NewTarget(design, len(p.resources), currentCoordinator{w.leases, w})
+			model := systems.NewTarget(design, len(p.Setup.Resources), currentCoordinator{w.leases, w})
 			w.targets[t][replica], w.stores[t][replica] = model, model.Store()
 			w.models[t] = append(w.models[t], model)
 		}
@@ -107,33 +107,17 @@ func contentTagged(p *Plan) bool {
 
 // joinSystem takes a new claim. Its since is when it began to wait, on the
 // coordinator's clock, or in true time where claimants poll.
-func (w *World) joinSystem(id messageID) {
+func joinSystem(w *World, id messageID) {
 	m := &w.messages[id]
 	if w.plan.traits.PollEvery > 0 {
-		m.since = w.now()
+		m.since = w.Now()
 		w.poll(id)
 		return
 	}
-	m.since = w.clock.Read(w.now())
+	m.since = w.coordinatorTime()
 	key := m.envelope.Key
 	w.linkClaim(id)
-	w.offer(key)
-}
-
-func (w *World) linkClaim(id messageID) {
-	k := &w.keys[w.messages[id].envelope.Key]
-	if k.first == 0 {
-		k.first = id
-	} else {
-		w.messages[k.last].next = id
-	}
-	k.last = id
-}
-
-func (w *World) unlinkClaim(k *keyState) messageID {
-	id := k.first
-	k.first, w.messages[id].next = w.messages[id].next, 0
-	return id
+	offerOnSystem(w, key)
 }
 
 // abandoned reports whether a claim's sender has died. A dead process does not
@@ -143,8 +127,7 @@ func (w *World) abandoned(m *message) bool {
 	return (w.plan.traits.PollEvery > 0 || w.plan.traits.EndsWithConnection) && (!p.waiting || p.call != m.call)
 }
 
-// offer gives a key that may have come free to those who wait for it.
-func (w *World) offer(key fence.Key) {
+func offerOnSystem(w *World, key fence.Key) {
 	k := &w.keys[key]
 	for k.first != 0 && !k.held {
 		switch m := &w.messages[k.first]; {
@@ -152,12 +135,12 @@ func (w *World) offer(key fence.Key) {
 			w.discard(w.unlinkClaim(k))
 		case w.plan.traits.PollEvery > 0:
 			w.nextPoll(w.unlinkClaim(k))
-		case w.now() < w.downUntil || w.clock.Read(w.now()) < w.system.OpensAt(key):
-			w.startLeaseTimer(key, max(w.downUntil, w.clock.When(w.now(), max(w.system.OpensAt(key), w.clock.Read(w.now())))))
+		case w.coordinatorIsDown() || w.coordinatorTime() < w.system.OpensAt(key):
+			w.startLeaseTimer(key, max(w.outageEnd(), w.coordinatorClock().When(w.Now(), max(w.system.OpensAt(key), w.coordinatorTime()))))
 			return
 		default:
 			id := w.unlinkClaim(k)
-			w.grantTo(id, w.claimant(m, w.clock.Read(w.now())-m.since))
+			w.grantTo(id, w.claimant(m, w.coordinatorTime()-m.since))
 		}
 	}
 }
@@ -169,15 +152,15 @@ func (w *World) claimant(m *message, waited time.Duration) systems.Claimant {
 // grantTo answers a claim on a key that is free and open.
 func (w *World) grantTo(id messageID, who systems.Claimant) {
 	m := &w.messages[id]
-	key, reading := m.envelope.Key, w.clock.Read(w.now())
+	key, reading := m.envelope.Key, w.coordinatorTime()
 	w.grants++
 	g, _ := w.system.ClaimAs(reading, fence.Claim{Key: key, ID: w.grants, TTL: w.plan.roles[m.worker].ttl}, who)
 	k := &w.keys[key]
 	k.grant, k.holder, k.intent, k.held, k.reclaimed = g, m.worker, m.envelope.Intent, true, false
-	w.recordGrant(w.eventOf(history.Granted, m), &g, w.promised(&g, w.now()))
+	w.recordGrant(w.eventOf(history.Granted, m), &g, w.promised(&g, w.Now()))
 	w.setLeaseTimer(key)
-	w.sessions[m.worker].grantedAt = w.now()
-	w.admit(id, g)
+	w.sessions[m.worker].grantedAt = w.Now()
+	w.plan.coordination.admit(w, id, g)
 }
 
 // promised is a grant's deadline in true time, as the coordinator sees it at a moment.
@@ -185,7 +168,7 @@ func (w *World) promised(g *fence.Grant, at time.Duration) time.Duration {
 	if g.Deadline == fence.Forever {
 		return fence.Forever
 	}
-	return scheduler.Add(at, g.Deadline-w.clock.Read(at))
+	return scheduler.Add(at, g.Deadline-w.coordinatorClock().Read(at))
 }
 
 // poll is one look by a claimant that has no queue to wait in. Its looks take no
@@ -198,12 +181,12 @@ func (w *World) poll(id messageID) {
 	case w.abandoned(m):
 		w.discard(id)
 		return
-	case w.now() < w.downUntil || w.process(p).frozen || w.cutOff(p):
+	case w.coordinatorIsDown() || w.IsFrozen(p.process) || w.cutOff(p):
 		w.nextPoll(id)
 		return
 	}
 	who := w.claimant(m, 0)
-	if w.system.Challenge(w.clock.Read(w.now()), key, who) {
+	if w.system.Challenge(w.coordinatorTime(), key, who) {
 		w.reclaimed(key)
 	}
 	switch {
@@ -211,7 +194,7 @@ func (w *World) poll(id messageID) {
 		w.grantTo(id, who)
 	case w.plan.traits.ChallengerTimes:
 		// Real looks are jittered, so one can come just as the lease runs out. That is the worst case.
-		runsOut := w.process(p).clock.When(w.now(), w.system.ChallengeAt(key, who))
+		runsOut := w.clockOf(p).When(w.Now(), w.system.ChallengeAt(key, who))
 		w.pollAt(id, min(w.nextBeat(m), runsOut))
 	default:
 		w.linkClaim(id)
@@ -223,33 +206,22 @@ func (w *World) nextPoll(id messageID) { w.pollAt(id, w.nextBeat(&w.messages[id]
 // nextBeat is the next whole number of periods since a claim began to wait.
 func (w *World) nextBeat(m *message) time.Duration {
 	every := w.plan.traits.PollEvery
-	return scheduler.Add(w.now(), every-(w.now()-m.since)%every)
+	return scheduler.Add(w.Now(), every-(w.Now()-m.since)%every)
 }
 
 // pollAt sets a claimant's timer. Polls alone do not keep a run going.
 func (w *World) pollAt(id messageID, due time.Duration) {
-	w.queue.At(due, scheduler.Event{Kind: evPoll, Actor: int32(w.messages[id].worker), Arg: uint32(id)})
+	w.Background(due, scheduler.Event{Kind: evPoll, Actor: int32(w.messages[id].worker), Arg: uint32(id)})
 }
 
-// WhyTooManyPolls explains a run that ended with [TooManyPolls].
-func (p *Plan) WhyTooManyPolls() string {
-	return fmt.Sprintf("did not end within %s, most of them polls: %s has no queue, so each of %s asks every %s while it waits; "+
-		"use fewer workers or tasks, or more resources",
-		text.Count(p.maxEvents, "event"), p.Scenario.Coordinator.System,
-		text.Count(int64(p.Scenario.Workers), "worker"), text.Duration(p.traits.PollEvery))
-}
-
-func (w *World) cutOff(p *worker) bool {
-	toCoordinator, network := &message{site: history.ClaimRequest}, &w.process(p).network
-	return network.Down(link(toCoordinator, false)) || network.Down(link(toCoordinator, true))
-}
+func (w *World) cutOff(p *worker) bool { return w.Broken(p.process, w.plan.coordinatorNode()) != 0 }
 
 // failOverSystem hands every key to the new leader.
-func (w *World) failOverSystem() {
-	takesOffice := max(w.downUntil, w.now())
+func failOverSystem(w *World) {
+	takesOffice := max(w.outageEnd(), w.Now())
 	for key := range w.usedKeys() {
 		k := &w.keys[key]
-		g, live := w.system.Failover(w.clock.Read(takesOffice), key)
+		g, live := w.system.Failover(w.coordinatorClock().Read(takesOffice), key)
 		switch {
 		case !k.held:
 		case live && g.Deadline != k.grant.Deadline:
@@ -261,7 +233,7 @@ func (w *World) failOverSystem() {
 		default:
 			w.recordGrant(w.keyEvent(history.Forgotten, key), &k.grant, 0)
 			k.held, k.reclaimed = false, false
-			w.offer(key)
+			offerOnSystem(w, key)
 		}
 	}
 }
@@ -269,7 +241,7 @@ func (w *World) failOverSystem() {
 // hangUp ends a worker's connection to the coordinator.
 func (w *World) hangUp(p *worker) {
 	w.system.Restart(int(p.id))
-	if k := &w.keys[p.key]; k.held && k.holder == p.id && w.system.Disconnect(w.clock.Read(w.now()), k.grant) {
+	if k := &w.keys[p.key]; k.held && k.holder == p.id && w.system.Disconnect(w.coordinatorTime(), k.grant) {
 		w.reclaimed(p.key)
 	}
 }
@@ -277,7 +249,7 @@ func (w *World) hangUp(p *worker) {
 // watchConnection follows a cut: a connection that is silent for a whole timeout is closed.
 func (w *World) watchConnection(p *worker) {
 	if w.plan.traits.EndsWithConnection && w.cutOff(p) {
-		w.at(scheduler.Add(w.now(), w.plan.Scenario.Network.Timeout), scheduler.Event{Kind: evSilence, Actor: int32(p.id)})
+		w.At(scheduler.Add(w.Now(), w.plan.Scenario.Network.Timeout), scheduler.Event{Kind: evSilence, Actor: int32(p.id)})
 	}
 }
 

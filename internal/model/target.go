@@ -8,6 +8,49 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
+// targetPlan is the code of one target. The keys of a target replace parts of it; see key_target.go.
+type targetPlan struct {
+	spec.Target
+	checks   fence.Checks
+	gap, lag scheduler.Question
+
+	// receive takes a request as it arrives.
+	receive handler
+	// serveCommit deals with a commit whose turn has come. It reports false if the write is still to land.
+	serveCommit func(w *World, id messageID) (answered bool)
+	// apply lands such a write, once its wait is over.
+	apply handler
+	// serveQueued is set if the target has a queue. It is serveCommit for any request at the head of that.
+	serveQueued func(w *World, id messageID) (answered bool)
+	prepare     prepare
+	// afterCommit follows each write that lands.
+	afterCommit []handler
+}
+
+// write is what a commit would do to its record.
+type write struct {
+	kind  history.Kind
+	value int64
+	// refusal is set if it cannot be made, whatever the target's checks say.
+	refusal fence.Refusal
+}
+
+// prepare works out a commit's write. The message's record is what its author had read.
+type prepare func(w *World, m *message) write
+
+// newTargetPlan is a target that checks and writes in one step.
+func newTargetPlan(t spec.Target, checks fence.Checks) targetPlan {
+	return targetPlan{
+		Target:      t,
+		checks:      checks,
+		gap:         story.HowLong(t.Gap),
+		lag:         story.HowLong(t.ReplicationLag),
+		receive:     func(w *World, id messageID) { serve(w, id) },
+		serveCommit: commitAtOnce,
+		prepare:     replaceOrAdd,
+	}
+}
+
 // ledgerEntry is what the targets know of an intent, as masks with a bit for
 // each. It is how a read shows which intents were applied, whatever has been
 // written over them since.
@@ -34,42 +77,21 @@ func (w *World) peek(m *message) fence.Record {
 	return record
 }
 
-func serveTarget(w *World, id messageID) {
-	m := &w.messages[id]
-	switch t := &w.plan.targets[m.target]; {
-	case w.plan.contract.queue && m.site == history.CommitRequest:
-		w.submit(id)
-	case t.adapter && !w.plan.roles[m.worker].bypass:
-		w.await(m)
-		w.enqueue(id)
-	default:
-		w.serve(id)
-	}
-}
+func serveTarget(w *World, id messageID) { w.plan.targets[w.messages[id].target].receive(w, id) }
 
 // serve answers a request, and reports false if its write is still to land.
-func (w *World) serve(id messageID) bool {
+func serve(w *World, id messageID) (answered bool) {
 	m := &w.messages[id]
-	t := &w.plan.targets[m.target]
-	switch {
-	case m.site != history.CommitRequest:
-		w.read(m)
-	case t.IdempotencyKeys && w.deduplicate(m):
-	case t.atomic:
-		w.commit(id, true)
-	case t.adapter && w.plan.roles[m.worker].bypass:
-		w.commit(id, false)
-	default:
-		if refusal := w.builtin(m.target).Check(m.envelope); refusal != 0 {
-			w.refuse(m, refusal)
-			break
-		}
-		if w.explorer == nil { // which parks the write only to order it, so its answer is still in time
-			w.await(m)
-		}
-		w.applyAfter(id, &t.gap)
-		return false
+	if m.site == history.CommitRequest {
+		return w.plan.targets[m.target].serveCommit(w, id)
 	}
+	w.read(m)
+	w.reply(id)
+	return true
+}
+
+func commitAtOnce(w *World, id messageID) (answered bool) {
+	w.commit(id, true)
 	w.reply(id)
 	return true
 }
@@ -82,26 +104,13 @@ func (w *World) applyAfter(id messageID, q *scheduler.Question) {
 
 // later queues a server's own work on a message. A copy has no choices of its own.
 func (w *World) later(m *message, verb story.Verb, q *scheduler.Question, e scheduler.Event) {
-	at, wait := m.label(verb, false), q.Usual
+	var at scheduler.Label
+	m.setLabel(&at, verb, false)
+	wait := q.Usual
 	if !m.copy {
-		wait = w.source.Choose(at, q).Wait
+		wait = w.howLong(&at, q)
 	}
-	w.after(wait, at, e)
-}
-
-func (w *World) applyLater(id messageID) {
-	m := &w.messages[id]
-	resource, target := m.envelope.Resource, m.target
-	if w.plan.contract.queue {
-		w.write(id)
-	} else {
-		w.commit(id, false)
-		w.reply(id)
-	}
-	if w.plan.contract.queue || w.plan.targets[target].adapter {
-		w.inbox(resource, target).busy = false
-		w.drain(resource, target)
-	}
+	w.After(wait, &at, e)
 }
 
 func (w *World) read(m *message) {
@@ -138,37 +147,21 @@ func show(e *history.Event, r fence.Record) {
 	e.Version, e.Value, e.Stamp = r.Version, r.Value.Data, r.Value.Stamp
 }
 
-func (w *World) deduplicate(m *message) bool {
-	if w.findIntent(m); !m.undone && (m.compensating || !m.found) {
-		return false
+func replaceOrAdd(w *World, m *message) write {
+	if m.mode == add {
+		return write{kind: history.Added, value: w.peek(m).Value.Data + m.operand}
 	}
-	m.record, m.ok = w.peek(m), true
-	show(w.eventOf(history.Deduplicated, m), m.record)
-	w.emit()
-	w.endTransaction(m)
-	return true
+	return write{kind: history.Wrote, value: m.operand}
 }
+
+// nextStamp is the stamp that the next write to land will have.
+func (w *World) nextStamp() uint32 { return w.stamps + 1 }
 
 // commit lands a write, through the target's checks if guarded.
 func (w *World) commit(id messageID, guarded bool) {
 	m := &w.messages[id]
-	value := fence.Value{Data: m.operand, Stamp: w.stamps + 1}
-	kind, refusal := history.Wrote, fence.Refusal(0)
-	switch {
-	case m.mode == edit:
-		kind = history.Merged
-		value.Data, refusal = w.merge(m, value.Stamp)
-	case m.mode == add:
-		kind, value.Data = history.Added, w.peek(m).Value.Data+m.operand
-	case w.plan.targets[m.target].AppendOnly:
-		if kind = history.Added; m.mode == increment || m.compensating {
-			// The value counts the entries, whatever their authors had read.
-			value.Data += w.peek(m).Value.Data - m.record.Value.Data
-		}
-	}
-	if w.plan.contract.transaction {
-		refusal = w.serialize(m)
-	}
+	prepared := w.plan.targets[m.target].prepare(w, m)
+	value, refusal := fence.Value{Data: prepared.value, Stamp: w.nextStamp()}, prepared.refusal
 	switch {
 	case refusal != 0:
 	case guarded:
@@ -185,7 +178,7 @@ func (w *World) commit(id messageID, guarded bool) {
 	}
 	// The history records what was to be written, so a target that loses it is caught.
 	m.record.Value = value
-	w.accepted(id, kind)
+	w.accepted(id, prepared.kind)
 }
 
 func (w *World) accepted(id messageID, kind history.Kind) {
@@ -202,13 +195,8 @@ func (w *World) accepted(id messageID, kind history.Kind) {
 	w.commitEvent(kind, m)
 	w.emit()
 	w.endTransaction(m)
-	if len(w.targets[m.target]) > 1 {
-		twin := w.clone(id)
-		m = &w.messages[twin]
-		w.later(m, story.Replicate, &w.plan.targets[m.target].lag, scheduler.Event{Kind: evReplicate, Actor: int32(m.worker), Arg: uint32(twin)})
-	}
-	if w.plan.contract.outbox && !m.compensating && int(m.target) == len(w.plan.targets)-1 {
-		w.post(id)
+	for _, follow := range w.plan.targets[m.target].afterCommit {
+		follow(w, id)
 	}
 }
 
@@ -231,29 +219,4 @@ func (w *World) commitEvent(kind history.Kind, m *message) *history.Event {
 	}
 	show(e, m.record)
 	return e
-}
-
-// replicate brings a write to the other replicas, where the last writer wins.
-func (w *World) replicate(id messageID) {
-	m := &w.messages[id]
-	for _, store := range w.stores[m.target] {
-		r := m.envelope.Resource
-		if have, _ := store.Read(fence.Envelope{Resource: r}); have.Value.Stamp < m.record.Value.Stamp {
-			store.Reset(r, m.record, m.envelope.Token)
-		}
-	}
-	w.discard(id)
-}
-
-// merge folds a proposal into the record. m.record is what its author read.
-func (w *World) merge(m *message, stamp uint32) (int64, fence.Refusal) {
-	field, base, into := int(m.operand), m.record.Value.Data, w.peek(m).Value.Data
-	if w.plan.Scenario.Merge.Strategy == spec.BySummary {
-		into = base
-	}
-	if history.Field(into, field) != history.Field(base, field) {
-		return 0, fence.MergeConflict
-	}
-	shift := 16 * field
-	return into&^(0xffff<<shift) | int64(stamp&0xffff)<<shift, 0
 }

@@ -14,7 +14,7 @@ func nextTask(w *World, p *worker) step {
 		w.retire(p)
 		return blocked
 	}
-	return w.hold(p, history.AtStart, stepAssign)
+	return w.holdAtStart(p, stepAssign)
 }
 
 func (w *World) retire(p *worker) {
@@ -25,11 +25,11 @@ func (w *World) retire(p *worker) {
 func assign(w *World, p *worker) step {
 	pool := w.role(p).pool
 	p.intent = fence.Intent(int32(p.id)*w.plan.intentsEach() + p.task + 1)
-	p.resource = pool.resources[w.pick(p, story.Take, &pool.pick)]
+	p.resource = pool.first + pool.stride*fence.Resource(w.pick(p, story.Take, &pool.pick))
 	p.key = fence.Key(p.resource)
 	w.strikeName(p)
 	w.use(p.resource)
-	p.operation, p.assigned = uint16(w.pick(p, story.Plan, &w.plan.resources[p.resource].pick)), true
+	p.operation, p.assigned = uint16(w.pick(p, story.Plan, &w.plan.entryOf(p.resource).pick)), true
 	w.note(history.Assigned, p)
 	return stepAttempt
 }
@@ -39,10 +39,10 @@ func (w *World) pick(p *worker, verb story.Verb, q *scheduler.Question) int32 {
 	if len(q.Variants) == 0 || len(q.Variants) == 1 && w.player == nil {
 		return 0
 	}
-	return w.source.Choose(p.label(verb, history.AtStart, 0), q).Variant
+	return w.Source.Choose(p.label(verb, history.AtStart, 0), q).Variant
 }
 
-func retry(w *World, p *worker) step { return w.hold(p, history.AtStart, stepAttempt) }
+func retry(w *World, p *worker) step { return w.holdAtStart(p, stepAttempt) }
 
 func attempt(w *World, p *worker) step {
 	w.propose(p)
@@ -70,9 +70,24 @@ func finish(w *World, p *worker) step {
 	return stepNextTask
 }
 
+type operation struct {
+	mode    writeMode
+	operand int64
+}
+
+// writeMode says how a commit's value comes about.
+type writeMode uint8
+
+const (
+	increment writeMode = iota // the worker adds one to what it read
+	set
+	add  // the target adds the operand to what it holds
+	edit // the operand is a field of a merged value
+)
+
 // operation is what the worker's task does to its resource.
 func (w *World) operation(p *worker) operation {
-	if ops := w.plan.resources[p.resource].operations; len(ops) > 0 {
+	if ops := w.plan.entryOf(p.resource).operations; len(ops) > 0 {
 		return ops[p.operation]
 	}
 	return operation{}

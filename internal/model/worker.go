@@ -3,6 +3,7 @@ package model
 import (
 	"time"
 
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
@@ -12,8 +13,8 @@ import (
 // worker is one line of tasks: a state machine whose pc names its next step.
 type worker struct {
 	id history.Actor
-	// process indexes World.processes.
-	process int32
+	// process is the node that it runs on, beside its siblings.
+	process kernel.NodeID
 	pc      step
 
 	// The task survives a crash, as it would in a durable queue.
@@ -141,30 +142,70 @@ const (
 	stepUser
 	stepActor
 	stepBeforeCall
+
+	// A step's number is part of a fingerprint, so new ones go here.
+	stepJudgePartial
+	stepTryAgain
+	stepConclude
 	stepCount
 )
 
-// program has the code of each step, which returns the next. A variant of the
-// worker is a copy with a step replaced.
-type program [stepCount]func(w *World, p *worker) step
+// code is what a worker does at a step. It returns the next.
+type code func(w *World, p *worker) step
 
+// program has the code of each step.
+type program [stepCount]code
+
+// wrap replaces a step with code that may call the old code.
+func (pr *program) wrap(s step, wrapper func(w *World, p *worker, old code) step) {
+	old := pr[s]
+	pr[s] = func(w *World, p *worker) step { return wrapper(w, p, old) }
+}
+
+// goTo is the code of a step that only leads to another.
+func goTo(next step) code { return func(*World, *worker) step { return next } }
+
+// builtinProgram is a worker that reads, works and commits against the version that it read.
 func builtinProgram() program {
 	return program{
-		stepNextTask: nextTask, stepAssign: assign, stepRetry: retry, stepAttempt: attempt, stepAck: ack, stepFinish: finish,
+		stepNextTask: nextTask,
+		stepAssign:   assign,
+		stepRetry:    retry,
+		stepAttempt:  attempt,
+		stepAck:      ack,
+		stepFinish:   finish,
 
-		stepClaim: claim, stepClaimAnswered: claimAnswered,
-		stepRead: read, stepBegin: begin, stepReadAnswered: readAnswered,
-		stepWork: work, stepWorked: worked, stepWorkEnded: workEnded,
-		stepCommit: commit, stepSendCommit: sendCommit, stepCommitAnswered: commitAnswered,
-		stepReread: reread, stepSendReread: sendReread, stepRereadAnswered: rereadAnswered,
-		stepRelease: release, stepSendRelease: sendRelease, stepReleaseAnswered: releaseAnswered,
-		stepRollback: rollback, stepEffect: effect, stepResendUnlessAnswered: resendUnlessAnswered,
-		stepReturn: func(_ *World, p *worker) step { return p.ret },
+		stepRead:           read,
+		stepReadAnswered:   readAnswered,
+		stepWork:           work,
+		stepWorked:         worked,
+		stepWorkEnded:      workEnded,
+		stepCommit:         commit,
+		stepSendCommit:     sendCommit,
+		stepCommitAnswered: commitAnswered,
+		stepReread:         reread,
+		stepSendReread:     sendReread,
+		stepRereadAnswered: rereadAnswered,
+		stepRelease:        goTo(stepReturn),
+		stepReturn:         func(_ *World, p *worker) step { return p.ret },
 
-		stepAcquire: acquire, stepReadNext: readNext, stepJudgeRead: judgeRead, stepPlan: plan, stepJudgePlan: judgePlan,
-		stepOpenTransaction: openTransaction, stepCheckSnapshot: checkSnapshot,
-		stepCommitNext: commitNext, stepJudgeCommit: judgeCommit, stepJudgeReread: judgeReread,
-		stepCommitted: committed, stepEndAttempt: endAttempt, stepJudgeAttempt: judgeAttempt,
+		stepResendUnlessAnswered: resendUnlessAnswered,
+
+		stepAcquire:         goTo(stepReadNext),
+		stepReadNext:        func(_ *World, p *worker) step { return p.do(stepRead, stepJudgeRead) },
+		stepJudgeRead:       judgeRead,
+		stepPlan:            plan,
+		stepJudgePlan:       judgePlan,
+		stepOpenTransaction: goTo(stepCommitNext),
+		stepCommitNext:      commitNext,
+		stepJudgeCommit:     judgeCommit,
+		stepJudgeReread:     judgeReread,
+		stepCommitted:       committed,
+		stepEndAttempt:      endAttempt,
+		stepJudgeAttempt:    judgeAttempt,
+		stepJudgePartial:    goTo(stepTryAgain),
+		stepTryAgain:        tryAgain,
+		stepConclude:        conclude,
 	}
 }
 
@@ -180,15 +221,15 @@ func (w *World) advance(p *worker) {
 }
 
 // sleep blocks the worker for a wait in true time, which may be parked.
-func (w *World) sleep(p *worker, wait time.Duration, at scheduler.Label, next step) step {
+func (w *World) sleep(p *worker, wait time.Duration, at *scheduler.Label, next step) step {
 	p.pc = next
-	w.after(wait, at, scheduler.Event{Kind: evWake, Actor: int32(p.id), Arg: p.epoch})
+	w.After(wait, at, scheduler.Event{Kind: evWake, Actor: int32(p.id), Arg: p.epoch})
 	return blocked
 }
 
 // pause blocks the worker until its own clock has advanced by d.
 func (w *World) pause(p *worker, d time.Duration, next step) step {
-	return w.sleep(p, w.process(p).clock.After(w.now(), d)-w.now(), scheduler.Label{}, next)
+	return w.sleep(p, w.clockOf(p).After(w.Now(), d)-w.Now(), nil, next)
 }
 
 func (w *World) role(p *worker) *role { return &w.plan.roles[p.id] }

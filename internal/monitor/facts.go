@@ -142,6 +142,11 @@ func (f *Facts) Live(id fence.GrantID, now time.Duration) bool {
 	return g.Status == history.Granted || g.Status == history.Forgotten && !g.LetGo && now < g.Until
 }
 
+// Ended reports whether a grant has been released or reclaimed.
+func (f *Facts) Ended(id fence.GrantID) bool {
+	return f.Grants[id].Status == history.Released || f.Grants[id].Status == history.Reclaimed
+}
+
 // CommittedAgainst finds who has already had a commit accepted against a version.
 func (f *Facts) CommittedAgainst(r *Record, expected fence.Version) (history.Actor, bool) {
 	if expected <= r.maxExpected {

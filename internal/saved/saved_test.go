@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/measured"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim"
@@ -31,7 +32,7 @@ func TestASavedFailureIsTheSameRunWithoutItsFilesOfDurations(t *testing.T) {
 	s.Faults = []spec.Fault{{Name: history.Delay, Size: new(s.Work.Duration)}}
 	folder := Folder{Dir: t.TempDir()}
 	for _, f := range search(t, s) {
-		Detach(&f)
+		f.Story = measured.Detached(f.Story)
 		path, err := folder.Save("s.yaml", &f)
 		if err != nil {
 			t.Fatal(err)

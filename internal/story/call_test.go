@@ -1,39 +1,52 @@
 package story
 
 import (
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/fencesim/fencesim/faults"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-func TestStepsAboutCallsReadBack(t *testing.T) {
-	steps := []Step{{Verb: Travel}, {Verb: Travel, Reply: true}}
-	for _, k := range faults.Kinds() {
-		if k.Fault == history.Alias {
-			continue
-		}
-		s := Step{Verb: Verb(k.Fault), Reply: k.Fault == history.ResponseLoss}
-		if k.Variants == nil {
-			steps = append(steps, s)
-		}
-		for _, s.Variant = range k.Variants {
-			steps = append(steps, s)
-		}
+func TestStepsAboutCallsNameTheOperationAndTheService(t *testing.T) {
+	message := Step{Worker: "pod-1", Site: history.UserRequest, Operation: "EVAL extend", Service: "redis-2", Wait: 3 * time.Second}
+	before := message
+	before.Site = history.BeforeCall
+	with := func(s Step, f history.Fault, variant string, nth int) Step {
+		s.Verb, s.Variant, s.Nth = Verb(f), variant, nth
+		return s
 	}
-	for _, s := range steps {
-		s.Worker, s.Site, s.Call, s.Nth = "pod-1", history.UserRequest, CallName("EVAL extend", "redis-2"), 2
-		if s.Verb.Fault() != history.ResponseLoss {
-			s.Wait = 3 * time.Second
+	for _, c := range []struct {
+		want            Step
+		sentence, older string
+	}{
+		{
+			with(message, history.Delay, "", 2),
+			`delay pod-1's "EVAL extend" to redis-2 by 3s (time 3)`,
+			`delay pod-1's EVAL extend to redis-2 by 3s (time 3)`,
+		},
+		{
+			with(before, history.Partition, "on the way to the other services", 0),
+			`cut pod-1 off on the way to the other services before "EVAL extend" to redis-2 for 3s`,
+			`cut pod-1 off on the way to the other services at its EVAL extend to redis-2 for 3s`,
+		},
+		{
+			with(before, history.ClockSkew, "that service's clock runs 10% fast for", 1),
+			`with pod-1 before "EVAL extend" to redis-2, that service's clock runs 10% fast for 3s (time 2)`,
+			`with pod-1 at its EVAL extend to redis-2, that service's clock runs 10% fast for 3s (time 2)`,
+		},
+		{
+			with(before, history.Failover, ThatService, 0),
+			`with pod-1 before "EVAL extend" to redis-2, that service fails over in 3s`,
+			`with pod-1 at its EVAL extend to redis-2, that service fails over in 3s`,
+		},
+	} {
+		if got := c.want.String(); got != c.sentence {
+			t.Errorf("written as %q, want %q", got, c.sentence)
 		}
-		sentence := s.String()
-		if got, err := ParseCall(sentence); err != nil || got != s {
-			t.Errorf("%q read back as %#v, %v", sentence, got, err)
-		}
-		if strings.Contains(sentence, "coordinator") || !strings.Contains(sentence, "EVAL extend to redis-2") {
-			t.Errorf("%q does not speak of the call", sentence)
+		for _, sentence := range []string{c.sentence, c.older} {
+			if got, err := Parse(sentence); err != nil || got != c.want {
+				t.Errorf("%q read back as %#v, %v", sentence, got, err)
+			}
 		}
 	}
 }

@@ -50,10 +50,23 @@ var forms = sync.OnceValue(func() []form {
 		if !strings.Contains(k.Sentence, "{site}") && !strings.Contains(k.Sentence, "{message}") {
 			f.site = history.AtStart
 		}
+		if k.Fault == history.Failover {
+			f.at = func(site history.Site, reply bool) bool { return k.At(site, reply) || reply && FailsBeforeReply(site) }
+		}
 		all = append(all, f)
 	}
 	return all
 })
+
+// FailsBeforeReply reports whether the server of a request can fail over between applying it and answering it. Only a
+// story or an aimed run has that happen. For a target it is the fault response-loss.
+func FailsBeforeReply(site history.Site) bool {
+	switch site {
+	case history.ClaimRequest, history.RenewRequest, history.ReleaseRequest, history.UserRequest:
+		return true
+	}
+	return false
+}
 
 func formOf(v Verb) *form {
 	all := forms()
@@ -66,38 +79,68 @@ func formOf(v Verb) *form {
 }
 
 const (
-	workerPattern = `[\pL\pN_.-]+`
-	waitPattern   = `(?P<wait>.+?)`
+	namePattern   = `[\pL\pN_.-]+`
 	quotedPattern = `"(?:[^"\\]|\\.)*"`
+	// callPattern is a call of the user's own, and servedPattern one that names its service.
+	callPattern   = quotedPattern + `(?: to ` + namePattern + `)?`
+	servedPattern = quotedPattern + ` to ` + namePattern
 )
 
-// coordinatorFails is where a failover names a service of the user's own, as its variant.
-const coordinatorFails = "the coordinator fails"
+const (
+	// coordinatorFails is where a failover names a service of the user's own, as its variant.
+	coordinatorFails = "the coordinator fails"
+	// awaitingReply begins a site between a request's being applied and its answer.
+	awaitingReply = "awaiting the reply to its "
+)
 
-// patterns has the regular expression for each of forms.
-var patterns = sync.OnceValue(func() []*regexp.Regexp {
-	var all []*regexp.Regexp
-	for _, f := range forms() {
-		variant := quotedPattern + `|.+?`
-		if f.variants != nil {
-			variant = strings.Join(f.variants, "|")
+// ThatService is how a variant speaks of the service of the call at which its fault strikes.
+const ThatService = "that service"
+
+var wholeName = regexp.MustCompile(`^` + namePattern + `$`)
+
+// IsName reports whether a step can name a process or a service so.
+func IsName(s string) bool { return wholeName.MatchString(s) }
+
+// pattern recognises the sentences of one form.
+type pattern struct {
+	*regexp.Regexp
+	form *form
+}
+
+// patterns has a pattern for each form. After those come the patterns of steps at a call to a named service, whose
+// variants are for the code under test to define.
+var patterns = sync.OnceValue(func() (all []pattern) {
+	var open []pattern
+	for i := range forms() {
+		f := &forms()[i]
+		if f.variants == nil {
+			all = append(all, f.pattern(quotedPattern+`|.+?`, `before `+callPattern+`|`+awaitingReply+`(?:`+callPattern+`|\S+?)|\S+?`))
+			continue
 		}
-		blanks := strings.NewReplacer(
-			coordinatorFails, `(?:the coordinator|(?P<variant>`+workerPattern+`)) fails`,
-			"{worker}", `(?P<worker>`+workerPattern+`)`,
-			"{site}", `(?P<site>before `+quotedPattern+`|\S+?)`,
-			"{message}", `(?P<reply>the reply to )?(?P<worker>`+workerPattern+`)'s (?P<site>`+quotedPattern+`|\S+?)`,
-			"{variant}", `(?P<variant>`+variant+`)`,
-			"{time}", waitPattern,
-			"{for}", `(?:for |until )`+waitPattern,
-			"{by}", `(?:by |until )`+waitPattern,
-			" {after}", `(?: (?:after|when) `+waitPattern+`)?`,
-			" {and}", `(?: and `+waitPattern+`(?: more)?)?`,
-		)
-		all = append(all, regexp.MustCompile(`^`+blanks.Replace(f.sentence)+`(?: \((?P<where>(?:task|time) [^()]*)\))?$`))
+		all = append(all, f.pattern(strings.Join(f.variants, "|"), `before `+callPattern+`|\S+?`))
+		open = append(open, f.pattern(`.+?`, `before `+servedPattern))
 	}
-	return all
+	return append(all, open...)
 })
+
+func (f *form) pattern(variant, site string) pattern {
+	const wait = `(?P<wait>.+?)`
+	blanks := strings.NewReplacer(
+		coordinatorFails, `(?:the coordinator|(?P<variant>`+ThatService+`|`+namePattern+`)) fails`,
+		"{worker}", `(?P<worker>`+namePattern+`)`,
+		"{site}", `(?P<site>`+site+`)`,
+		"{message}", `(?P<reply>the reply to )?(?P<worker>`+namePattern+`)'s (?P<site>`+callPattern+`|\S+?)`,
+		"{variant} {time}", `(?P<variant>`+variant+`) (?P<wait>until .+?|-?[\d.]+ \pL+|\S+)`,
+		"{variant}", `(?P<variant>`+variant+`)`,
+		"{time}", wait,
+		"{for}", `(?:for |until )`+wait,
+		"{by}", `(?:by |until )`+wait,
+		" {after}", `(?: (?:after|when) `+wait+`)?`,
+		" {and}", `(?: and `+wait+`(?: more)?)?`,
+	)
+	const where = `(?: \((?P<where>(?:task|time) [^()]*)\))?`
+	return pattern{regexp.MustCompile(`^` + blanks.Replace(f.sentence) + where + `$`), f}
+}
 
 // Sentences lists the form of every step, for help and error messages.
 func Sentences() []string {

@@ -1,7 +1,6 @@
 package story
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,7 +12,8 @@ import (
 )
 
 var (
-	conditionPattern = regexp.MustCompile(`^(?:until )?(` + workerPattern + `) (is|reaches) (\S+)$`)
+	conditionPattern = regexp.MustCompile(`^(?:until )?(` + namePattern + `) (is|reaches) (\S+)$`)
+	unquotedCall     = regexp.MustCompile(`('s | at its )(` + namePattern + `(?: ` + namePattern + `)*?) to ` + namePattern)
 	wherePattern     = regexp.MustCompile(`^(?:task ([1-9]\d{0,8}))?(?:, )?(?:time ([1-9]\d{0,8}))?$`)
 )
 
@@ -22,20 +22,37 @@ func Parse(sentence string) (Step, error) {
 	tidy := strings.TrimSpace(sentence)
 	if !strings.Contains(tidy, `"`) {
 		tidy = strings.ReplaceAll(strings.Join(strings.Fields(tidy), " "), "’s ", "'s ")
+		tidy = quoteCall(tidy)
 	}
-	for i, pattern := range patterns() {
-		match := pattern.FindStringSubmatch(tidy)
+	for _, p := range patterns() {
+		match := p.FindStringSubmatch(tidy)
 		if match == nil {
 			continue
 		}
-		return forms()[i].read(func(blank string) string {
-			if at := pattern.SubexpIndex(blank); at >= 0 {
+		return p.form.read(func(blank string) string {
+			if at := p.SubexpIndex(blank); at >= 0 {
 				return match[at]
 			}
 			return ""
 		})
 	}
-	return Step{}, fmt.Errorf("unknown step %q; the nearest form is %q (all are in docs/stories.md)", text.Shorten(sentence, 120), nearest(tidy))
+	return Step{}, fmt.Errorf("unknown step %q; the nearest form is %q (all are in docs/stories.md)",
+		text.Shorten(sentence, 120), nearest(tidy))
+}
+
+// quoteCall rewrites the older way of naming a call, which has no quotes: "A's EVAL extend to redis" for a message,
+// and "at its SETNX to redis" for the place before one.
+func quoteCall(sentence string) string {
+	match := unquotedCall.FindStringSubmatchIndex(sentence)
+	if match == nil {
+		return sentence
+	}
+	lead := "'s "
+	if sentence[match[2]:match[3]] != lead {
+		lead = " before "
+	}
+	operation := sentence[match[4]:match[5]]
+	return sentence[:match[0]] + lead + strconv.Quote(operation) + sentence[match[5]:]
 }
 
 func (f *form) read(blank func(string) string) (Step, error) {
@@ -58,35 +75,32 @@ func (f *form) read(blank func(string) string) (Step, error) {
 		}
 		task, _ := strconv.Atoi(match[1]) // an absent number is the first
 		nth, _ := strconv.Atoi(match[2])
-		s.Task, s.Nth = max(task-1, 0), max(nth-1, 0)
+		s.Task = max(task-1, 0)
+		s.Nth = max(nth-1, 0)
 	}
 	err := f.readWait(&s, blank("wait"))
 	return s, err
 }
 
-// readSite reads the name of a site, or in quotes that of a call of the user's own.
+// readSite reads the name of a site, or that of a call of the user's own.
 func (s *Step) readSite(site string) error {
-	quoted, before := strings.CutPrefix(site, "before ")
-	if !strings.HasPrefix(quoted, `"`) {
+	site, awaiting := strings.CutPrefix(site, awaitingReply)
+	s.Reply = s.Reply || awaiting
+	call, before := strings.CutPrefix(site, "before ")
+	if !strings.HasPrefix(call, `"`) {
 		return s.Site.UnmarshalText([]byte(site))
 	}
-	if s.Own, _ = strconv.Unquote(quoted); s.Own == "" { // as it is after an error
-		return fmt.Errorf("cannot read the name %s", text.Shorten(quoted, 120))
+	quoted, _ := strconv.QuotedPrefix(call)
+	s.Operation, _ = strconv.Unquote(quoted)
+	if s.Operation == "" { // as it is after either error
+		return fmt.Errorf("cannot read the name %s", text.Shorten(call, 120))
 	}
-	if s.Site = history.UserRequest; before {
+	s.Service = strings.TrimPrefix(call[len(quoted):], " to ")
+	s.Site = history.UserRequest
+	if before {
 		s.Site = history.BeforeCall
 	}
 	return nil
-}
-
-func (s Step) siteText() string {
-	switch {
-	case s.Own == "":
-		return s.Site.String()
-	case s.Site == history.BeforeCall:
-		return "before " + strconv.Quote(s.Own)
-	}
-	return strconv.Quote(s.Own)
 }
 
 func (f *form) readWait(s *Step, wait string) (err error) {
@@ -94,17 +108,20 @@ func (f *form) readWait(s *Step, wait string) (err error) {
 	switch {
 	case wait == "":
 	case match == nil:
-		if s.Wait, err = text.ParseDuration(wait); err == nil && s.Wait < 0 {
+		s.Wait, err = text.ParseDuration(wait)
+		if err == nil && s.Wait < 0 {
 			err = fmt.Errorf("%s is negative", wait)
 		}
 	case f.timed:
 		err = fmt.Errorf("this step needs a length of time, not %q", wait)
 	case match[2] == "reaches":
-		s.Until.Worker, err = match[1], s.Until.Site.UnmarshalText([]byte(match[3]))
+		s.Until.Worker = match[1]
+		err = s.Until.Site.UnmarshalText([]byte(match[3]))
 	case match[3] == "done":
 		s.Until.Worker = match[1]
 	default:
-		s.Until.Worker, err = match[1], s.Until.State.UnmarshalText([]byte(match[3]))
+		s.Until.Worker = match[1]
+		err = s.Until.State.UnmarshalText([]byte(match[3]))
 	}
 	return err
 }
@@ -124,90 +141,21 @@ func nearest(sentence string) (best string) {
 			}
 		}
 		if shared > most {
-			best, most = candidate, shared
+			best = candidate
+			most = shared
 		}
 	}
 	return best
 }
 
-// String is the step's sentence, which Parse reads back.
-func (s Step) String() string {
-	f := formOf(s.Verb)
-	length, condition := text.Duration(s.Wait), s.Until.String()
-	wait := func(before, after, conditional string, optional bool) string {
-		switch {
-		case condition != "":
-			return " " + conditional + " " + condition
-		case optional && s.Wait == 0:
-			return ""
+// ParseAll reads the sentences of a script.
+func ParseAll[S ~string](script []S) (steps []Step, err error) {
+	for i, sentence := range script {
+		step, err := Parse(string(sentence))
+		if err != nil {
+			return nil, fmt.Errorf("step %d: %w", i+1, err)
 		}
-		return " " + before + length + after
+		steps = append(steps, step)
 	}
-	variant := s.Variant
-	if f.variants == nil && !plainVariant.MatchString(variant) {
-		variant = strconv.Quote(variant)
-	}
-	sentence, site := f.sentence, s.siteText()
-	if s.Variant != "" {
-		sentence = strings.Replace(sentence, coordinatorFails, s.Variant+" fails", 1)
-	}
-	if s.Call != "" {
-		sentence, variant = callForm(sentence, variant)
-		site = "at its " + s.Call
-	}
-	sentence = strings.NewReplacer(
-		"{worker}", s.Worker, "{site}", site, "{message}", s.place(), "{variant}", variant,
-		" {time}", wait("", "", "until", false),
-		" {for}", wait("for ", "", "until", false),
-		" {by}", wait("by ", "", "until", false),
-		" {after}", wait("after ", "", "when", true),
-		" {and}", wait("and ", " more", "and", true),
-	).Replace(sentence)
-
-	var where []string
-	if s.Task > 0 {
-		where = append(where, "task "+strconv.Itoa(s.Task+1))
-	}
-	if s.Nth > 0 {
-		where = append(where, "time "+strconv.Itoa(s.Nth+1))
-	}
-	if where != nil {
-		sentence += " (" + strings.Join(where, ", ") + ")"
-	}
-	return sentence
-}
-
-var plainVariant = regexp.MustCompile(`^[\pL\pN/_.+-]+( [\pL\pN/_.+-]+)*$`)
-
-// Script writes steps as the sentences of a scenario. It is never nil, since a
-// script with no steps is still a script.
-func Script[S ~string](steps []Step) []S {
-	script := make([]S, len(steps))
-	for i, step := range steps {
-		script[i] = S(step.String())
-	}
-	return script
-}
-
-func (s Step) place() string {
-	site := cmp.Or(s.Call, s.siteText())
-	switch {
-	case s.Reply:
-		return "the reply to " + s.Worker + "'s " + site
-	case s.Site.Request():
-		return s.Worker + "'s " + site
-	}
-	return site
-}
-
-func (c Condition) String() string {
-	switch {
-	case c.Worker == "":
-		return ""
-	case c.Site != 0:
-		return c.Worker + " reaches " + c.Site.String()
-	case c.State != 0:
-		return c.Worker + " is " + c.State.String()
-	}
-	return c.Worker + " is done"
+	return steps, nil
 }

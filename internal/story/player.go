@@ -15,23 +15,28 @@ type Player struct {
 	played []bool
 	// asked is the question that each step answered.
 	asked []*scheduler.Question
-	Turns
+	// anyService has the operations that a step names without a service.
+	anyService map[string]bool
 }
 
 // NewPlayer prepares steps for one run among the given actors.
 func NewPlayer(steps []Step, actors []history.ActorInfo) *Player {
 	p := &Player{
-		steps: steps, actors: map[string]int32{"": 0}, at: map[scheduler.Label]int{},
-		played: make([]bool, len(steps)), asked: make([]*scheduler.Question, len(steps)),
+		steps:      steps,
+		actors:     map[string]int32{"": 0},
+		at:         map[scheduler.Label]int{},
+		played:     make([]bool, len(steps)),
+		asked:      make([]*scheduler.Question, len(steps)),
+		anyService: map[string]bool{},
 	}
 	for i, a := range slices.Backward(actors) {
 		p.actors[a.Name] = int32(i)
 	}
 	for i, s := range steps {
+		if s.Operation != "" && s.Service == "" {
+			p.anyService[s.Operation] = true
+		}
 		if actor, ok := p.actors[s.Worker]; ok {
-			if s.Own != "" {
-				s.Nth = int(p.Number(s.Own, uint32(s.Nth)))
-			}
 			p.at[s.label(actor)] = i
 		}
 	}
@@ -39,21 +44,18 @@ func NewPlayer(steps []Step, actors []history.ActorInfo) *Player {
 }
 
 func (s Step) label(actor int32) scheduler.Label {
-	return scheduler.Label{Actor: actor, Task: int32(s.Task), Nth: uint32(s.Nth), Site: uint8(s.Site), Verb: uint8(s.Verb), Reply: s.Reply}
-}
-
-// Place is the step without its answer. Two steps with one place contradict each other.
-func (s Step) Place() Step {
-	return Step{Verb: s.Verb, Worker: s.Worker, Task: s.Task, Nth: s.Nth, Site: s.Site, Call: s.Call, Own: s.Own, Reply: s.Reply}
+	return scheduler.Label{
+		Actor: actor, Task: int32(s.Task), Nth: uint32(s.Nth), Site: uint8(s.Site), Verb: uint8(s.Verb), Reply: s.Reply,
+		Operation: s.Operation, Service: s.Service,
+	}
 }
 
 // Armed has a bit for each fault in the story.
-func (p *Player) Armed() (armed uint32) {
-	for _, s := range p.steps {
-		armed |= 1 << s.Verb.Fault()
-	}
-	return armed &^ 1
-}
+func (p *Player) Armed() uint32 { return Faults(p.steps) }
+
+// AnyService reports whether the story names an operation without its service. The labels of that operation's calls
+// must then leave the service out, and count the calls to every service together.
+func (p *Player) AnyService(operation string) bool { return p.anyService[operation] }
 
 // Choose implements [scheduler.Source].
 func (p *Player) Choose(at scheduler.Label, q *scheduler.Question) scheduler.Answer {
@@ -64,14 +66,16 @@ func (p *Player) Choose(at scheduler.Label, q *scheduler.Question) scheduler.Ans
 	s := &p.steps[i]
 	a := scheduler.Answer{Yes: true, Wait: s.Wait}
 	if len(q.Variants) > 0 || s.Verb.Fault() == history.Failover && s.Variant != "" {
-		if a.Variant = int32(slices.Index(q.Variants, s.Variant)); a.Variant < 0 {
+		a.Variant = int32(slices.Index(q.Variants, s.Variant))
+		if a.Variant < 0 {
 			return q.UsualAnswer()
 		}
 	}
 	if s.Until.Worker != "" {
 		a.Wait = scheduler.Parked
 	}
-	p.played[i], p.asked[i] = true, q
+	p.played[i] = true
+	p.asked[i] = q
 	return a
 }
 
@@ -103,7 +107,6 @@ type Recorder struct {
 	Source scheduler.Source
 	Actors []history.ActorInfo
 	Steps  []Step
-	Turns
 }
 
 // Choose implements [scheduler.Source].
@@ -111,10 +114,7 @@ func (r *Recorder) Choose(at scheduler.Label, q *scheduler.Question) scheduler.A
 	a := r.Source.Choose(at, q)
 	if a != q.UsualAnswer() {
 		s := StepAt(at, r.Actors)
-		if s.Wait = a.Wait; at.Nth >= firstTurn {
-			turn := r.turns[at.Nth-firstTurn]
-			s.Own, s.Nth = turn.name, int(turn.nth)
-		}
+		s.Wait = a.Wait
 		if len(q.Variants) > 0 {
 			s.Variant = q.Variants[a.Variant]
 		}
@@ -125,7 +125,10 @@ func (r *Recorder) Choose(at scheduler.Label, q *scheduler.Question) scheduler.A
 
 // StepAt is the step that stands at a label, with no answer yet.
 func StepAt(at scheduler.Label, actors []history.ActorInfo) Step {
-	s := Step{Verb: Verb(at.Verb), Worker: actors[at.Actor].Name, Task: int(at.Task), Nth: int(at.Nth), Site: history.Site(at.Site), Reply: at.Reply}
+	s := Step{
+		Verb: Verb(at.Verb), Worker: actors[at.Actor].Name, Task: int(at.Task), Nth: int(at.Nth),
+		Site: history.Site(at.Site), Reply: at.Reply, Operation: at.Operation, Service: at.Service,
+	}
 	if s.Verb == Sweep {
 		s.Worker = ""
 	}

@@ -49,13 +49,11 @@ type Step struct {
 	// Task and Nth count from zero: the worker's task, and its visit to the site in that task.
 	Task, Nth int
 	Site      history.Site
-	// Call stands for the site in a story about unmodified code; see [CallName].
-	Call string
-	// Own names the call or the message of the user's own that the site concerns.
-	// Nth then counts only those of that name.
-	Own     string
-	Reply   bool
-	Variant string
+	// Operation and Service name the call of the user's own that the site concerns. Nth then counts only such calls.
+	// A one-way message has no service, and a step without one counts the operation's calls to every service.
+	Operation, Service string
+	Reply              bool
+	Variant            string
 	// Wait is the step's length of time, unless Until names a worker.
 	Wait  time.Duration
 	Until Condition
@@ -102,4 +100,25 @@ func WorkerName(i, atOnce int) string {
 		name += "." + strconv.Itoa(i%atOnce+1)
 	}
 	return name
+}
+
+// Place is the step without its answer. Two steps with one place contradict each other.
+func (s Step) Place() Step {
+	s.Variant = ""
+	s.Wait = 0
+	s.Until = Condition{}
+	return s
+}
+
+// IsFault reports whether the step injects a fault.
+func (s Step) IsFault() bool { return s.Verb.Fault() != 0 }
+
+// Faults has a bit for each fault among the steps.
+func Faults(steps []Step) (set uint32) {
+	for _, s := range steps {
+		if s.IsFault() {
+			set |= 1 << s.Verb.Fault()
+		}
+	}
+	return set
 }

@@ -36,7 +36,7 @@ func TestEveryStepReadsBackAsItself(t *testing.T) {
 			place := rapid.SampledFrom(places).Draw(t, "place")
 			s.Site, s.Reply = place.Site, place.Reply
 			if s.Site >= history.UserRequest {
-				s.Own = rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"commit", `x" by 5s`, "a  b", "it takes 5s (task 2)"})).Draw(t, "own")
+				s.Operation = rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"commit", `x" by 5s`, "a  b", "it takes 5s (task 2)"})).Draw(t, "own")
 			}
 		}
 		if f.variants != nil {

@@ -30,25 +30,41 @@ func Usual(d *dist.Dist) time.Duration {
 	return median
 }
 
+// Rarest is the quantile above which a search takes a wait to be impossible: one in a billion.
+const Rarest = math.MaxUint64 - math.MaxUint64/1_000_000_000
+
+// Range is the shortest and the longest wait with which a question may be answered.
+func Range(q *scheduler.Question) (shortest, longest time.Duration) {
+	if len(q.Waits) == 0 {
+		return 0, scheduler.Never
+	}
+	shortest = scheduler.Never
+	longest = q.Longest
+	for i := range q.Waits {
+		shortest = min(shortest, q.Waits[i].At(0))
+		longest = max(longest, q.Waits[i].At(math.MaxUint64))
+	}
+	return shortest, longest
+}
+
 // RoundWaits gives each wait of the story that p has played the roundest value
-// that its distribution allows, and that adopt accepts.
-func (p *Player) RoundWaits(adopt func([]Step) bool) {
+// that its question allows, and that adopt accepts.
+func (p *Player) RoundWaits(adopt func(steps []Step, changed int) bool) {
 	best := p.steps
 	for i := range best {
-		low, high := time.Duration(0), scheduler.Never
-		if q := p.asked[i]; q != nil && len(q.Waits) > 0 {
-			low, high = high, low
-			for w := range q.Waits {
-				low, high = min(low, q.Waits[w].At(0)), max(high, scheduler.Add(q.Waits[w].At(math.MaxUint64), 1))
-			}
+		shortest, longest := time.Duration(0), scheduler.Never
+		if q := p.asked[i]; q != nil {
+			shortest, longest = Range(q)
 		}
 		was := best[i].Wait
 		for _, wait := range scheduler.Rounder(was) {
-			if wait < min(low, was) || wait > max(high, was) {
+			// A uniform distribution stops a nanosecond short of its round upper end.
+			if wait < min(shortest, was) || wait > max(scheduler.Add(longest, 1), was) {
 				continue
 			}
 			steps := slices.Clone(best)
-			if steps[i].Wait = wait; adopt(steps) {
+			steps[i].Wait = wait
+			if adopt(steps, i) {
 				best = steps
 				break
 			}

@@ -9,6 +9,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -99,4 +100,15 @@ func (c *counter) Read(p []byte) (int, error) {
 	n, err := c.source.Read(p)
 	c.size += int64(n)
 	return n, err
+}
+
+// RealPath is the same for every spelling of a path: absolute, and through no link.
+func RealPath(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
 }

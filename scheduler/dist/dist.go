@@ -156,3 +156,12 @@ func (d Dist) Equal(o Dist) bool {
 	}
 	return d == o
 }
+
+// Measured returns the sorted durations that [Samples] was given, which the caller must not change. It is nil for any
+// other distribution.
+func (d Dist) Measured() []time.Duration {
+	if d.samples == nil {
+		return nil
+	}
+	return d.samples.sorted
+}

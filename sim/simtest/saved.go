@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/fencesim/fencesim/internal/saved"
-	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/simtest/internal/gotest"
@@ -33,32 +31,19 @@ func (c *check) save(r *sim.Result) string {
 	}
 	var paths []string
 	for _, f := range r.Broken {
-		path, err := c.saveOne(f)
+		path, err := gotest.Save(c.t.Name(), &f, scenarios.Marshal)
 		if err != nil {
 			return gotest.Advice("It could not be saved", err.Error()) + gotest.Advice("Replay it", c.command(f.Seed))
 		}
-		paths = append(paths, filepath.ToSlash(path))
+		paths = append(paths, path)
 	}
 	return gotest.Advice("Saved, to run first from now on", paths...) +
 		gotest.Advice("Replay the story, or the whole run in which it was found", c.command(""), c.command(r.Broken[0].Seed))
 }
 
-func (c *check) saveOne(f sim.Failure) (string, error) {
-	const maxTold = 60
-	saved.Detach(&f)
-	body, err := scenarios.Marshal(f.Story)
-	if err != nil {
-		return "", err
-	}
-	comments := []string{fmt.Sprintf("A failure of %s, found by %s.", f.Invariant, c.t.Name()), f.Why, ""}
-	story := gotest.Told(f.History, f.Event)
-	comments = append(comments, story[max(len(story)-maxTold, 0):]...)
-	return gotest.Save(c.t.Name(), string(f.Invariant), append(comments, "", "Replay it: "+c.command("")), body)
-}
-
 // replaySaved plays each saved failure against today's design and code. It
 // returns the first that still breaks something, or nil.
-func (c *check) replaySaved() (first *sim.Result) {
+func (c *check) replaySaved() (first *sim.Replayed) {
 	c.t.Helper()
 	paths, err := gotest.Saved(c.t.Name())
 	c.must(err)
@@ -86,9 +71,9 @@ func (c *check) replaySaved() (first *sim.Result) {
 		case sim.NoLongerApplies:
 			c.t.Logf("%s no longer applies, and can be deleted: %s", path, strings.Join(r.Reasons, "; "))
 		default:
-			c.t.Errorf("%s %s\n%s%s", path, strings.ReplaceAll(string(r.Answer), "-", " "), replayReport(r), gotest.Advice("Replay it", c.command("")))
+			c.t.Errorf("%s %s\n%s%s", path, strings.ReplaceAll(string(r.Answer), "-", " "), gotest.ReplayReport(r), gotest.Advice("Replay it", c.command("")))
 			if first == nil {
-				first = reports.OneRun(r).Result
+				first = r
 			}
 		}
 	}
@@ -96,21 +81,15 @@ func (c *check) replaySaved() (first *sim.Result) {
 }
 
 // replaySeed tells one run in full. A run that breaks nothing passes, whatever it exercised.
-func (c *check) replaySeed(seed string) *sim.Result {
+func (c *check) replaySeed(seed string) *sim.Replayed {
 	c.t.Helper()
 	c.Seed = seed
 	r, err := sim.Replay(c.scenario, c.Options)
 	c.must(err)
 	if r.Verdict == sim.Broken {
-		c.t.Error("\n" + replayReport(r))
+		c.t.Error("\n" + gotest.ReplayReport(r))
 	} else {
-		c.t.Log("\n" + replayReport(r))
+		c.t.Log("\n" + gotest.ReplayReport(r))
 	}
-	return reports.OneRun(r).Result
-}
-
-func replayReport(r *sim.Replayed) string {
-	var b strings.Builder
-	_ = reports.ReplayText(&b, r, reports.Style{}) // a Builder takes every write
-	return b.String()
+	return r
 }

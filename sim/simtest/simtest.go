@@ -4,10 +4,13 @@
 // shrunk story and the command that replays it. It is saved under
 // testdata/fencesim, and from then on it runs before the search.
 //
-// The package has no flags. It reads four environment variables:
+// The package has no flags. It reads these environment variables:
 //
 //	FENCESIM_SEED      the seed of the search: a number, or any text
 //	FENCESIM_RUNS      how many runs the search makes
+//	FENCESIM_TIME      how long it searches, in place of that or as well
+//	FENCESIM_SHARD     the part I/N of the search to make
+//	FENCESIM_REPORTS   a folder for each test's HTML page and JUnit XML
 //	FENCESIM_REPLAY    the seed of one run, which is made in place of all else
 //	FENCESIM_PATIENCE  the real time that one run may take, or "off" for a debugger
 package simtest
@@ -52,26 +55,37 @@ func Check(t testing.TB, s spec.Scenario, parts sim.Parts, options ...Option) *s
 		t.Fatal(err)
 	}
 	c.Patience = max(cmp.Or(env.Patience, c.Patience), 0)
+	var shown reports.Searched
 	switch {
 	case len(c.breaks) > 0 || len(s.Expect.Breaks) > 0:
 		return c.expectBreaks()
 	case env.Replay != "":
-		return c.replaySeed(env.Replay)
+		shown = reports.OneRun(c.replaySeed(env.Replay))
+	default:
+		shown = c.search(env)
 	}
-	if r := c.replaySaved(); r != nil {
-		return r
+	c.must(env.WriteReports(t.Name(), shown))
+	return shown.Result
+}
+
+// search plays the saved failures, and searches only if none of them still fails.
+func (c *check) search(env gotest.Env) reports.Searched {
+	c.t.Helper()
+	if failing := c.replaySaved(); failing != nil {
+		return reports.OneRun(failing)
 	}
-	c.Seed, c.Runs, c.FailFast = cmp.Or(env.Seed, c.Seed), cmp.Or(env.Runs, c.Runs), true
-	r := c.run(s)
+	env.Override(&c.Seed, &c.Runs, &c.Time, &c.Shard)
+	c.FailFast = true
+	r := c.run(c.scenario)
 	switch r.Verdict {
 	case sim.Holds:
-		t.Log("\n" + report(r))
+		c.t.Log("\n" + report(r))
 	case sim.Broken:
-		t.Error("\n" + report(r) + c.save(r))
+		c.t.Error("\n" + report(r) + c.save(r))
 	default:
-		t.Error("\n" + report(r))
+		c.t.Error("\n" + report(r))
 	}
-	return r
+	return reports.Searched{Result: r}
 }
 
 // check is one call of Check.

@@ -15,9 +15,9 @@ import (
 
 // Scenario is everything that a run depends on, but for its choices.
 type Scenario struct {
-	// Version is that of the file format. Zero means 1.
+	// Version is that of the file format. Version 1 is held as zero.
 	Version int `json:",omitzero"`
-	Name string
+	Name    string
 	// About says in a line what the scenario shows.
 	About string
 

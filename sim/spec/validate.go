@@ -90,7 +90,7 @@ func oneOf[T ~string](v *validation, key string, value T, allowed []T) {
 func item(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }
 
 func (v *validation) workload() {
-	v.require(v.Version >= 0 && v.Version <= 2, "version", "the versions are 1 and 2")
+	v.require(v.Version == 0 || v.Version == 2, "version", "use 2, or zero for version 1")
 	v.require(v.Name != "", "name", "a name cannot be empty")
 	oneOf(v, "contract", v.Contract, v.Contract.Values())
 	v.between("workers", v.Workers, 1, maxWorkers)

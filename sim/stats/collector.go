@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -11,12 +12,14 @@ import (
 
 // Collector counts events as they happen, over any number of runs with one setup.
 type Collector struct {
-	setup  *history.Setup
-	slices []Slice
-	// A slice's index is its resource's row plus its actor's column.
-	row, column []int32
+	setup *history.Setup
+	// rows has, for each class of resource that has been seen, a slice for each workflow.
+	rows      [][]Slice
+	workflows []string
+	// column gives each actor's workflow.
+	column []int32
 
-	strikes  [history.Stall + 1][history.BeforeCall + 1]int64
+	strikes  [scheduler.MaxLevers][maxSites]int64
 	states   [history.ReconciliationRequired + 1]int64
 	outcomes [history.OutcomeCompensated + 1]int64
 	reasons  [16]int64
@@ -24,9 +27,12 @@ type Collector struct {
 	staleWrites int64
 	ownCalls    int64
 	guarded     int64
+	// meetings counts the runs that had one, and met is set if this run has.
+	meetings int64
+	met      bool
 
 	actors    []watch
-	resources []believers
+	resources []resourceWatch
 	// unknown lists the tasks of this run that ended in need of reconciliation.
 	unknown []pending
 }
@@ -37,6 +43,9 @@ type watch struct {
 	doubt                   pending
 	resource                fence.Resource
 	believes, notSerialized bool
+	// task is the resource of its task, if assigned.
+	task     fence.Resource
+	assigned bool
 }
 
 type pending struct {
@@ -44,36 +53,71 @@ type pending struct {
 	slice *Slice
 }
 
-type believers struct {
+// resourceWatch is what must be remembered about a resource.
+type resourceWatch struct {
+	// count is how many workers believe that they hold it, and since when two have.
 	since time.Duration
 	count int32
+	// tasks counts those that are under way on it.
+	tasks int32
+	// row is one more than the index of its class, or zero until it is first seen.
+	row int32
 }
+
+// maxSites leaves room for sites to be added.
+const maxSites = 32
 
 // NewCollector returns a collector that has seen nothing.
 func NewCollector(setup *history.Setup) *Collector {
-	c := &Collector{setup: setup, actors: make([]watch, len(setup.Actors)), resources: make([]believers, len(setup.Resources))}
-	var workflows []string
+	c := &Collector{setup: setup, actors: make([]watch, len(setup.Actors)), resources: make([]resourceWatch, len(setup.Resources))}
 	for _, a := range setup.Actors {
-		if !slices.Contains(workflows, a.Workflow) {
-			workflows = append(workflows, a.Workflow)
+		if !slices.Contains(c.workflows, a.Workflow) {
+			c.workflows = append(c.workflows, a.Workflow)
 		}
-		c.column = append(c.column, int32(slices.Index(workflows, a.Workflow)))
-	}
-	rows := map[string]int32{}
-	for _, r := range setup.Resources {
-		if _, ok := rows[r.Class]; !ok {
-			rows[r.Class] = int32(len(c.slices))
-			for _, workflow := range workflows {
-				c.slices = append(c.slices, Slice{Class: r.Class, Workflow: workflow})
-			}
-		}
-		c.row = append(c.row, rows[r.Class])
+		c.column = append(c.column, int32(slices.Index(c.workflows, a.Workflow)))
 	}
 	return c
 }
 
-func (c *Collector) slice(e *history.Event) *Slice {
-	return &c.slices[c.row[e.Resource]+c.column[e.Actor]]
+func (c *Collector) slice(e *history.Event) *Slice { return c.sliceOf(e.Resource, e.Actor) }
+
+func (c *Collector) sliceOf(resource fence.Resource, actor history.Actor) *Slice {
+	r := &c.resources[resource]
+	if r.row == 0 {
+		r.row = c.rowOf(c.setup.Resources[resource].Class) + 1
+	}
+	return &c.rows[r.row-1][c.column[actor]]
+}
+
+func (c *Collector) rowOf(class string) int32 {
+	i := slices.IndexFunc(c.rows, func(row []Slice) bool { return row[0].Class == class })
+	if i >= 0 {
+		return int32(i)
+	}
+	var row []Slice
+	for _, workflow := range c.workflows {
+		row = append(row, Slice{Class: class, Workflow: workflow})
+	}
+	c.rows = append(c.rows, row)
+	return int32(len(c.rows) - 1)
+}
+
+func (c *Collector) assigned(e *history.Event) {
+	c.slice(e).Tasks++
+	a := &c.actors[e.Actor]
+	c.unassign(a)
+	a.task = e.Resource
+	a.assigned = true
+	r := &c.resources[e.Resource]
+	r.tasks++
+	c.met = c.met || r.tasks > 1
+}
+
+func (c *Collector) unassign(a *watch) {
+	if a.assigned {
+		a.assigned = false
+		c.resources[a.task].tasks--
+	}
 }
 
 // Observe takes the next event of a run.
@@ -84,7 +128,7 @@ func (c *Collector) Observe(e *history.Event) {
 			c.entered(e)
 		}
 	case history.Assigned:
-		c.slice(e).Tasks++
+		c.assigned(e)
 	case history.Granted:
 		s := c.slice(e)
 		s.Grants++
@@ -148,6 +192,7 @@ func (c *Collector) finished(e *history.Event) {
 	}
 	c.disbelieve(e.Actor, e.At)
 	a := &c.actors[e.Actor]
+	c.unassign(a)
 	if a.doubt.slice != nil && e.Outcome == history.OutcomeUnknown {
 		c.unknown = append(c.unknown, a.doubt)
 	} else if a.doubt.slice != nil {
@@ -185,7 +230,7 @@ func (c *Collector) disbelieve(actor history.Actor, now time.Duration) {
 	a.believes = false
 	r := &c.resources[a.resource]
 	if r.count--; r.count == 1 {
-		c.slices[c.row[a.resource]+c.column[actor]].TwoBelievers.record(now - r.since)
+		c.sliceOf(a.resource, actor).TwoBelievers.record(now - r.since)
 	}
 }
 
@@ -199,6 +244,7 @@ func (c *Collector) Guarded() { c.guarded++ }
 func (c *Collector) EndRun(now time.Duration) {
 	for i := range c.actors {
 		c.disbelieve(history.Actor(i), now)
+		c.unassign(&c.actors[i])
 		if doubt := c.actors[i].doubt; doubt.slice != nil {
 			c.unknown = append(c.unknown, doubt)
 		}
@@ -206,6 +252,10 @@ func (c *Collector) EndRun(now time.Duration) {
 	for _, p := range c.unknown {
 		p.slice.ReconciliationAge.record(now - p.since)
 	}
+	if c.met {
+		c.meetings++
+	}
+	c.met = false
 	clear(c.actors)
 	c.unknown = c.unknown[:0]
 }
@@ -229,15 +279,21 @@ func (c *Collector) Take() (Coverage, []Slice) {
 	}
 	cover.see(spec.StaleWriteRefused, c.staleWrites)
 	var used []Slice
-	for i, s := range c.slices {
-		cover.Commits += s.Accepted + s.Refused
-		cover.see(spec.LeaseReclaimed, s.Reclaims)
-		cover.see(spec.NeedlessConflict, s.NeedlessConflicts)
-		cover.see(spec.TwoBelievers, s.TwoBelievers.Count)
-		if empty := (Slice{Class: s.Class, Workflow: s.Workflow}); s != empty {
-			used, c.slices[i] = append(used, s), empty
+	for _, row := range c.rows {
+		for i, s := range row {
+			cover.Commits += s.Accepted + s.Refused
+			cover.Accepted += s.Accepted
+			cover.see(spec.LeaseReclaimed, s.Reclaims)
+			cover.see(spec.NeedlessConflict, s.NeedlessConflicts)
+			cover.see(spec.TwoBelievers, s.TwoBelievers.Count)
+			row[i] = Slice{Class: s.Class, Workflow: s.Workflow}
+			if s != row[i] {
+				used = append(used, s)
+			}
 		}
 	}
+	cover.Meetings = c.meetings
+	c.meetings = 0
 	clear(c.strikes[:])
 	clear(c.states[:])
 	clear(c.outcomes[:])

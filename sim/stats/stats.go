@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
@@ -23,6 +24,12 @@ type Coverage struct {
 	Seen map[spec.Sight]int64 `json:"seen"`
 	// Commits counts the commits that reached a target, accepted or refused.
 	Commits int64 `json:"commits"`
+	// Accepted counts those of them that landed.
+	Accepted int64 `json:"accepted"`
+	// Meetings counts the runs in which two workers had tasks on one resource at once.
+	Meetings int64 `json:"meetings"`
+	// Evaluated counts how often each invariant of the user's own was evaluated. It has zero for one that never was.
+	Evaluated map[invariants.Name]int64 `json:"evaluated,omitempty"`
 	// OwnCalls counts the user's own requests and messages that arrived, if the user has an invariant to judge them.
 	OwnCalls int64 `json:"own_calls,omitempty"`
 	// Guarded counts the pieces of the user's work that exclusive-work judged.
@@ -42,7 +49,17 @@ func (c Coverage) Struck(f history.Fault) (n int64) {
 
 // Add counts other in as well.
 func (c *Coverage) Add(other Coverage) {
-	c.Commits, c.OwnCalls, c.Guarded = c.Commits+other.Commits, c.OwnCalls+other.OwnCalls, c.Guarded+other.Guarded
+	c.Commits += other.Commits
+	c.Accepted += other.Accepted
+	c.Meetings += other.Meetings
+	c.OwnCalls += other.OwnCalls
+	c.Guarded += other.Guarded
+	for name, n := range other.Evaluated {
+		if c.Evaluated == nil {
+			c.Evaluated = map[invariants.Name]int64{}
+		}
+		c.Evaluated[name] += n
+	}
 	for fault, sites := range other.Strikes {
 		for site, n := range sites {
 			c.strike(fault, site, n)

@@ -41,16 +41,6 @@ func Parse(text, search string) Seed {
 	return Seed{search, h.Sum64()}
 }
 
-// Of names the run of a source that was reset with a number and a strategy.
-func Of(number uint64, strategy scheduler.Strategy) Seed {
-	for search, known := range strategies {
-		if known == strategy {
-			return Seed{search, number}
-		}
-	}
-	return Seed{mixed, number}
-}
-
 func (s Seed) String() string {
 	if s.Search == mixed {
 		return strconv.FormatUint(s.Number, 10)

@@ -198,10 +198,14 @@ func fault(h *history.History, e *history.Event, who string) string {
 	case history.LeaseExpiry:
 		return who + " is paused" + where(h, e) + span("for", e) + ", heartbeats and all"
 	case history.Failover:
+		server := "The coordinator"
 		if e.Peer >= 0 && int(e.Peer) < len(h.Setup.Actors) && h.Setup.Actors[e.Peer].Role == history.Service {
-			return Actor(h, e.Peer) + " fails over" + span("and is away for", e)
+			server = Actor(h, e.Peer)
 		}
-		return "The coordinator fails over" + span("and is away for", e)
+		if e.Flags&history.Reply != 0 {
+			server += ", which has applied " + who + "'s " + e.Site.String() + " and not answered it,"
+		}
+		return server + " fails over" + span("and is away for", e)
 	case history.Alias:
 		return who + " calls " + Resource(h, e.Resource) + " by another name, " + key(h, e)
 	case history.Partition:

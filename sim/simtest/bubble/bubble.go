@@ -16,11 +16,10 @@
 package bubble
 
 import (
-	"cmp"
 	"testing"
 
-	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/invariants"
+	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/simtest/internal/gotest"
 )
@@ -29,7 +28,7 @@ import (
 // returns once it has been told to stop and the faults have healed.
 const (
 	// NoPanic is broken by a panic or a [runtime.Goexit] in a process or a service.
-	NoPanic = model.NoPanic
+	NoPanic = sim.NoPanic
 	// NoHang is broken by a goroutine that keeps simulated time from moving: it
 	// spins, waits for a mutex, or waits for something outside the simulation.
 	NoHang invariants.Name = "no-hang"
@@ -57,38 +56,53 @@ func Check(t *testing.T, c Config, setup func(*World)) {
 // environment, and ends the test only if c or the world is not valid.
 func Search(t *testing.T, c Config, setup func(*World)) *Result {
 	t.Helper()
-	s, _, err := newSearch(t, c, setup)
+	env, err := gotest.ReadEnv()
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := s.search(false)
-	if s.err != nil {
-		t.Fatal(s.err)
+	env = gotest.Env{Patience: env.Patience}
+	s, err := begin(t, c, setup, env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := s.search(env, false)
+	if err != nil {
+		t.Fatal(err)
 	}
 	return r
 }
 
 func check(t *testing.T, c Config, setup func(*World)) (report string, passed bool, err error) {
-	s, env, err := newSearch(t, c, setup)
+	env, err := gotest.ReadEnv()
 	if err != nil {
 		return "", false, err
 	}
-	if env.Replay != "" {
-		report, passed = s.replaySeed(env.Replay)
-		return report, passed, s.err
+	s, err := begin(t, c, setup, env)
+	if err != nil {
+		return "", false, err
 	}
-	if report, passed = s.replaySaved(); !passed || s.err != nil {
-		return report, false, s.err
+	if env.Replay != "" { // a run that breaks nothing passes, whatever it exercised
+		r, err := s.replay(env.Replay)
+		if err != nil {
+			return "", false, err
+		}
+		return "\n" + gotest.ReplayReport(r), r.Verdict != sim.Broken, env.WriteReports(t.Name(), reports.OneRun(r))
 	}
-	s.Seed, s.Runs = cmp.Or(env.Seed, s.Seed), cmp.Or(int(env.Runs), s.Runs)
-	r := s.search(true)
-	if s.err != nil {
-		return "", false, s.err
+	report, failing, err := s.replaySaved()
+	if err != nil {
+		return report, false, err
+	}
+	if failing != nil {
+		return report, false, env.WriteReports(t.Name(), reports.OneRun(failing))
+	}
+	r, err := s.search(env, true)
+	if err != nil {
+		return "", false, err
 	}
 	report += "\n" + r.String()
 	if r.Verdict == sim.Broken {
 		report += s.save(r) + gotest.Advice("Replay the story, or the whole run in which it was found",
 			gotest.Command(t.Name(), ""), gotest.Command(t.Name(), r.Broken[0].Seed))
 	}
-	return report, r.Verdict == sim.Holds, nil
+	return report, r.Verdict == sim.Holds, env.WriteReports(t.Name(), reports.Searched{Result: &r.Result})
 }

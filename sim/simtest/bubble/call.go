@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/internal/search/watchdog"
 )
 
 // The errors that the simulation itself gives a call. A call whose context ends
@@ -55,9 +55,14 @@ type call struct {
 	answer         chan answer
 
 	// The rest is set when the call is sent.
-	label    scheduler.Label
+	// nth counts the process's earlier calls on its route.
+	nth      uint32
 	deadline time.Duration
 	answered bool
+	// serial orders the run's calls by when they were sent, and arrival by when they arrived.
+	serial, arrival int
+	// reorder is the key in record.harmless of the fault that holds its request back, or zero.
+	reorder int
 }
 
 func (p *Process) call(ctx context.Context, s *Service, operation, key string, serve func() answer) answer {
@@ -106,7 +111,7 @@ func (c *call) compare(d *call) int {
 	if order != 0 {
 		return order
 	}
-	return slices.CompareFunc(framesOf(c.stack), framesOf(d.stack), func(a, b frame) int {
-		return cmp.Or(cmp.Compare(a.function, b.function), cmp.Compare(a.line, b.line))
+	return slices.CompareFunc(framesOf(c.stack), framesOf(d.stack), func(a, b watchdog.Frame) int {
+		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Line, b.Line))
 	})
 }

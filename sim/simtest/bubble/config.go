@@ -34,7 +34,7 @@ type Config struct {
 	// Except lists invariants that are not to be checked.
 	Except []invariants.Name
 
-	// Runs is how many runs the search makes. The default is 300.
+	// Runs is how many seeded runs the search makes. The default is 300. Aimed runs come on top, in proportion.
 	Runs int
 	// Seed is a number or any text. The default is [sim.DefaultSeed].
 	Seed string
@@ -71,10 +71,12 @@ var possibleFaults = []history.Fault{
 // longest keeps every sum of times far from overflow, and the bubble's clock from its own limit.
 const longest = 365 * 24 * time.Hour
 
+const defaultRuns = 300
+
 func (c Config) withDefaults() Config {
 	c.Duration, c.Timeout = cmp.Or(c.Duration, 4*c.TTL), cmp.Or(c.Timeout, 2*c.TTL)
 	c.Latency = cmp.Or(c.Latency, new(dist.Uniform(time.Millisecond, 20*time.Millisecond)))
-	c.Runs, c.Seed, c.Search = cmp.Or(c.Runs, 300), cmp.Or(c.Seed, sim.DefaultSeed), cmp.Or(c.Search, sim.Mixed)
+	c.Seed, c.Search = cmp.Or(c.Seed, sim.DefaultSeed), cmp.Or(c.Search, sim.Mixed)
 	c.Patience = cmp.Or(c.Patience, 10*time.Second)
 	if c.Faults == nil {
 		c.Faults = Faults(possibleFaults...)
@@ -90,6 +92,8 @@ func (c *Config) validate() error {
 		return errors.New("none of Duration, Timeout, Runs and Patience can be negative")
 	case max(c.TTL, c.Duration, c.Timeout) > longest:
 		return errors.New("none of TTL, Duration and Timeout can be above a year")
+	case slices.Contains(c.Except, NoHang):
+		return errors.New("no-hang cannot be in Except, since no search can go on past a hang")
 	case c.Search != "" && !seeds.Drives(string(c.Search)):
 		return fmt.Errorf("unmodified code cannot have the search %q; use mixed, random, swarm or pct", c.Search)
 	}

@@ -1,6 +1,7 @@
 package bubble
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,33 +13,32 @@ import (
 )
 
 // explainStall finds the goroutine that keeps time from moving.
-func (w *World) explainStall(all []goroutine, dump string) {
-	i := slices.IndexFunc(all, func(g goroutine) bool { return !g.durable && g.busy() })
-	if i < 0 {
-		i = slices.IndexFunc(all, func(g goroutine) bool { return !g.durable && g.site != unknownSite })
-	}
-	if i < 0 {
-		w.violateAfterwards(NoHang, "", fmt.Sprintf("Nothing happened for %s of real time. These were the goroutines:\n%s", w.plan.Patience, dump))
+func (w *World) explainStall(all []goroutine) {
+	awake := slices.DeleteFunc(slices.Clone(all), func(g goroutine) bool { return g.durable || g.ours && g.site == unknownSite })
+	if len(awake) == 0 {
+		w.violateAfterwards(NoHang, "", fmt.Sprintf("Nothing happened for %s of real time, and no goroutine shows why.", w.plan.Patience))
 		return
 	}
-	g := all[i]
-	why := fmt.Sprintf("%s waits at %s for something outside the simulation (%s), so simulated time cannot move. "+
-		"Make channels inside the setup function, and do no real I/O.", g.owner(), g.site, g.state)
+	g := awake[max(slices.IndexFunc(awake, func(g goroutine) bool { return g.busy() }), 0)]
+	why := fmt.Sprintf("%s waits %s for something outside the simulation (%s), so simulated time cannot move. "+
+		"Make channels, pools and connections inside the setup function, and do no real I/O.", g.name(), g.where(), g.state)
 	switch {
 	case g.busy():
-		why = fmt.Sprintf("%s spun at %s for %s of real time. Simulated time moves only while every goroutine is blocked.", g.owner(), g.site, w.plan.Patience)
+		why = fmt.Sprintf("%s spun %s for %s of real time. Simulated time moves only while every goroutine is blocked.",
+			g.name(), g.where(), w.plan.Patience)
 	case strings.Contains(g.state, "Mutex"):
-		why = fmt.Sprintf("%s waits for a mutex at %s", g.owner(), g.site)
+		why = fmt.Sprintf("%s waits for a mutex %s", g.name(), strings.TrimSuffix(g.where(), ","))
 		if c := slices.IndexFunc(all, func(c goroutine) bool { return c.calling && c.process == g.process }); c >= 0 {
 			why += ", while its call at " + all[c].site + " is in flight"
 		}
-		why += ". Simulated time cannot move while a goroutine waits for a mutex: hold none across a call or a sleep, or use a channel as the lock."
+		why += ". Simulated time cannot move while a goroutine waits for a mutex: " +
+			"hold none across a call or a sleep, or use a channel as the lock."
 	}
 	w.violateAfterwards(NoHang, g.process, why)
 }
 
 // explainLeftovers names a process that never returned, or else a goroutine that outlived one.
-func (w *World) explainLeftovers(all []goroutine, dump string) {
+func (w *World) explainLeftovers(all []goroutine) {
 	grace := text.Duration(w.plan.grace())
 	for _, p := range w.processes {
 		if p.returned {
@@ -52,12 +52,17 @@ func (w *World) explainLeftovers(all []goroutine, dump string) {
 			fmt.Sprintf("%s was told to stop and every fault had healed, and %s later it was still waiting at %s.", p.name, grace, site))
 		return
 	}
+	all = slices.DeleteFunc(all, func(g goroutine) bool { return g.ours })
 	if len(all) == 0 {
-		w.violateAfterwards(NoLeak, "", "A goroutine was left behind, among these:\n"+dump)
+		w.violateAfterwards(NoLeak, "", "A goroutine was left behind.")
 		return
 	}
-	w.violateAfterwards(NoLeak, all[0].process, fmt.Sprintf("%s left a goroutine waiting at %s, started at %s (%s left in all).",
-		all[0].owner(), all[0].site, all[0].origin, text.Count(len(all), "goroutine")))
+	g := all[0]
+	why := fmt.Sprintf("%s left a goroutine waiting %s", cmp.Or(g.process, "The code under test"), strings.TrimSuffix(g.where(), ","))
+	if g.origin != unknownSite {
+		why += ", started at " + g.origin
+	}
+	w.violateAfterwards(NoLeak, g.process, fmt.Sprintf("%s (%s left in all).", why, text.Count(len(all), "goroutine")))
 }
 
 // violateAfterwards is violate for a run that is over, whose clock cannot be read from outside.

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/scheduler"
@@ -27,15 +28,15 @@ const (
 )
 
 // schedule makes the run, from inside the bubble.
-func (w *World) schedule(d driver) {
+func (w *World) schedule(c search.Choices) {
 	// Goroutines inherit labels, and a crash prints them: this is how a panic that
 	// nobody can recover still names its seed.
-	ctx := pprof.WithLabels(context.Background(), pprof.Labels(gotest.ReplayVar, d.name))
+	ctx := pprof.WithLabels(context.Background(), pprof.Labels(gotest.ReplayVar, c.Seed))
 	pprof.SetGoroutineLabels(ctx)
 	w.mu.Lock()
 	w.epoch, w.poke, w.bubble = time.Now(), make(chan struct{}, 1), ownBubble()
 	w.mu.Unlock()
-	if !w.guard(0, func() { w.plan.setup(w) }) || !w.start(ctx, d) {
+	if !w.guard(0, func() { w.plan.setup(w) }) || !w.start(ctx, c) {
 		return
 	}
 	timer := time.NewTimer(0)
@@ -63,7 +64,7 @@ func (w *World) schedule(d driver) {
 	}
 }
 
-func (w *World) start(ctx context.Context, d driver) bool {
+func (w *World) start(ctx context.Context, c search.Choices) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.processes) == 0 {
@@ -72,14 +73,18 @@ func (w *World) start(ctx context.Context, d driver) bool {
 	if w.err != nil {
 		return false
 	}
-	w.started, w.calmAt = true, w.plan.Duration
-	w.direct(d)
+	w.started = true
+	w.recorder = &story.Recorder{Source: c.Source, Actors: w.setup.Actors}
+	w.failsBeforeReply = c.Aimed || c.Player != nil
+	w.kernel.Deal(&w.plan.faults, w.recorder, c.Armed, c.Player != nil)
+	w.kernel.WaitUntil(w.plan.Duration)
 	for _, p := range w.processes {
 		ctx, cancel := context.WithCancel(pprof.WithLabels(ctx, pprof.Labels(processLabel, p.name)))
 		p.cancel = cancel
-		late := w.source.Choose(scheduler.Label{Actor: int32(p.actor), Site: uint8(history.AtStart), Verb: uint8(story.Hold)}, &w.plan.stagger)
-		w.calmAt = max(w.calmAt, bounded(late.Wait))
-		w.at(bounded(late.Wait)+nudge(p.name, "start", 0), func() { go p.run(ctx) })
+		at := scheduler.Label{Actor: int32(p.actor), Site: uint8(history.AtStart), Verb: uint8(story.Hold)}
+		late := bounded(w.recorder.Choose(at, &w.plan.stagger).Wait)
+		w.kernel.WaitUntil(late)
+		w.at(late+nudge(p.name, "start", 0), func() { go p.run(ctx) })
 		w.at(w.plan.Duration+nudge(p.name, "stop", 0), cancel)
 	}
 	return true
@@ -119,7 +124,8 @@ func (w *World) guard(actor history.Actor, code func()) (returned bool) {
 
 // stop winds down a run that has gone wrong. What is stuck or leaked after that is not reported.
 func (w *World) stop() {
-	w.stopped, w.armed = true, 0
+	w.stopped = true
+	w.kernel.Armed = 0
 	for _, p := range w.processes {
 		if p.cancel != nil {
 			w.at(w.now()+nudge(p.name, "stop", 0), p.cancel)
@@ -142,7 +148,7 @@ func (w *World) step() (idle time.Duration, over bool) {
 	if w.cutOff = w.calls > maxCalls; w.cutOff {
 		return 0, true
 	}
-	now, end := w.now(), w.calmAt+w.plan.grace()
+	now, end := w.now(), w.kernel.BusyUntil()+w.plan.grace()
 	// A wait is cut into leases, so that the watchdog sees time pass.
 	next := min(end, now+w.plan.TTL)
 	for _, c := range w.inFlight {
@@ -156,9 +162,9 @@ func (w *World) step() (idle time.Duration, over bool) {
 		}
 		next = min(next, due)
 	}
-	due, _ := w.queue.Next()
+	due, _ := w.kernel.Next()
 	if due <= now {
-		w.actions[w.queue.Pop().Arg]()
+		w.actions[w.kernel.Pop().Arg]()
 		return 0, false
 	}
 	return min(next, due) - now, now >= end
@@ -216,7 +222,7 @@ func (w *World) finish(c *call, a answer) {
 }
 
 func (w *World) at(t time.Duration, action func()) {
-	w.queue.At(t, scheduler.Event{Arg: uint32(len(w.actions))})
+	w.kernel.Background(t, scheduler.Event{Arg: uint32(len(w.actions))})
 	w.actions = append(w.actions, action)
 }
 

@@ -1,36 +1,60 @@
 package bubble
 
 import (
-	"slices"
+	"math"
 	"time"
 
 	"github.com/fencesim/fencesim/faults"
+	"github.com/fencesim/fencesim/internal/faultplan"
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
+// route is what a process's calls are counted by.
+type route struct{ operation, service string }
+
 // send puts a new call on its way. Faults may strike its process first.
 func (w *World) send(c *call) {
-	route, err := w.plan.routeOf(c.operation, c.to)
-	if err != nil {
-		w.misuse("at %s, %w", c.site(), err)
+	if c.operation == "" {
+		w.misuse("the call at %s needs an operation, for stories to tell it by", c.site())
 		return
 	}
-	p := c.from
-	c.label = scheduler.Label{Actor: int32(p.actor), Task: route, Nth: p.visits[route], Site: uint8(history.UserRequest)}
+	p, r := c.from, route{c.operation, c.to.name}
+	c.nth = p.visits[r]
+	p.visits[r]++
 	c.deadline = w.now() + w.plan.Timeout
-	p.visits[route]++
 	w.calls++
+	c.serial = w.calls
 	w.inFlight = append(w.inFlight, c)
-	for i := range w.plan.strikes {
-		if s := &w.plan.strikes[i]; s.OnWorker != nil {
-			if a := w.ask(s, c, false); a.Yes {
-				s.OnWorker(&stage{w, c, s.Fault}, a)
-			}
-		}
-	}
+	w.strike(w.plan.beforeCall, c.label(history.BeforeCall, false), func(k *faults.Kind, a scheduler.Answer) {
+		k.OnWorker(&striking{w, c, k.Fault}, a)
+	})
 	w.whenFree(p, func() { w.request(c) })
+}
+
+func (c *call) label(site history.Site, reply bool) scheduler.Label {
+	return scheduler.Label{
+		Actor: int32(c.from.actor), Nth: c.nth, Site: uint8(site), Reply: reply, Operation: c.operation, Service: c.to.name,
+	}
+}
+
+// strike asks about some faults, and applies each that strikes.
+func (w *World) strike(asked []*scheduler.Question, at scheduler.Label, apply func(*faults.Kind, scheduler.Answer)) {
+	allowed := uint32(math.MaxUint32)
+	if at.Reply && !w.failsBeforeReply {
+		allowed &^= 1 << history.Failover
+	}
+	for w.now() < w.plan.Duration {
+		i, a := w.kernel.NextStrike(asked, allowed, &at)
+		if i < 0 {
+			return
+		}
+		a.Wait = bounded(a.Wait)
+		apply(&w.plan.kinds[at.Verb], a)
+		asked = asked[i+1:]
+	}
 }
 
 // whenFree does something now, or as soon as the process's messages are no longer held.
@@ -47,22 +71,36 @@ func (w *World) request(c *call) {
 	if t.Lost {
 		return
 	}
-	w.at(w.now()+t.Wait, func() { w.reply(c, w.serve(c)) })
+	w.at(w.now()+t.Wait, func() {
+		w.noteArrival(c)
+		w.reply(c, w.serve(c))
+	})
 	if t.Copied {
 		w.at(w.now()+t.Wait+bounded(t.CopyAfter), func() { w.serve(c) })
 	}
 }
 
+// noteArrival finds out whether a request that was held back has really been overtaken.
+func (w *World) noteArrival(c *call) {
+	if c.to.latestArrival > c.serial && c.reorder != 0 {
+		delete(w.harmless, c.reorder)
+	}
+	c.to.latestArrival = max(c.to.latestArrival, c.serial)
+	w.arrivals++
+	c.arrival = w.arrivals
+}
+
 func (w *World) serve(c *call) answer {
 	a, began := answer{err: ErrUnavailable}, w.now()
-	if began <= c.to.downUntil {
+	if began <= w.kernel.Nodes[c.to.actor].DownUntil {
 		return a
 	}
 	w.serving = c
 	w.mu.Unlock()
 	w.guard(c.from.actor, func() { a = c.serve() })
 	w.mu.Lock()
-	if w.serving = nil; w.now() != began {
+	w.serving = nil
+	if w.now() != began {
 		w.misuse("the serve function of the call at %s let time pass; it cannot sleep or wait", c.site())
 	}
 	return a
@@ -72,40 +110,52 @@ func (w *World) reply(c *call, a answer) {
 	if c.answered {
 		return
 	}
-	if t := w.transit(c, true); !t.Lost {
-		w.at(w.now()+t.Wait, func() {
-			w.whenFree(c.from, func() {
-				if !c.answered {
-					w.finish(c, a)
-				}
-			})
-		})
+	t := w.transit(c, true)
+	if t.Lost {
+		return
 	}
+	receive := func() {
+		if c.answered {
+			return
+		}
+		if a.err == nil && c.to != w.store {
+			c.from.lastServed = c.arrival
+		}
+		w.finish(c, a)
+	}
+	w.at(w.now()+t.Wait, func() { w.whenFree(c.from, receive) })
 }
 
 // transit decides how long a message travels, and which faults strike it.
 func (w *World) transit(c *call, reply bool) faults.Transit {
-	sent, link, nth := w.eventOf(history.Sent, c), faults.ToCoordinator, 2*c.label.Nth
+	sent, asked, nth := w.eventOf(history.Sent, c), w.plan.onRequest, 2*c.nth
 	if reply {
-		sent.Flags, link, nth = history.Reply, faults.FromCoordinator, nth+1
+		sent.Flags = history.Reply
+		asked = w.plan.onReply
+		nth++
 	}
-	at := c.label
-	at.Verb, at.Reply = uint8(story.Travel), reply
-	t := faults.Transit{Wait: bounded(w.source.Choose(at, &w.plan.travel).Wait) + nudge(c.from.name, w.plan.routeNames[at.Task], nth)}
-	for i := range w.plan.strikes {
-		s := &w.plan.strikes[i]
-		if s.OnMessage == nil || !s.At(history.UserRequest, reply) {
-			continue
+	at := c.label(history.UserRequest, reply)
+	at.Verb = uint8(story.Travel)
+	travel := bounded(w.kernel.Source.Choose(at, &w.plan.travel).Wait)
+	t := faults.Transit{Wait: travel + nudge(c.from.name, c.operation+" to "+c.to.name, nth)}
+	w.strike(asked, at, func(k *faults.Kind, a scheduler.Answer) {
+		if k.Fault == history.Failover {
+			t.Lost = true
+			w.kernel.TakeDown(kernel.NodeID(c.to.actor), w.now()+a.Wait)
+			w.struck(c, k.Fault, sent.Flags, w.now()+a.Wait)
+			return
 		}
-		if a := w.ask(s, c, reply); a.Yes {
-			s.OnMessage(&t, a)
-			w.struck(c, s.Fault, sent.Flags, w.now()+t.Wait+t.CopyAfter)
+		k.OnMessage(&t, a)
+		w.struck(c, k.Fault, sent.Flags, w.now()+t.Wait+t.CopyAfter)
+		if k.Fault == history.Reorder {
+			c.reorder = w.harmlessSoFar()
 		}
-	}
-	if links := c.from.links[c.to]; links != nil && links.Down(link) {
+	})
+	if w.kernel.Broken(kernel.NodeID(c.from.actor), kernel.NodeID(c.to.actor))&faultplan.Direction(reply) != 0 {
 		t.Lost = true
 	}
-	if sent.Until = w.now() + t.Wait; t.Lost {
+	sent.Until = w.now() + t.Wait
+	if t.Lost {
 		sent.Flags |= history.Lost
 	} else if t.Late {
 		sent.Flags |= history.Late
@@ -114,28 +164,18 @@ func (w *World) transit(c *call, reply bool) faults.Transit {
 	return t
 }
 
-// ask asks whether a fault strikes a call, or its reply.
-func (w *World) ask(s *strike, c *call, reply bool) scheduler.Answer {
-	if w.armed&(1<<s.Fault) == 0 || w.now() >= w.plan.Duration {
-		return scheduler.Answer{}
-	}
-	if calls := s.tuning.Calls; len(calls) > 0 && !slices.Contains(calls, c.operation) {
-		return scheduler.Answer{}
-	}
-	at := c.label
-	at.Verb, at.Reply = uint8(s.Fault), reply
-	a := w.source.Choose(at, &s.ask)
-	if a.Wait = bounded(a.Wait); a.Yes && w.player == nil {
-		if w.strikes[s.Fault]++; w.strikes[s.Fault] >= s.budget {
-			w.armed &^= 1 << s.Fault
-		}
-	}
-	return a
-}
-
 func (w *World) struck(c *call, f history.Fault, flags history.Flags, until time.Duration) {
 	e := w.eventOf(history.Struck, c)
-	e.Fault, e.Flags, e.Until = f, flags, until
+	e.Fault = f
+	e.Flags = flags
+	e.Until = until
 	w.emit(e)
-	w.calmAt = max(w.calmAt, min(until, 20*longest))
+	w.kernel.WaitUntil(min(until, 20*longest))
+}
+
+// harmlessSoFar marks the fault that has just struck as one that has yet to change anything, and returns its key in
+// record.harmless.
+func (w *World) harmlessSoFar() int {
+	w.harmless[len(w.events)] = true
+	return len(w.events)
 }

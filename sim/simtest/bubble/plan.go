@@ -1,19 +1,18 @@
 package bubble
 
 import (
-	"fmt"
 	"hash/fnv"
-	"math"
-	"math/bits"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fencesim/fencesim/faults"
+	"github.com/fencesim/fencesim/internal/faultplan"
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim/history"
-	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // plan is what every run of a search has in common.
@@ -22,127 +21,74 @@ type plan struct {
 	setup func(*World)
 
 	travel, stagger scheduler.Question
-	// strikes has every fault that a story could name, listed or not.
-	strikes []strike
-	levers  []scheduler.Lever
-	// length is roughly how many calls a run makes.
-	length int
-
-	// routes numbers each pair of operation and service, as they are met. A label
-	// carries the number where a worker's would carry its task.
-	routes     map[string]int32
-	routeNames []string
+	// kinds and faults have every fault that a story could name, listed or not.
+	kinds  [scheduler.MaxLevers]faults.Kind
+	faults kernel.Faults
+	// These have the questions that are put before a call, about its request, and about its reply.
+	beforeCall, onRequest, onReply []*scheduler.Question
 }
 
-type strike struct {
-	faults.Kind
-	ask    scheduler.Question
-	tuning spec.Fault
-	budget int
-}
-
-const defaultBudget = 4
+// A fault at a call has that call's service in the place of the coordinator, and all the others in that of the target.
+var aboutServices = strings.NewReplacer("the coordinator", story.ThatService, "the target", "the other services")
 
 func newPlan(c Config, setup func(*World)) *plan {
-	p := &plan{Config: c, setup: setup, travel: story.HowLong(*c.Latency), routes: map[string]int32{}}
-	const ninthDecile = math.MaxUint64 / 10 * 9
-	scale := faults.Scale{Latency: min(max(c.Latency.At(ninthDecile), time.Millisecond), longest), Timeout: c.Timeout, Work: c.TTL / 4, TTL: c.TTL}
-	p.stagger = scheduler.Question{Form: scheduler.Hold, Waits: []dist.Dist{dist.Uniform(0, 4*scale.Latency), dist.Uniform(0, min(c.TTL, c.Duration)/2)}}
+	p := &plan{Config: c, setup: setup, travel: story.HowLong(*c.Latency)}
+	scale := faults.Scale{
+		Latency: min(max(faultplan.Typical(c.Latency), time.Millisecond), longest),
+		Timeout: c.Timeout,
+		Work:    c.TTL / 4,
+		TTL:     c.TTL,
+	}
+	p.stagger = scheduler.Question{
+		Form:  scheduler.Hold,
+		Waits: []dist.Dist{dist.Uniform(0, 4*scale.Latency), dist.Uniform(0, min(c.TTL, c.Duration)/2)},
+	}
 	for _, k := range faults.Kinds() {
-		if !slices.Contains(possibleFaults, k.Fault) {
-			continue
+		if slices.Contains(possibleFaults, k.Fault) {
+			p.addFault(adapt(k), scale)
 		}
-		s := strike{Kind: k, budget: defaultBudget, ask: scheduler.Question{Form: scheduler.Strike, Lever: uint8(k.Fault), Variants: k.Variants}}
-		if i := slices.IndexFunc(c.Faults, func(f spec.Fault) bool { return f.Name == k.Fault }); i >= 0 {
-			s.tuning = c.Faults[i]
-		}
-		if s.tuning.Size != nil {
-			s.ask.Waits = []dist.Dist{*s.tuning.Size}
-		} else if k.Sizes != nil {
-			s.ask.Waits = k.Sizes(scale)
-		}
-		if s.tuning.Budget != nil {
-			s.budget = *s.tuning.Budget
-		}
-		if k.Fault == history.ClockSkew {
-			s.serviceClocksOnly()
-		}
-		p.strikes = append(p.strikes, s)
 	}
 	return p
 }
 
-// serviceClocksOnly drops the first half of the variants, which skew a worker's
-// own clock: every process reads the bubble's.
-func (s *strike) serviceClocksOnly() {
-	own, apply := len(s.Variants)/2, s.OnWorker
-	s.ask.Variants = s.Variants[own:]
-	s.OnWorker = func(stage faults.Stage, a scheduler.Answer) {
-		a.Variant += int32(own)
-		apply(stage, a)
+func (p *plan) addFault(k faults.Kind, scale faults.Scale) {
+	p.kinds[k.Fault] = k
+	p.faults[k.Fault] = faultplan.Fault(&k, faultplan.Settings(p.Faults, k.Fault), scale, p.TTL)
+	question := &p.faults[k.Fault].Question
+	if k.OnWorker != nil {
+		p.beforeCall = append(p.beforeCall, question)
+	}
+	if k.At(history.UserRequest, false) {
+		p.onRequest = append(p.onRequest, question)
+	}
+	if k.At(history.UserRequest, true) || k.Fault == history.Failover {
+		p.onReply = append(p.onReply, question)
 	}
 }
 
-// calibrate sets the faults' rates so that each strikes about once in a run of
-// that many calls. The count is rounded, so that a seed means the same run even
-// if the code under test does not always make the same number.
-func (p *plan) calibrate(calls int) {
-	p.length, p.levers = 1<<bits.Len(uint(calls)), nil
-	for _, s := range p.strikes {
-		if s.tuning.Name == 0 {
-			continue
+// adapt gives a fault the variants that it has at a call.
+func adapt(k faults.Kind) faults.Kind {
+	switch k.Fault {
+	case history.Failover:
+		k.Variants = []string{story.ThatService}
+	case history.ClockSkew:
+		// The first half of the variants skew a worker's own clock, and every process reads the bubble's.
+		own, apply := len(k.Variants)/2, k.OnWorker
+		k.Variants = k.Variants[own:]
+		k.OnWorker = func(stage faults.Stage, a scheduler.Answer) {
+			a.Variant += int32(own)
+			apply(stage, a)
 		}
-		lever := scheduler.Lever{ID: uint8(s.Fault), Openings: p.length, Chance: scheduler.Chance(1) / uint64(max(p.length, 2))}
-		if s.tuning.Rate != nil {
-			lever.Chance, lever.Fixed = scheduler.Chance(*s.tuning.Rate), true
-		}
-		p.levers = append(p.levers, lever)
 	}
+	k.Variants = slices.Clone(k.Variants)
+	for i, variant := range k.Variants {
+		k.Variants[i] = aboutServices.Replace(variant)
+	}
+	return k
 }
 
 // grace is how long the code has to stop, once it has been told to and the faults have healed.
 func (p *plan) grace() time.Duration { return max(10*p.TTL, 3*p.Timeout, p.Duration) }
-
-func (p *plan) route(name string) int32 {
-	n, ok := p.routes[name]
-	if !ok {
-		n = int32(len(p.routeNames))
-		p.routes[name], p.routeNames = n, append(p.routeNames, name)
-	}
-	return n
-}
-
-func (p *plan) routeOf(operation string, s *Service) (int32, error) {
-	name := story.CallName(operation, s.name)
-	if _, known := p.routes[name]; !known && !story.IsOperation(operation) {
-		return 0, fmt.Errorf(`a story cannot name the operation %q; use words of letters, digits, "_", "." and "-", other than "to"`, operation)
-	}
-	return p.route(name), nil
-}
-
-// numbered turns a story's calls into the routes that labels carry, and named turns them back.
-func (p *plan) numbered(steps []story.Step) []story.Step {
-	steps = slices.Clone(steps)
-	for i := range steps {
-		if s := &steps[i]; s.Call != "" {
-			s.Task = int(p.route(s.Call))
-		}
-	}
-	return steps
-}
-
-func (p *plan) named(steps []story.Step) []story.Step {
-	steps = slices.Clone(steps)
-	for i := range steps {
-		if s := &steps[i]; s.Site == history.UserRequest {
-			if s.Call == "" {
-				s.Call = p.routeNames[s.Task]
-			}
-			s.Task = 0
-		}
-	}
-	return steps
-}
 
 // nudge is a few microseconds to add to a wait, so that different processes do
 // not wake at one instant, when Go would order them at random. It depends on

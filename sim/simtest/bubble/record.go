@@ -2,12 +2,14 @@ package bubble
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/stats"
 )
 
 // record is what a run has shown so far.
@@ -18,8 +20,12 @@ type record struct {
 	grants []grant
 	// broken has the violations that no checker of histories can see.
 	broken []invariants.Violation
-	calls  int
-	cutOff bool
+	// evaluated counts the evaluations of each of the user's invariants.
+	evaluated map[invariants.Name]int64
+	// harmless has, for each fault that has struck and changed nothing so far, the number of events up to its own.
+	harmless map[int]bool
+	calls    int
+	cutOff   bool
 	// tie describes the first two calls that could not be ordered.
 	tie string
 	// bubble is how stack dumps name this run's bubble.
@@ -71,15 +77,13 @@ var (
 
 // outcome is a finished run.
 type outcome struct {
-	driver  driver
-	history *history.History
-	// steps is its story, and player is set if a story drove it past its setup.
-	steps   []story.Step
-	player  *story.Player
-	checked []invariants.Name
-	broken  []invariants.Violation
-	calls   int
-	tie     string
+	history  *history.History
+	steps    []story.Step
+	coverage stats.Coverage
+	checked  []invariants.Name
+	broken   []invariants.Violation
+	calls    int
+	tie      string
 	// contested is set if there was a race to judge.
 	contested bool
 	cutOff    bool
@@ -87,15 +91,8 @@ type outcome struct {
 	littered, stalled bool
 }
 
-func (o *outcome) violation(name invariants.Name) *invariants.Violation {
-	if i := slices.IndexFunc(o.broken, func(v invariants.Violation) bool { return v.Invariant == name }); i >= 0 {
-		return &o.broken[i]
-	}
-	return nil
-}
-
 // judge is called from outside the bubble, whose goroutines may still be there.
-func (w *World) judge(d driver) *outcome {
+func (w *World) judge() *outcome {
 	h := &history.History{Setup: w.setup, Events: slices.Clone(w.events)}
 	if len(h.Setup.Resources) == 0 {
 		h.Setup.Resources, h.Setup.Keys = []history.ResourceInfo{{}}, []string{""} // every event names one
@@ -104,9 +101,9 @@ func (w *World) judge(d driver) *outcome {
 		h.Setup.Actors = []history.ActorInfo{{Name: "setup"}} // it panicked before it added any
 	}
 	w.orderGrants(h.Events)
-	o := &outcome{driver: d, history: h, player: w.player, calls: w.calls, tie: w.tie, cutOff: w.cutOff}
-	if w.source != nil {
-		o.steps = w.plan.named(w.source.Steps)
+	o := &outcome{history: h, calls: w.calls, tie: w.tie, cutOff: w.cutOff}
+	if w.recorder != nil {
+		o.steps = w.recorder.Steps
 	}
 	for _, c := range checkers {
 		if slices.ContainsFunc(h.Events, c.judges) {
@@ -118,28 +115,53 @@ func (w *World) judge(d driver) *outcome {
 	o.checked = slices.DeleteFunc(o.checked, func(name invariants.Name) bool { return slices.Contains(w.plan.Except, name) })
 	o.broken = slices.DeleteFunc(o.broken, func(v invariants.Violation) bool { return !slices.Contains(o.checked, v.Invariant) })
 	slices.SortStableFunc(o.broken, func(a, b invariants.Violation) int { return a.Event - b.Event })
+	o.coverage = w.coverage(h, o.checked)
 	o.contested = w.calls > 0 && (len(w.declared) > 0 || slices.ContainsFunc(w.resources, func(r *Resource) bool { return len(r.users) > 1 }))
 	return o
 }
 
-// orderGrants renumbers a resource's grants in the order in which they were made,
-// where their tokens show it. A slow reply can make an older grant the later belief.
+// coverage counts a run's events, but for the faults that changed nothing.
+func (w *World) coverage(h *history.History, checked []invariants.Name) stats.Coverage {
+	collector := stats.NewCollector(&h.Setup)
+	for i := range h.Events {
+		e := &h.Events[i]
+		if !w.harmless[i+1] {
+			collector.Observe(e)
+		}
+		if e.Kind == history.WorkBegan && slices.Contains(checked, invariants.ExclusiveWork) {
+			collector.Guarded()
+		}
+	}
+	coverage, _ := collector.Take()
+	coverage.Evaluated = maps.Clone(w.evaluated)
+	maps.DeleteFunc(coverage.Evaluated, func(name invariants.Name, _ int64) bool { return !slices.Contains(checked, name) })
+	if len(coverage.Evaluated) > 0 {
+		coverage.OwnCalls = int64(w.calls)
+	}
+	return coverage
+}
+
+// orderGrants renumbers a resource's grants in the order in which they were made. A slow reply can make an older grant
+// the later belief. Tokens show that order, and without them the calls that brought the grants do.
 func (w *World) orderGrants(events []history.Event) {
 	renumbered := map[fence.GrantID]fence.GrantID{}
-	token := func(id fence.GrantID) fence.Token { return w.grants[id-1].token }
 	for _, r := range w.resources {
 		var believed []fence.GrantID
+		byToken := true
 		for i, g := range w.grants {
 			if g.resource == r {
 				believed = append(believed, fence.GrantID(i+1))
+				byToken = byToken && g.token != 0
 			}
 		}
-		made := slices.Clone(believed)
-		slices.SortStableFunc(made, func(a, b fence.GrantID) int { return cmp.Compare(token(a), token(b)) })
-		if len(made) > 0 && token(made[0]) != 0 {
-			for i, id := range made {
-				renumbered[id] = believed[i]
+		made := slices.SortedStableFunc(slices.Values(believed), func(a, b fence.GrantID) int {
+			if byToken {
+				return cmp.Compare(w.grants[a-1].token, w.grants[b-1].token)
 			}
+			return cmp.Compare(w.grants[a-1].served, w.grants[b-1].served)
+		})
+		for i, id := range made {
+			renumbered[id] = believed[i]
 		}
 	}
 	for i := range events {

@@ -1,10 +1,14 @@
 package bubble
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
+	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
+	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
@@ -34,34 +38,24 @@ func (r Rerun) String() string {
 	return fmt.Sprintf("failed again %d of %d; %s", r.Failed, r.Tries, r.Difference)
 }
 
-func (s *search) rerun(first *outcome, name invariants.Name) Rerun {
-	r := Rerun{First: first.history}
+func (s *subject) rerun(f *sim.Failure) Rerun {
+	r := Rerun{First: s.failed[f.Seed]}
 	for range rerunTries {
-		o := s.run(first.driver)
-		if s.halted() {
+		again := search.RunOf(context.Background(), s, f.Seed)
+		if again.Err != nil || s.hang != nil {
 			break
 		}
 		r.Tries++
-		if o.violation(name) != nil {
+		if slices.ContainsFunc(again.Broken, func(v invariants.Violation) bool { return v.Invariant == f.Invariant }) {
 			r.Failed++
 		}
-		if d := difference(first.history, o.history); d == "" {
+		if d := difference(r.First, again.History); d == "" {
 			r.Same++
 		} else if r.Difference == "" {
 			r.Difference = d
 		}
 	}
 	return r
-}
-
-// untilBroken gives a replay several tries, since one that passes may owe that to
-// a choice of Go's own.
-func (s *search) untilBroken(d driver) *outcome {
-	o := s.run(d)
-	for try := 1; try < rerunTries && len(o.broken) == 0 && !o.cutOff && !s.halted(); try++ {
-		o = s.run(d)
-	}
-	return o
 }
 
 // difference describes the first event at which two histories differ, or is "".

@@ -1,10 +1,12 @@
 package bubble
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 
+	"github.com/fencesim/fencesim/internal/search/watchdog"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -21,8 +23,9 @@ type Resource struct {
 	checks fence.Checks
 	store  *fence.Store
 	stamps uint32
-	// seen is the record that each process last read or wrote.
-	seen map[*Process]fence.Record
+	// seen is the record that each process last read or wrote, and seenBy that of each goroutine that has read it.
+	seen   map[*Process]fence.Record
+	seenBy map[string]fence.Record
 	// users are the processes that have worked on it or tried to write it.
 	users map[*Process]bool
 }
@@ -47,7 +50,7 @@ func (w *World) Resource(name string, checks fence.Checks) *Resource {
 	}
 	r := &Resource{
 		w: w, id: fence.Resource(len(w.resources)), name: name, checks: checks, store: fence.NewStore(1, checks, nil),
-		seen: map[*Process]fence.Record{}, users: map[*Process]bool{},
+		seen: map[*Process]fence.Record{}, seenBy: map[string]fence.Record{}, users: map[*Process]bool{},
 	}
 	w.resources = append(w.resources, r)
 	w.setup.Resources, w.setup.Keys = append(w.setup.Resources, history.ResourceInfo{Name: name}), append(w.setup.Keys, name)
@@ -59,12 +62,15 @@ type grant struct {
 	holder   *Process
 	resource *Resource
 	token    fence.Token
+	// served is the arrival of the call that is taken to have made it.
+	served int
 }
 
 // Believe records that p has been told that it holds r, and letGo that it has
 // stopped thinking so. The token is zero if the lock gives none. Until p believes
 // anew, its reads and writes with that token, or with none, are judged as made
-// under this grant.
+// under this grant. With no token, the grant is taken to have been made when the
+// latest call that succeeded for p was served, so call Believe right after that.
 func (p *Process) Believe(r *Resource, token fence.Token) (letGo func()) {
 	w := p.w
 	w.mu.Lock()
@@ -114,8 +120,9 @@ func (r *Resource) Read(ctx context.Context, p *Process, token fence.Token) (int
 	return record.Value.Data, err
 }
 
-// Write is a call from p that replaces the value. It is taken to be based on the
-// record that p last read or wrote, whose version it carries if r checks versions.
+// Write is a call from p that replaces the value. It is taken to be based on the record that
+// this goroutine last read or wrote or, if it has never read r, on the one that p last did.
+// It carries that record's version if r checks versions.
 func (r *Resource) Write(ctx context.Context, p *Process, token fence.Token, value int64) error {
 	e, basis := r.prepare(history.Wrote, p, token)
 	envelope := fence.Envelope{Token: token}
@@ -145,7 +152,11 @@ func (r *Resource) prepare(kind history.Kind, p *Process, token fence.Token) (hi
 		e.State = history.Claimed
 		w.emit(e)
 	}
-	return r.event(kind, p, id, token), r.seen[p]
+	basis, hasRead := r.seenBy[watchdog.GoroutineID()]
+	if !hasRead {
+		basis = r.seen[p]
+	}
+	return r.event(kind, p, id, token), basis
 }
 
 func (r *Resource) call(ctx context.Context, p *Process, operation string, e history.Event, apply func() (fence.Record, fence.Refusal)) (fence.Record, error) {
@@ -168,6 +179,10 @@ func (r *Resource) call(ctx context.Context, p *Process, operation string, e his
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		r.seen[p] = record
+		goroutine := watchdog.GoroutineID()
+		if _, hasRead := r.seenBy[goroutine]; hasRead || e.Kind == history.Read {
+			r.seenBy[goroutine] = record
+		}
 	}
 	return record, err
 }
@@ -192,6 +207,6 @@ func (w *World) grantOf(p *Process, r *Resource, token fence.Token) fence.GrantI
 }
 
 func (w *World) newGrant(p *Process, r *Resource, token fence.Token) fence.GrantID {
-	w.grants = append(w.grants, grant{p, r, token})
+	w.grants = append(w.grants, grant{p, r, token, cmp.Or(p.lastServed, w.arrivals)})
 	return fence.GrantID(len(w.grants))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/saved"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports"
@@ -57,24 +58,8 @@ func (r *Result) String() string {
 	}
 	for i, rerun := range r.Reruns {
 		if !rerun.Exact() && rerun.First != r.Broken[i].History {
-			b.WriteString(gotest.Advice("The run of seed "+r.Broken[i].Seed+" as it was found", gotest.Told(rerun.First, -1)...))
+			b.WriteString(gotest.Advice("The run of seed "+r.Broken[i].Seed+" as it was found", saved.Told(rerun.First, -1)...))
 		}
 	}
 	return b.String()
-}
-
-// retell is the report of one run.
-func (s *search) retell(o *outcome, seed string) string {
-	r := &sim.Replayed{
-		Scenario: spec.Scenario{Name: s.t.Name()}, Seed: seed, Verdict: sim.Holds,
-		Checked: o.checked, Broken: o.broken, History: o.history, Digest: o.history.Digest(),
-	}
-	if len(o.broken) > 0 {
-		r.Verdict = sim.Broken
-	} else if o.cutOff {
-		r.Verdict, r.Reasons = sim.Inconclusive, []string{"the run did not end within " + text.Count(maxCalls, "call")}
-	}
-	var b strings.Builder
-	_ = reports.ReplayText(&b, r, reports.Style{}) // a Builder takes every write
-	return "\n" + b.String()
 }

@@ -11,7 +11,9 @@ import (
 	"testing/cryptotest"
 	"testing/synctest"
 
+	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/search/watchdog"
+	"github.com/fencesim/fencesim/invariants"
 )
 
 // takeGlobals lets runs seed the global sources of randomness, until the test ends.
@@ -32,11 +34,13 @@ func seedMathRand(seed uint64) {
 }
 
 // play makes one run in a new bubble, on a goroutine that it can abandon.
-func (p *plan) play(t *testing.T, d driver) (*outcome, error) {
-	w := &World{plan: p, record: record{texts: map[string]int32{}}}
+func (p *plan) play(t *testing.T, c search.Choices) (*outcome, error) {
+	w := &World{plan: p, record: record{
+		texts: map[string]int32{}, evaluated: map[invariants.Name]int64{}, harmless: map[int]bool{},
+	}}
 	// Outside the bubble, so that an abandoned run that does end cannot reset them under a later one.
-	seedMathRand(d.random)
-	cryptotest.SetGlobalRandom(t, d.random)
+	seedMathRand(c.Random)
+	cryptotest.SetGlobalRandom(t, c.Random)
 	ended := make(chan any, 1)
 	go func() {
 		defer func() { ended <- recover() }() // synctest panics if goroutines remain
@@ -44,7 +48,7 @@ func (p *plan) play(t *testing.T, d driver) (*outcome, error) {
 			done := make(chan struct{})
 			go func() { // of its own, in case the user's code calls Goexit on it
 				defer close(done)
-				w.schedule(d)
+				w.schedule(c)
 			}()
 			<-done
 		})
@@ -56,31 +60,29 @@ func (p *plan) play(t *testing.T, d driver) (*outcome, error) {
 	bubble := w.bubble
 	w.mu.Unlock()
 	// The dump is taken without the lock, or a goroutine might be seen waiting for that.
-	var left dump
+	var left []goroutine
 	if stalled || panicked != nil {
-		left = dumpOf(bubble)
+		left = goroutinesOf(bubble)
 	}
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
 	case panicked != nil && !strings.HasPrefix(fmt.Sprint(panicked), "deadlock"):
-		return nil, fmt.Errorf("bubble: %v", panicked)
-	case w.err != nil && w.started:
-		return nil, fmt.Errorf("bubble: in the run of seed %s, %w", d.name, w.err)
+		return nil, fmt.Errorf("%v", panicked)
 	case w.err != nil:
-		return nil, fmt.Errorf("bubble: %w", w.err)
+		return nil, w.err
 	case w.serving != nil && (stalled || panicked != nil && !w.stopped):
-		return nil, fmt.Errorf("bubble: in the run of seed %s, the serve function of the call at %s never returned; it cannot sleep, wait or make a call",
-			d.name, w.serving.site())
+		return nil, fmt.Errorf("the serve function of the call at %s never returned; it cannot sleep, wait or make a call",
+			w.serving.site())
 	case stalled:
-		w.explainStall(left.goroutines, left.raw)
+		w.explainStall(left)
 	case panicked != nil && !w.started && !w.stopped:
-		return nil, errors.New("bubble: the setup function waits for ever; it should only build the world")
+		return nil, errors.New("the setup function waits for ever; it should only build the world")
 	case panicked != nil && !w.stopped && !w.cutOff:
-		w.explainLeftovers(left.goroutines, left.raw)
+		w.explainLeftovers(left)
 	}
-	o := w.judge(d)
+	o := w.judge()
 	o.littered, o.stalled = panicked != nil, stalled
 	return o, nil
 }

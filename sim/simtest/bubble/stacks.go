@@ -13,37 +13,47 @@ import (
 	"github.com/fencesim/fencesim/internal/search/watchdog"
 )
 
-// The text of a stack dump is no stable interface. Whatever cannot be read here
-// is shown raw, and no verdict depends on it.
-
 const unknownSite = "an unknown place"
 
-type frame struct {
-	function, file string
-	line           int
-}
-
-// goroutine is one entry of a stack dump.
+// goroutine is one of a bubble's, as a stack dump shows it.
 type goroutine struct {
 	state, process string
 	// site is where the code under test stands, and origin where it was started.
 	site, origin string
+	// inside is the function of Go's own library that it has called, if that is more than a lock or a sleep.
+	inside string
 	// durable is set if synctest counts it as at rest, main if it is a process's
-	// first goroutine, and calling if it waits in Call.
-	durable, main, calling bool
+	// first goroutine, calling if it waits in Call, and ours if it is the scheduler.
+	durable, main, calling, ours bool
 }
 
-func (g *goroutine) busy() bool {
-	return (g.state == "running" || g.state == "runnable") && g.site != unknownSite
+func (g *goroutine) busy() bool { return g.state == "running" || g.state == "runnable" }
+
+// name says which goroutine it is, as the subject of a sentence.
+func (g *goroutine) name() string {
+	switch {
+	case g.main:
+		return g.process
+	case g.origin == unknownSite:
+		return "A goroutine of " + cmp.Or(g.process, "the code under test")
+	}
+	return "The goroutine that " + cmp.Or(g.process, "the code under test") + " started at " + g.origin
 }
 
-func (g *goroutine) owner() string { return cmp.Or(g.process, "The code under test") }
+// where says where it stands.
+func (g *goroutine) where() string {
+	switch {
+	case g.inside == "":
+		return "at " + g.site
+	case g.site == unknownSite:
+		return "inside " + g.inside
+	}
+	return "at " + g.site + ", inside " + g.inside + ","
+}
 
 var (
 	bubblePattern  = regexp.MustCompile(`synctest bubble \d+`)
-	statePattern   = regexp.MustCompile(`^goroutine [^\[]*\[([^,\]]*)`)
 	processPattern = regexp.MustCompile(`"` + processLabel + `": ("(?:[^"\\]|\\.)*")`)
-	framePattern   = regexp.MustCompile(`(?m)^(created by )?(\S.*?)(?:\([^()]*\)| in goroutine \d+)?\n\t(.+):(\d+)`)
 
 	ownPackage = reflect.TypeFor[Config]().PkgPath()
 	adapters   = strings.TrimSuffix(ownPackage, "sim/simtest/bubble") + "adapters/"
@@ -60,65 +70,51 @@ func ownBubble() string {
 	return bubblePattern.FindString(string(head[:runtime.Stack(head[:], false)]))
 }
 
-// dump has the goroutines of one bubble, in an order that does not depend on Go's
-// scheduler, and the text of them all.
-type dump struct {
-	goroutines []goroutine
-	raw        string
-}
-
-func dumpOf(bubble string) dump {
-	raw := watchdog.Stacks()
-	var all []goroutine
-	for stack := range strings.SplitSeq(raw, "\n\n") {
-		head, _, _ := strings.Cut(stack, "\n")
-		state := statePattern.FindStringSubmatch(head)
-		if state == nil || bubble == "" || bubblePattern.FindString(head) != bubble {
+// goroutinesOf lists the goroutines of one bubble, in an order that does not depend on Go's scheduler.
+func goroutinesOf(bubble string) (all []goroutine) {
+	for _, dumped := range watchdog.Goroutines() {
+		if bubble == "" || bubblePattern.FindString(dumped.Head) != bubble {
 			continue
 		}
-		frames, creator := parseFrames(stack)
 		g := goroutine{
-			state: state[1], durable: strings.Contains(state[1], "(durable)"), site: userSite(frames), origin: userSite(creator),
-			main: strings.Contains(stack, ownPackage+".(*Process).run("), calling: strings.Contains(stack, ownPackage+".(*Process).call("),
+			state:   dumped.State,
+			site:    userSite(dumped.Frames),
+			origin:  userSite(dumped.Creator),
+			inside:  libraryCall(dumped.Frames),
+			durable: strings.Contains(dumped.State, "(durable)"),
+			main:    strings.Contains(dumped.Text, ownPackage+".(*Process).run("),
+			calling: strings.Contains(dumped.Text, ownPackage+".(*Process).call("),
+			ours:    strings.Contains(dumped.Text, ownPackage+".(*plan).play.") || strings.Contains(dumped.State, "synctest"),
 		}
-		if label := processPattern.FindStringSubmatch(head); label != nil {
+		if label := processPattern.FindStringSubmatch(dumped.Head); label != nil {
 			g.process, _ = strconv.Unquote(label[1])
 		}
 		all = append(all, g)
 	}
+	// Those that stand in the user's code come first.
+	unplaced := func(g goroutine) string { return strconv.FormatBool(g.site == unknownSite) }
 	slices.SortFunc(all, func(a, b goroutine) int {
-		return cmp.Or(cmp.Compare(a.process, b.process), cmp.Compare(a.site, b.site), cmp.Compare(a.origin, b.origin))
+		return cmp.Or(cmp.Compare(unplaced(a), unplaced(b)), cmp.Compare(a.process, b.process),
+			cmp.Compare(a.site, b.site), cmp.Compare(a.origin, b.origin), cmp.Compare(a.inside, b.inside))
 	})
-	return dump{all, raw}
+	return all
 }
 
-func parseFrames(stack string) (frames, creator []frame) {
-	for _, m := range framePattern.FindAllStringSubmatch(stack, -1) {
-		line, _ := strconv.Atoi(m[4])
-		if f := (frame{m[2], m[3], line}); m[1] != "" {
-			creator = append(creator, f)
-		} else {
-			frames = append(frames, f)
-		}
-	}
-	return frames, creator
-}
-
-func framesOf(stack []uintptr) (list []frame) {
+func framesOf(stack []uintptr) (list []watchdog.Frame) {
 	frames := runtime.CallersFrames(stack)
 	for more := true; more; {
 		var f runtime.Frame
 		f, more = frames.Next()
-		list = append(list, frame{f.Function, f.File, f.Line})
+		list = append(list, watchdog.Frame{Function: f.Function, File: f.File, Line: f.Line})
 	}
 	return list
 }
 
 // panicSite is where the first panic on a stack was raised, even if it was raised again since.
 func panicSite(stack []byte) string {
-	frames, _ := parseFrames(string(stack))
+	frames := watchdog.Parse(string(stack)).Frames
 	for i, f := range slices.Backward(frames) {
-		if f.function == "panic" {
+		if f.Function == "panic" {
 			return userSite(frames[i:])
 		}
 	}
@@ -126,20 +122,38 @@ func panicSite(stack []byte) string {
 }
 
 // userSite is the innermost frame that is neither Go's nor ours.
-func userSite(frames []frame) string {
+func userSite(frames []watchdog.Frame) string {
 	for _, f := range frames {
-		ours := strings.HasPrefix(f.function, ownPackage+".") || strings.HasPrefix(f.function, adapters)
-		if !isStandard(f.file) && (!ours || strings.HasSuffix(f.file, "_test.go")) {
-			return path.Base(f.file) + ":" + strconv.Itoa(f.line)
+		ours := strings.HasPrefix(f.Function, ownPackage+".") || strings.HasPrefix(f.Function, adapters)
+		if !isStandard(f) && (!ours || strings.HasSuffix(f.File, "_test.go")) {
+			return place(f)
 		}
 	}
 	return unknownSite
 }
 
-func isStandard(file string) bool {
-	if standard != "" {
-		return strings.HasPrefix(file, standard)
+func place(f watchdog.Frame) string { return path.Base(f.File) + ":" + strconv.Itoa(f.Line) }
+
+// libraryCall names the outermost of the standard library's frames at the top of a stack, or is "".
+func libraryCall(frames []watchdog.Frame) (call string) {
+	for _, f := range frames {
+		if !isStandard(f) {
+			break
+		}
+		top, _, _ := strings.Cut(strings.ReplaceAll(f.Function, ".", "/"), "/")
+		if !slices.Contains([]string{"runtime", "internal", "sync", "time", "testing"}, top) {
+			call = f.Function + " (" + place(f) + ")"
+		}
 	}
-	top, _, _ := strings.Cut(file, "/")
-	return slices.Contains([]string{"runtime", "internal", "sync", "time", "context", "testing", "os", "net", "io", "bufio", "syscall"}, top)
+	return call
+}
+
+func isStandard(f watchdog.Frame) bool {
+	if standard != "" {
+		return strings.HasPrefix(f.File, standard)
+	}
+	top, _, _ := strings.Cut(f.File, "/")
+	return slices.Contains([]string{
+		"runtime", "internal", "sync", "time", "context", "testing", "os", "net", "io", "bufio", "syscall", "database",
+	}, top)
 }

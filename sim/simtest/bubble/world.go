@@ -8,11 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/fencesim/fencesim/faults"
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
-	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
@@ -35,15 +34,19 @@ type World struct {
 	store     *Service
 	declared  []invariants.Name
 
-	chooser
-	queue   scheduler.Queue
+	// kernel has a node for each process and service. Time itself is the bubble's. Its BusyUntil is when the processes
+	// have been told to stop and every fault has healed.
+	kernel   kernel.Kernel
+	recorder *story.Recorder
+	// failsBeforeReply lets a service fail over between applying a request and answering it.
+	failsBeforeReply bool
+	// actions has the code of each queued event.
 	actions []func()
 	// fresh has the calls that the scheduler has yet to see, and inFlight those
 	// that it has sent and not answered.
-	fresh, inFlight []*call
-	serving         *call
-	// calmAt is when the processes have been told to stop and every fault has healed.
-	calmAt                      time.Duration
+	fresh, inFlight             []*call
+	serving                     *call
+	arrivals                    int
 	started, stopped, abandoned bool
 
 	record
@@ -58,8 +61,9 @@ type Process struct {
 	main   func(context.Context, *Process)
 	cancel context.CancelFunc
 	// visits counts its calls on each route.
-	visits map[int32]uint32
-	links  map[*Service]*faults.Network
+	visits map[route]uint32
+	// lastServed is the arrival of the latest call that a service has answered it without an error.
+	lastServed int
 	// Its messages wait until heldUntil, and its deadlines until frozenUntil.
 	heldUntil, frozenUntil time.Duration
 	// refused counts the calls with a dead context that it made at refusedAt.
@@ -77,9 +81,7 @@ func (w *World) Process(name string, main func(ctx context.Context, p *Process))
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	actor := w.addActor(history.ActorInfo{Name: name, Role: history.Worker, Workflow: narrate.Unmodified})
-	w.processes = append(w.processes, &Process{
-		w: w, name: name, actor: actor, main: main, visits: map[int32]uint32{}, links: map[*Service]*faults.Network{},
-	})
+	w.processes = append(w.processes, &Process{w: w, name: name, actor: actor, main: main, visits: map[route]uint32{}})
 }
 
 // Name is the name that the process was given.
@@ -97,11 +99,13 @@ func (w *World) note(by history.Actor, sentence string) {
 // Service is a simulated server. It has a clock and can fail; its state and its
 // behaviour are in the functions that are given to [Call].
 type Service struct {
-	w         *World
-	name      string
-	actor     history.Actor
-	clock     scheduler.Clock
-	downUntil time.Duration
+	w     *World
+	name  string
+	actor history.Actor
+	// latestArrival is the highest serial among the calls that have reached it.
+	latestArrival int
+	// unreadSkews has the keys in record.harmless of the changes to its clock since that was last read.
+	unreadSkews []int
 }
 
 // Service adds a service.
@@ -121,7 +125,11 @@ func (w *World) addService(name string, role history.Role) *Service {
 func (s *Service) Now() time.Time {
 	s.w.mu.Lock()
 	defer s.w.mu.Unlock()
-	return s.w.epoch.Add(s.clock.Read(s.w.now()))
+	for _, skew := range s.unreadSkews {
+		delete(s.w.harmless, skew)
+	}
+	s.unreadSkews = nil
+	return s.w.epoch.Add(s.w.kernel.Nodes[s.actor].Clock.Read(s.w.now()))
 }
 
 // Note adds a sentence to the story of the run.
@@ -139,19 +147,24 @@ func (w *World) Invariant(name invariants.Name) *Rule {
 	}
 	if !slices.Contains(w.declared, name) {
 		w.declared = append(w.declared, name)
+		w.evaluated[name] = 0
 	}
 	return &Rule{name}
 }
 
 // Require records that p breaks the invariant, here and now, unless ok. The rest says what is wrong.
+// Call it also where the invariant holds: a search in which it is never called is inconclusive.
 func (r *Rule) Require(p *Process, ok bool, format string, args ...any) {
-	if ok {
-		return
+	var why string
+	if !ok {
+		why = fmt.Sprintf(format, args...)
 	}
-	why := fmt.Sprintf(format, args...)
 	p.w.mu.Lock()
 	defer p.w.mu.Unlock()
-	p.w.violate(r.name, p.actor, why)
+	p.w.evaluated[r.name]++
+	if !ok {
+		p.w.violate(r.name, p.actor, why)
+	}
 }
 
 func (w *World) addActor(info history.ActorInfo) history.Actor {
@@ -164,6 +177,7 @@ func (w *World) addActor(info history.ActorInfo) history.Actor {
 		w.misuse("two processes or services are called %q (the resources' service is %q); rename one", info.Name, storeName)
 	}
 	w.setup.Actors = append(w.setup.Actors, info)
+	w.kernel.Nodes = append(w.kernel.Nodes, kernel.Node{})
 	return history.Actor(len(w.setup.Actors) - 1)
 }
 

@@ -107,7 +107,7 @@ func join(parts []jsonreport.Searched, allowCommands bool) (whole jsonreport.Sea
 	return whole, nil
 }
 
-// retell gives a failure the history that its shard left out.
+// retell gives a failure, and its remedies, the histories that its shard left out.
 func retell(f *sim.Failure, allowCommands bool) error {
 	run, err := sim.Replay(f.Story, sim.Options{AllowCommands: allowCommands})
 	if err != nil {
@@ -117,6 +117,18 @@ func retell(f *sim.Failure, allowCommands bool) error {
 	if i < 0 {
 		return fmt.Errorf("a shard's story does not break %s here; merge with the release of simrun that the shards ran", f.Invariant)
 	}
-	f.History, f.Event = run.History, run.Broken[i].Event
+	f.History = run.History
+	f.Event = run.Broken[i].Event
+	for i := range f.Remedies {
+		remedy := &f.Remedies[i]
+		if remedy.Story == nil {
+			continue
+		}
+		after, err := sim.Replay(*remedy.Story, sim.Options{AllowCommands: allowCommands})
+		if err != nil {
+			return err
+		}
+		remedy.History = after.History
+	}
 	return nil
 }

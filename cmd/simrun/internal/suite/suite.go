@@ -13,8 +13,9 @@ import (
 
 	"github.com/fencesim/fencesim/internal/durations"
 	"github.com/fencesim/fencesim/internal/host/command"
-	"github.com/fencesim/fencesim/internal/saved"
+	"github.com/fencesim/fencesim/internal/measured"
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -41,6 +42,30 @@ func (e Entry) Line(key string) int {
 		return 0
 	}
 	return e.file.Line(key)
+}
+
+// States reports whether the entry's file gives a key. A built-in is taken to give them all.
+func (e Entry) States(key string) bool { return e.file == nil || e.file.States(key) }
+
+// Inputs lists the files that the scenario reads besides its own: its durations, and whatever its commands name.
+func (e Entry) Inputs() (paths []string) {
+	in := func(dir, path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	}
+	for _, d := range measured.In(&e.Scenario) {
+		source := strings.TrimSuffix(strings.TrimPrefix(d.String(), "file("), ")")
+		path, _, _ := durations.ParseSource(source) // it has been read
+		paths = append(paths, in(filepath.Dir(e.Source), path))
+	}
+	for _, c := range e.Scenario.Commands() {
+		for _, arg := range c.Args {
+			paths = append(paths, in(c.Dir, arg))
+		}
+	}
+	return paths
 }
 
 // Locate gives an error about the scenario its place.
@@ -153,19 +178,9 @@ type failure struct {
 }
 
 func (c *collector) first(path string) bool {
-	resolved := realPath(path)
+	resolved := textfile.RealPath(path)
 	defer func() { c.seen[resolved] = true }()
 	return !c.seen[resolved]
-}
-
-func realPath(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 func (c *collector) add(found string, e Entry, err error) {
@@ -174,12 +189,8 @@ func (c *collector) add(found string, e Entry, err error) {
 		return
 	}
 	c.entries = append(c.entries, e)
-	for _, d := range saved.Measured(&e.Scenario) {
-		path, _, _ := durations.ParseSource(strings.TrimSuffix(strings.TrimPrefix(d.String(), "file("), ")")) // it has been read
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(e.Source), path)
-		}
-		c.data[realPath(path)] = true
+	for _, path := range e.Inputs() {
+		c.data[textfile.RealPath(path)] = true
 	}
 }
 
@@ -201,7 +212,7 @@ func (c *collector) folder(dir string) {
 		case err == nil && !info.Mode().IsRegular():
 		case slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) && c.first(path):
 			e, err := openFile(path)
-			c.add(realPath(path), e, err)
+			c.add(textfile.RealPath(path), e, err)
 		}
 	}
 }

@@ -4,6 +4,7 @@
 package gotest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -12,7 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/sim"
 )
 
 // The environment variables.
@@ -21,6 +24,9 @@ const (
 	RunsVar     = "FENCESIM_RUNS"
 	ReplayVar   = "FENCESIM_REPLAY"
 	PatienceVar = "FENCESIM_PATIENCE"
+	TimeVar     = "FENCESIM_TIME"
+	ShardVar    = "FENCESIM_SHARD"
+	ReportsVar  = "FENCESIM_REPORTS"
 )
 
 // Env is what the environment asks for. A zero field asks for nothing.
@@ -28,6 +34,10 @@ type Env struct {
 	// Seed starts the search, and Replay names the only run to make.
 	Seed, Replay string
 	Runs         int64
+	Time         time.Duration
+	Shard        sim.Shard
+	// Reports is the folder for pages and JUnit XML.
+	Reports string
 	// Patience is negative if the watchdog is turned off.
 	Patience time.Duration
 }
@@ -41,6 +51,19 @@ func ReadEnv() (env Env, err error) {
 			return env, fmt.Errorf("%s is %q; give a whole number of runs, 1 or more", RunsVar, runs)
 		}
 	}
+	env.Reports = os.Getenv(ReportsVar)
+	if limit := os.Getenv(TimeVar); limit != "" {
+		env.Time, err = time.ParseDuration(limit)
+		if err != nil || env.Time <= 0 {
+			return env, fmt.Errorf("%s is %q; give a length of time such as 30s", TimeVar, limit)
+		}
+	}
+	if shard := os.Getenv(ShardVar); shard != "" {
+		env.Shard, err = search.ParseShard(shard)
+		if err != nil {
+			return env, fmt.Errorf("%s: %w", ShardVar, err)
+		}
+	}
 	switch patience := os.Getenv(PatienceVar); patience {
 	case "":
 	case "off":
@@ -51,6 +74,17 @@ func ReadEnv() (env Env, err error) {
 		}
 	}
 	return env, nil
+}
+
+// Override puts what the environment asks of a search in the place of what its test does. A time with no number of
+// runs is the whole budget.
+func (env Env) Override(seed *string, runs *int64, limit *time.Duration, shard *sim.Shard) {
+	*seed = cmp.Or(env.Seed, *seed)
+	if env.Runs > 0 || env.Time > 0 {
+		*runs = env.Runs
+	}
+	*limit = env.Time
+	*shard = env.Shard
 }
 
 // Command runs the named test and no other, from anywhere in its module. With

@@ -1,11 +1,17 @@
 package gotest
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
-	"github.com/fencesim/fencesim/internal/story/narrate"
-	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/internal/atomicfile"
+	"github.com/fencesim/fencesim/reports"
+	"github.com/fencesim/fencesim/sim"
 )
 
 // Advice is a paragraph to follow a report.
@@ -13,10 +19,31 @@ func Advice(heading string, lines ...string) string {
 	return "\n  " + heading + "\n    " + strings.Join(lines, "\n    ") + "\n"
 }
 
-// Told is a run's story as plain lines, up to an event, or whole if upTo is negative.
-func Told(h *history.History, upTo int) (lines []string) {
-	for _, l := range narrate.Story(h, upTo) {
-		lines = append(lines, fmt.Sprintf("%9s  %s", narrate.Time(l.At), l.Text))
+// ReplayReport is the text of one run.
+func ReplayReport(r *sim.Replayed) string {
+	var b strings.Builder
+	_ = reports.ReplayText(&b, r, reports.Style{}) // a Builder takes every write
+	return b.String()
+}
+
+// WriteReports writes a test's page and its JUnit XML, if the environment names a folder for them.
+func (env Env) WriteReports(test string, result reports.Searched) error {
+	if env.Reports == "" {
+		return nil
 	}
-	return lines
+	if err := os.MkdirAll(env.Reports, 0o777); err != nil {
+		return fmt.Errorf("%s: %w", ReportsVar, err)
+	}
+	named := *result.Result
+	named.Scenario.Name = test
+	result.Result = &named
+	write := func(extension string, report func(io.Writer, []reports.Searched) error) error {
+		var b bytes.Buffer
+		if err := report(&b, []reports.Searched{result}); err != nil {
+			return err
+		}
+		// Tests of other packages can have the same name, and share the folder.
+		return atomicfile.Write(filepath.Join(env.Reports, safeName(test)+"-"+hash([]byte(packageUnderTest()))+extension), b.Bytes())
+	}
+	return errors.Join(write(".html", reports.HTML), write(".xml", reports.JUnit))
 }

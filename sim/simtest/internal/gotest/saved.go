@@ -11,7 +11,10 @@ import (
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/atomicfile"
-	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/measured"
+	"github.com/fencesim/fencesim/internal/saved"
+	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
@@ -55,16 +58,18 @@ func Saved(test string) (paths []string, err error) {
 	return paths, err
 }
 
-// Save writes a YAML body under some lines of comment, and returns the path. The
-// name comes from the body, so a new failure never takes the place of an old one.
-func Save(test, invariant string, comments []string, body []byte) (string, error) {
+// Save writes a failure in a test's folder, under a comment that tells its story and ends with some more lines. It
+// returns the path. The name comes from the content, so a new failure never takes the place of an old one.
+func Save(test string, f *sim.Failure, marshal func(spec.Scenario) ([]byte, error), more ...string) (string, error) {
+	body, err := marshal(measured.Detached(f.Story))
+	if err != nil {
+		return "", err
+	}
 	if err := os.MkdirAll(Dir(test), 0o777); err != nil {
 		return "", err
 	}
-	var file []byte
-	for _, line := range comments {
-		file = append(file, strings.TrimSpace("# "+text.Terminal(line))+"\n"...)
-	}
-	path := filepath.Join(Dir(test), safeName(invariant)+"-"+hash(body)+".yaml")
-	return path, atomicfile.Write(path, append(file, body...))
+	title := fmt.Sprintf("A failure of %s, found by %s.", f.Invariant, test)
+	header := saved.Header(title, f, append(more, "Replay it: "+Command(test, ""))...)
+	path := filepath.Join(Dir(test), safeName(string(f.Invariant))+"-"+hash(body)+".yaml")
+	return filepath.ToSlash(path), atomicfile.Write(path, append([]byte(header), body...))
 }

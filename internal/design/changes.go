@@ -1,0 +1,67 @@
+package design
+
+import (
+	"fmt"
+
+	"github.com/fencesim/fencesim/internal/search"
+	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/spec"
+	"github.com/fencesim/fencesim/sim/systems"
+)
+
+// CanBecome implements [search.Editable].
+func (d *Subject) CanBecome(s *spec.Scenario) bool { return systems.Allows(&d.info.Scenario, s) }
+
+// Changes implements [search.Editable]. It knows nothing of which change repairs what: each is tried.
+func (d *Subject) Changes(s *spec.Scenario) (all []search.Change) {
+	for i := range s.Targets {
+		for _, check := range spec.Check("").Values() {
+			if !s.Targets[i].Has(check) {
+				all = append(all, addCheck(s, i, check))
+			}
+		}
+	}
+	for _, c := range choicesOf(s) {
+		if c.applies && c.isRisky(s) && (!c.repairNeedsGroups || len(s.Groups) > 0) {
+			all = append(all, search.Change{Key: c.key, Phrase: "set " + c.key + ": " + c.safe, Apply: c.makeSafe})
+		}
+	}
+	if s.Contract == spec.Leased {
+		longer := min(s.Lease.TTL, scheduler.Never/4) * 4
+		all = append(all, search.Change{
+			Key:    "lease.ttl",
+			Phrase: "lengthen lease.ttl to " + text.Duration(longer),
+			Apply:  func(s *spec.Scenario) { s.Lease.TTL = longer },
+		})
+	}
+	for _, token := range systems.Tokens(s.Coordinator.System) {
+		if token != s.Coordinator.Token && token != spec.NoToken {
+			all = append(all, search.Change{
+				Key:    "coordinator.token",
+				Phrase: "set coordinator.token: " + string(token),
+				Apply:  func(s *spec.Scenario) { s.Coordinator.Token = token },
+			})
+		}
+	}
+	return all
+}
+
+func addCheck(s *spec.Scenario, target int, check spec.Check) search.Change {
+	phrase := fmt.Sprintf("add %s to %s.checks", check, targetKey(s, target))
+	if check == spec.CheckHighestToken {
+		phrase += ", with fenced reads"
+	}
+	return search.Change{Key: phrase, Phrase: phrase, Apply: func(s *spec.Scenario) {
+		t := &s.Targets[target]
+		t.Checks = append(t.Checks, check)
+		t.FencedReads = t.FencedReads || check == spec.CheckHighestToken
+	}}
+}
+
+func targetKey(s *spec.Scenario, i int) string {
+	if len(s.Targets) == 1 {
+		return "target"
+	}
+	return fmt.Sprintf("targets[%d]", i)
+}

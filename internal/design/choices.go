@@ -1,0 +1,99 @@
+package design
+
+import (
+	"fmt"
+
+	"github.com/fencesim/fencesim/sim/spec"
+	"github.com/fencesim/fencesim/sim/systems"
+)
+
+// choice is a key that has a safe value and others. A remedy gives it the safe one, and a look at the defaults that a
+// pass rests on gives it a risky one.
+type choice struct {
+	key, safe string
+	// applies is false where the key could change nothing.
+	applies bool
+	// repairNeedsGroups is set if the safe value helps only against a group of workers.
+	repairNeedsGroups bool
+
+	isRisky  func(*spec.Scenario) bool
+	makeSafe func(*spec.Scenario)
+	// makeRisky is nil if no team would have the risky value without knowing it.
+	makeRisky func(*spec.Scenario)
+}
+
+// prefer describes a key whose field has one safe value.
+func prefer[T comparable](key string, field func(*spec.Scenario) *T, safe T) choice {
+	return choice{
+		key:      key,
+		safe:     fmt.Sprint(safe),
+		applies:  true,
+		isRisky:  func(s *spec.Scenario) bool { return *field(s) != safe },
+		makeSafe: func(s *spec.Scenario) { *field(s) = safe },
+	}
+}
+
+// assume is prefer for a key whose safe value is a default that real systems often lack.
+func assume[T comparable](key string, field func(*spec.Scenario) *T, safe, risky T) choice {
+	c := prefer(key, field, safe)
+	c.makeRisky = func(s *spec.Scenario) { *field(s) = risky }
+	return c
+}
+
+func (c choice) where(applies bool) choice {
+	c.applies = applies
+	return c
+}
+
+type scenario = spec.Scenario
+
+// choicesOf lists the choices of a scenario, in the order in which remedies are tried.
+func choicesOf(s *spec.Scenario) (all []choice) {
+	for i := range s.Targets {
+		all = append(all, choicesOfTarget(s, i)...)
+	}
+	sends := s.Effects.Send != spec.NoEffects
+	return append(all,
+		assume("coordinator.keys", func(s *scenario) *spec.Keys { return &s.Coordinator.Keys }, spec.Canonical, spec.AsGiven),
+		assume("coordinator.failover", func(s *scenario) *spec.Failover { return &s.Coordinator.Failover }, spec.Durable, spec.Lossy),
+		prefer("read", func(s *scenario) *spec.ReadTime { return &s.Read }, spec.WithClaim).where(s.Lease.TouchOnReclaim),
+		assume("lease.owner", func(s *scenario) *spec.Owner { return &s.Lease.Owner }, spec.OwnerTask, spec.OwnerProcess).
+			where(s.TasksAtOnce > 1),
+		prefer("contract", func(s *scenario) *spec.Contract { return &s.Contract }, spec.Leased).where(s.Contract == spec.Lock),
+		prefer("retry.blind", func(s *scenario) *bool { return &s.Retry.Blind }, false),
+		assume("outcome", func(s *scenario) *spec.Outcome { return &s.Outcome }, spec.Verified, spec.AssumeFailed),
+		assume("cancel.release", func(s *scenario) *spec.CancelRelease { return &s.Cancel.Release }, spec.AfterStop, spec.AtOnce),
+		prefer("transaction.work_inside", func(s *scenario) *bool { return &s.Transaction.WorkInside }, false),
+		assume("transaction.isolation", func(s *scenario) *spec.Isolation { return &s.Transaction.Isolation },
+			spec.Serializable, spec.ReadCommitted),
+		assume("merge.strategy", func(s *scenario) *spec.MergeStrategy { return &s.Merge.Strategy }, spec.ByField, spec.BySummary),
+		assume("workflow.ledger", func(s *scenario) *bool { return &s.Workflow.Ledger }, true, false).where(len(s.Targets) > 1),
+		prefer("effects.send", func(s *scenario) *spec.Send { return &s.Effects.Send }, spec.Outbox).where(sends),
+		assume("effects.idempotency_keys", func(s *scenario) *bool { return &s.Effects.IdempotencyKeys }, true, false).where(sends),
+	)
+}
+
+func choicesOfTarget(s *spec.Scenario, i int) []choice {
+	t, key := &s.Targets[i], targetKey(s, i)+"."
+	precondition := assume(key+"require_precondition", func(s *scenario) *bool { return &s.Targets[i].RequirePrecondition }, true, false)
+	precondition.repairNeedsGroups = true
+	intents := prefer(key+"forgets_intents", func(s *scenario) *bool { return &s.Targets[i].ForgetsIntents }, false)
+	intents.makeRisky = func(s *spec.Scenario) {
+		s.Version = 2
+		s.Targets[i].ForgetsIntents = true
+	}
+	etag := prefer(key+"etag", func(s *scenario) *spec.ETag { return &s.Targets[i].ETag }, spec.UniqueETag)
+	etag.isRisky = func(s *spec.Scenario) bool { return systems.ETag(s.Targets[i]) != spec.UniqueETag }
+	etag.makeRisky = func(s *spec.Scenario) { s.Targets[i].ETag = spec.ContentETag }
+	return []choice{
+		assume(key+"fenced_reads", func(s *scenario) *bool { return &s.Targets[i].FencedReads }, true, false).
+			where(t.Has(spec.CheckHighestToken)),
+		precondition,
+		prefer(key+"idempotency_keys", func(s *scenario) *bool { return &s.Targets[i].IdempotencyKeys }, true),
+		intents,
+		assume(key+"guard", func(s *scenario) *spec.Guard { return &s.Targets[i].Guard }, spec.Atomic, spec.CheckThenAct).
+			where(t.Guard != spec.Adapter),
+		etag.where(systems.ETag(*t) != ""),
+		prefer(key+"replicas", func(s *scenario) *int { return &s.Targets[i].Replicas }, 1),
+	}
+}

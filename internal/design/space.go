@@ -1,0 +1,52 @@
+package design
+
+import (
+	"github.com/fencesim/fencesim/internal/model"
+	"github.com/fencesim/fencesim/internal/search"
+	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/invariants"
+	"github.com/fencesim/fencesim/sim/stats"
+)
+
+// NewSpace implements [search.Explorable].
+func (d *Subject) NewSpace() (search.Space, string) {
+	bounds, obstacle := d.plan.Bounds()
+	if bounds == nil {
+		return nil, obstacle
+	}
+	collector := stats.NewCollector(&d.plan.Setup)
+	return &space{model.NewExplorer(d.plan, bounds, collector), d.plan, bounds, collector}, ""
+}
+
+type space struct {
+	*model.Explorer
+	plan      *model.Plan
+	bounds    *model.Bounds
+	collector *stats.Collector
+}
+
+func (s *space) Found() map[invariants.Name][]search.Counterexample {
+	found := map[invariants.Name][]search.Counterexample{}
+	for name, paths := range s.Explorer.Found {
+		for _, c := range paths {
+			found[name] = append(found[name], search.Counterexample{Why: c.Why, Path: c.Path})
+		}
+	}
+	return found
+}
+
+func (s *space) Summary() search.Explored {
+	coverage, _ := s.collector.Take() // metrics are about time, which this search does not have
+	return search.Explored{
+		Bounds:   s.bounds.Phrases,
+		Subsumed: s.bounds.Subsumed,
+		Ends:     s.Ends,
+		Events:   s.Events,
+		Sum:      s.Sum,
+		Coverage: coverage,
+	}
+}
+
+func (s *space) Story(path []int32) ([]story.Step, bool) {
+	return model.NewExplorer(s.plan, s.bounds, nil).Story(path)
+}

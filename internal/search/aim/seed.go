@@ -1,0 +1,74 @@
+// Package aim finds races whose window is too narrow for a seed to hit by chance.
+//
+// It takes a run, and changes one choice in it: it adds a fault, or gives a wait another length. As that length grows,
+// some events of the run move and others stay. [Sweep] works out from the run's own history at which lengths two of
+// them change places, and makes a run on each side of every such point. So the number of runs depends on how many
+// orders of events there are, and not on how long any of them lasts.
+package aim
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// Size is how many workers and tasks a run has at most.
+type Size struct{ Workers, Tasks int }
+
+// Base is a run before any choice in it is changed. All of its tasks crowd on one resource.
+type Base struct {
+	Size Size
+	// Quiet is set for a run in which nothing unusual happens. Otherwise Number is the seed that drives it.
+	Quiet bool
+	// Number also picks the resource.
+	Number uint64
+}
+
+// Change is another answer to one question of a run: the Nth that is asked with a verb.
+type Change struct {
+	Verb    uint8
+	Nth     int32
+	Variant int32
+	Wait    time.Duration
+}
+
+// Seed names an aimed run. A zero Verb in its Change means that it is the base itself.
+type Seed struct {
+	Base
+	Change
+}
+
+// String gives the seed as "aimed:2x1.quiet0.11.3.0.25599000000": the size, the base, and the fields of the change.
+func (s Seed) String() string {
+	quiet := ""
+	if s.Quiet {
+		quiet = "quiet"
+	}
+	text := fmt.Sprintf("aimed:%dx%d.%s%d", s.Size.Workers, s.Size.Tasks, quiet, s.Number)
+	if s.Verb != 0 {
+		text += fmt.Sprintf(".%d.%d.%d.%d", s.Verb, s.Nth, s.Variant, s.Wait)
+	}
+	return text
+}
+
+var seedPattern = regexp.MustCompile(`^aimed:([1-9])x([1-9])\.(quiet)?(\d+)(?:\.(\d+)\.(\d+)\.(\d+)\.(\d+))?$`)
+
+// Parse reads what String writes, and reports false for any other text.
+func Parse(text string) (Seed, bool) {
+	match := seedPattern.FindStringSubmatch(text)
+	if match == nil {
+		return Seed{}, false
+	}
+	inRange := true
+	number := func(group, bits int) uint64 {
+		n, err := strconv.ParseUint("0"+match[group], 10, bits)
+		inRange = inRange && err == nil
+		return n
+	}
+	seed := Seed{
+		Base{Size: Size{int(number(1, 8)), int(number(2, 8))}, Quiet: match[3] != "", Number: number(4, 64)},
+		Change{uint8(number(5, 8)), int32(number(6, 31)), int32(number(7, 31)), time.Duration(number(8, 63))},
+	}
+	return seed, inRange
+}

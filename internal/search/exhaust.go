@@ -1,0 +1,106 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fencesim/fencesim/invariants"
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/results"
+)
+
+const (
+	defaultMaxMemory = 2 << 30
+	// bytesInState is the worst that a state costs: while the set of fingerprints
+	// grows, the old table and the new are both there.
+	bytesInState = 32
+)
+
+func (j *job) newSpace() (space Space, obstacle string) {
+	if subject, ok := j.subject.(Explorable); ok {
+		return subject.NewSpace()
+	}
+	return nil, "code whose state it cannot copy"
+}
+
+func (j *job) exhaust(ctx context.Context) (*tally, error) {
+	t := j.newTally(results.Exhaustive)
+	incomplete := func(about, why string) {
+		t.addDoubts(results.Doubt{Cause: results.Incomplete, About: about, Text: why})
+	}
+	space, obstacle := j.newSpace()
+	if space == nil {
+		incomplete("", "an exhaustive search cannot cover "+obstacle+"; use a seeded search")
+		return t, nil
+	}
+	const ranOut = " ran out before every state was seen; allow more, or use fewer workers, tasks or faults"
+	began, reported := time.Now(), time.Now()
+	states, complete := scheduler.Exhaust(space, func(states int) bool {
+		now := time.Now()
+		if j.Progress != nil && now.Sub(reported) >= progressEvery {
+			reported = now
+			j.Progress(results.Progress{States: int64(states), Broken: len(space.Found())})
+		}
+		switch {
+		case ctx.Err() != nil:
+			t.Interrupted = true
+		case j.Time > 0 && now.Sub(began) > j.Time:
+			incomplete("", "the time"+ranOut)
+		case int64(states)*bytesInState > cmp.Or(j.MaxMemory, defaultMaxMemory):
+			incomplete("", "the memory"+ranOut)
+		default:
+			return !j.FailFast || len(space.Found()) == 0
+		}
+		return false
+	})
+
+	seen := space.Summary()
+	t.States = int64(states)
+	t.Complete = complete
+	t.Bounds = seen.Bounds
+	t.Runs = seen.Ends
+	t.Events = seen.Events
+	t.Digest = history.Digest(scheduler.Mix(seen.Sum, uint64(states)))
+	t.Coverage = seen.Coverage
+	for _, f := range t.Faults {
+		if complete && !slices.Contains(seen.Subsumed, f) {
+			t.addDoubts(neverStruck(&t.Result, f)...)
+		}
+	}
+	for _, name := range t.Checked {
+		found := space.Found()[name]
+		if found == nil {
+			continue
+		}
+		f, err := j.witness(ctx, space, name, found)
+		switch {
+		case err != nil:
+			return nil, err
+		case f != nil:
+			t.Broken = append(t.Broken, *f)
+		default:
+			incomplete(string(name), fmt.Sprintf("%s breaks in the untimed model, but no run with this scenario's timings "+
+				"was found that does the same (%s)", name, found[0].Why))
+		}
+	}
+	return t, nil
+}
+
+// witness turns a path through the untimed model into a run with real timers.
+// Only such a run counts as a failure, since only that can be replayed.
+func (j *job) witness(ctx context.Context, space Space, name invariants.Name, found []Counterexample) (*results.Failure, error) {
+	r := j.newRunner(context.WithoutCancel(ctx), j.subject)
+	for _, c := range found {
+		steps, exact := space.Story(c.Path)
+		if run := r.run(storyChoices(j.info, steps, 0), 0); exact && run.violation(name) != nil {
+			f := &results.Failure{Invariant: name, Seed: pathSeed(c.Path), Digest: run.Digest, Count: 1}
+			return f, j.shrink(ctx, j.subject, f, steps, nil)
+		}
+	}
+	const budgets = 10
+	return j.helper(j.subject, j.Seed, budgets*DefaultRuns).find(ctx, name)
+}

@@ -1,0 +1,106 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/fencesim/fencesim/internal/search/seeds"
+	"github.com/fencesim/fencesim/invariants"
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/results"
+)
+
+// seeded makes seeded runs and aimed ones, until the budget is spent or enough says so.
+func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, error) {
+	base := seeds.Parse(j.Seed, string(j.Search))
+	t := j.newTally(results.Search(base.Search))
+	t.Budget = j.Runs
+	var halfTime, fullTime time.Time
+	if j.Time > 0 {
+		halfTime = time.Now().Add(j.Time / 2)
+		fullTime = time.Now().Add(j.Time)
+	}
+	sample := func() bool { return j.sample(base, t, enough, fullTime).run(ctx) }
+	aim := func() bool { return t.Search != results.Random && j.aim(ctx, base, t, enough, halfTime) }
+	phases := []func() (interrupted bool){sample, aim}
+	if j.Time > 0 {
+		phases = []func() bool{aim, sample} // or the seeded runs would leave no time
+	}
+	for _, phase := range phases {
+		if !t.Interrupted && !j.isOver(t, enough) {
+			t.Interrupted = phase()
+		}
+	}
+	switch {
+	case t.err != nil:
+		return nil, t.err
+	case t.Interrupted:
+		return t, nil // whoever stopped it does not want to wait for the self-check
+	}
+	j.doubtMeetings(t)
+	return t, j.selfCheck(ctx, t)
+}
+
+// sample is the work of a search's seeded runs.
+func (j *job) sample(base seeds.Seed, into *tally, enough func(*tally) bool, deadline time.Time) *batches {
+	runs, size := j.runsOfShard(), j.info.BatchSize
+	if j.Runs == 0 {
+		runs = math.MaxInt64 - size
+	}
+	b := &batches{job: j, total: (runs + size - 1) / size, into: into, enough: enough, deadline: deadline}
+	b.newWorker = func(ctx context.Context) func(int64) *tally {
+		r, source := j.newRunner(ctx, j.subject), j.subject.NewSeeded()
+		return func(n int64) *tally { return j.sampleBatch(r, source, base, n*size, min((n+1)*size, runs)) }
+	}
+	return b
+}
+
+// sampleBatch makes the shard's runs from first up to end.
+func (j *job) sampleBatch(r *runner, source *scheduler.Seeded, base seeds.Seed, first, end int64) *tally {
+	batch := &tally{}
+	for i := first; i < end && !j.isOver(batch, nil); i++ {
+		index := j.indexOf(i)
+		seed := base.Run(index)
+		run := r.run(j.seededChoices(source, seed), Counted)
+		if run.Err != nil {
+			batch.err = fmt.Errorf("in the run of seed %s, %w", seed, run.Err)
+			return batch
+		}
+		if run.Abandoned {
+			return nil
+		}
+		batch.Runs++
+		batch.Events += run.Events
+		// The digest is a sum, so that shards add up, and a search of one run has that run's.
+		if index == 0 {
+			batch.Digest += run.Digest
+		} else {
+			batch.Digest += history.Digest(scheduler.Mix(uint64(run.Digest), uint64(index)))
+		}
+		batch.observe(&run, seed.String, index, false, r.inexact)
+	}
+	batch.Unfinished = batch.cutOff
+	batch.Coverage, batch.Metrics = r.Counts()
+	return batch
+}
+
+func (j *job) seededChoices(source *scheduler.Seeded, seed seeds.Seed) Choices {
+	seed.Reset(source)
+	c := Choices{Source: source, Armed: source.Armed(), Random: seed.Number}
+	if j.info.OwnCode {
+		c.Seed = seed.String()
+	}
+	return c
+}
+
+// find searches until an invariant breaks, and returns nil if it does not.
+func (j *job) find(ctx context.Context, name invariants.Name) (*results.Failure, error) {
+	t, err := j.seeded(ctx, func(t *tally) bool { return failureOf(&t.Result, name) != nil })
+	if err != nil {
+		return nil, err
+	}
+	return failureOf(&t.Result, name), nil
+}

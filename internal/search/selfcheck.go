@@ -1,0 +1,68 @@
+package search
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fencesim/fencesim/internal/story/narrate"
+	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/sim/history"
+)
+
+// selfCheck makes a sample of a search's runs again, with new runners, and compares them.
+func (j *job) selfCheck(ctx context.Context, t *tally) error {
+	inexact, isInexact := j.subject.(Inexact)
+	runs := t.first
+	if !isInexact { // whose failures are reported with how well they repeat
+		for _, f := range t.Broken {
+			runs = append(runs, sampled{seed: f.Seed, digest: f.Digest})
+		}
+	}
+	runners := map[Subject]*runner{}
+	for _, first := range runs {
+		how, err := j.recipeOfPrinted(first.seed)
+		if err != nil {
+			return err
+		}
+		if runners[how.subject] == nil {
+			runners[how.subject] = j.newRunner(ctx, how.subject)
+		}
+		r := runners[how.subject]
+		switch again := r.run(how.choices(), 0); {
+		case again.Abandoned || again.Err != nil:
+			return again.Err
+		case isInexact:
+			inexact.Compare(first.history, again.History)
+		case again.Digest != first.digest:
+			return diverged("seed "+first.seed, func() *history.History { return r.run(how.choices(), Traced).History })
+		}
+	}
+	return nil
+}
+
+// diverged looks for the first event at which two tellings of one run differ.
+func diverged(what string, tell func() *history.History) error {
+	const (
+		tries  = 20
+		advice = "Take time and randomness from the simulator alone, and keep nothing from one run to the next"
+	)
+	first := tell()
+	for range tries {
+		again := tell()
+		for i := range max(len(first.Events), len(again.Events)) {
+			if i >= min(len(first.Events), len(again.Events)) || first.Events[i] != again.Events[i] {
+				return fmt.Errorf("%w: two runs of %s first differ at event %d:\n  once:  %s\n  again: %s\n%s",
+					ErrNotDeterministic, what, i+1, describe(first, i), describe(again, i), advice)
+			}
+		}
+	}
+	return fmt.Errorf("%w: the run of %s changed once, and then not in %d more tries; "+
+		"something is kept from one run to the next", ErrNotDeterministic, what, tries)
+}
+
+func describe(h *history.History, i int) string {
+	if i >= len(h.Events) {
+		return "the run has ended"
+	}
+	return text.Duration(h.Events[i].At) + "  " + narrate.Sentence(h, i)
+}
