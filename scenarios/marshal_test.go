@@ -52,6 +52,9 @@ func scramble(t *rapid.T, v reflect.Value) {
 		if c, ok := v.Addr().Interface().(*spec.Command); ok && (c.Dir != "" || len(c.Args) > 0) {
 			c.Dir = filepath.Join(".", c.Dir) // as the loader leaves it
 		}
+		if s, ok := v.Addr().Interface().(*spec.Scenario); ok && s.Version != 0 {
+			s.Version = 2
+		}
 		if r, ok := v.Addr().Interface().(*spec.Resource); ok && r.Text != "" {
 			r.Value = 0
 		}

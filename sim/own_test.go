@@ -137,6 +137,14 @@ func TestGuardedTurnsOnExclusiveWork(t *testing.T) {
 }
 
 // pings is a protocol that only calls a service, which setup may add to.
+// judged is pings with an invariant that holds, and is evaluated at the end of each run.
+func judged() sim.Parts {
+	return pings(func(w *sim.World, _ *sim.Service) {
+		mine := w.Invariant("mine")
+		w.Finally(func() { mine.Require(true, "") })
+	})
+}
+
 func pings(setup func(*sim.World, *sim.Service)) sim.Parts {
 	return sim.Parts{Setup: func(w *sim.World) {
 		locks := w.Service("locks", history.Coordinator)
@@ -150,12 +158,13 @@ func pings(setup func(*sim.World, *sim.Service)) sim.Parts {
 
 func TestCallsThatNothingJudgesDoNotHold(t *testing.T) {
 	searchOwn(t, calm, pings(func(*sim.World, *sim.Service) {}), sim.Inconclusive)
-	searchOwn(t, calm, pings(func(w *sim.World, _ *sim.Service) { w.Invariant("mine") }), sim.Holds)
+	searchOwn(t, calm, pings(func(w *sim.World, _ *sim.Service) { w.Invariant("mine") }), sim.Inconclusive)
+	searchOwn(t, calm, judged(), sim.Holds)
 }
 
 func TestFailoverOfOwnServices(t *testing.T) {
 	const failover = "faults: [{name: failover, rate: 0.5}]"
-	durable := pings(func(w *sim.World, _ *sim.Service) { w.Invariant("mine") })
+	durable := judged()
 	if r := searchOwn(t, "coordinator: {failover: lossy}, "+failover, durable, sim.Inconclusive); !strings.Contains(r.Reasons[0], "OnFailover") {
 		t.Error(r.Reasons)
 	}

@@ -24,7 +24,9 @@ func (d *Subject) Changes(s *spec.Scenario) (all []search.Change) {
 	}
 	for _, c := range choicesOf(s) {
 		if c.applies && c.isRisky(s) && (!c.repairNeedsGroups || len(s.Groups) > 0) {
-			all = append(all, search.Change{Key: c.key, Phrase: "set " + c.key + ": " + c.safe, Apply: c.makeSafe})
+			// Another contract is another design, with defaults of its own, and is best searched as a file of its own.
+			alone := c.key == "contract"
+			all = append(all, search.Change{Key: c.key, Phrase: "set " + c.key + ": " + c.safe, Apply: c.makeSafe, Alone: alone})
 		}
 	}
 	if s.Contract == spec.Leased {

@@ -30,7 +30,7 @@ func (p *Plan) longestFault(f history.Fault) time.Duration {
 	if !p.canInject(f) {
 		return 0
 	}
-	var longest time.Duration
+	longest := p.strikes.faults[f].Question.Longest
 	for _, size := range p.strikes.faults[f].Question.Waits {
 		longest = max(longest, size.At(story.Rarest))
 	}

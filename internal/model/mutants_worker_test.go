@@ -56,7 +56,7 @@ var workerMutants = []mutant{
 			return sound(w, p)
 		})},
 	{name: "budget-greater-for-greater-or-equal", catcher: invariants.BoundedRetry, on: leased,
-		bug: replace(stepJudgeAttempt, func(w *World, p *worker, sound code) step {
+		bug: replace(stepTryAgain, func(w *World, p *worker, sound code) step {
 			p.attempt--
 			defer func() { p.attempt++ }()
 			return sound(w, p)

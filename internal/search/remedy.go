@@ -88,7 +88,8 @@ func (a *adviser) extend(edits []edit) (longer []edit) {
 		changed := e.applyTo(a.info.Scenario)
 		for _, c := range a.subject.Changes(&changed) {
 			next := append(slices.Clone(e), c)
-			if !seen[next.key()] && !slices.ContainsFunc(e, func(made Change) bool { return made.Key == c.Key }) {
+			clashes := func(made Change) bool { return made.Key == c.Key || made.Alone || c.Alone }
+			if !seen[next.key()] && !slices.ContainsFunc(e, clashes) {
 				seen[next.key()] = true
 				longer = append(longer, next)
 			}

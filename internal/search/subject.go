@@ -147,6 +147,8 @@ type Change struct {
 	Key    string
 	Phrase string
 	Apply  func(*spec.Scenario)
+	// Alone keeps it out of remedies that make several changes.
+	Alone bool
 }
 
 // Explorable is a subject whose states may be few enough to visit them all.

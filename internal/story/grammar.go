@@ -130,7 +130,7 @@ func (f *form) pattern(variant, site string) pattern {
 		"{worker}", `(?P<worker>`+namePattern+`)`,
 		"{site}", `(?P<site>`+site+`)`,
 		"{message}", `(?P<reply>the reply to )?(?P<worker>`+namePattern+`)'s (?P<site>`+callPattern+`|\S+?)`,
-		"{variant} {time}", `(?P<variant>`+variant+`) (?P<wait>until .+?|-?[\d.]+ \pL+|\S+)`,
+		"{variant} {time}", `(?P<variant>`+variant+`) (?P<wait>until .+?|\S+ (?:is|reaches) \S+|-?[\d.]+ \pL+|\S+)`,
 		"{variant}", `(?P<variant>`+variant+`)`,
 		"{time}", wait,
 		"{for}", `(?:for |until )`+wait,

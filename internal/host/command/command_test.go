@@ -229,6 +229,7 @@ func TestTheSeedOfAFailureIsTheSameForAnyJobsAndReplays(t *testing.T) {
 func TestAFailureAfterTheSearchIsNotLost(t *testing.T) {
 	o := allowed
 	o.Runs = 20
+	o.Search = sim.Random // which makes no aimed runs, so that the next is the self-check's
 	if _, err := sim.Run(t.Context(), scenario(t, "crash-later", ""), o); err == nil || !strings.Contains(err.Error(), "checking or shrinking") {
 		t.Errorf("got %v", err)
 	}

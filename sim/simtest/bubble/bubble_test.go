@@ -90,7 +90,7 @@ func says(t *testing.T, report string, wants ...string) {
 
 func TestAnUnfencedWriteIsFoundShrunkAndExact(t *testing.T) {
 	r := bubble.Search(t, under(150, history.Delay), workers(fence.Checks{}, increment))
-	says(t, r.String(), "delay ", "'s write to store by ")
+	says(t, r.String(), "delay ", `'s "write" to store by `)
 	for _, name := range []invariants.Name{invariants.NoStaleApply, invariants.NoLostUpdate, invariants.TokenOrder} {
 		if !r.Broke(name) {
 			t.Errorf("%s was not broken", name)
@@ -168,7 +168,7 @@ func TestAFailureIsSavedAndRunsFirst(t *testing.T) {
 	check(true, workers(fenced, work), name+" no longer applies")
 
 	for body, want := range map[string]string{
-		"bubble: 2":           "this release reads",
+		"bubble: 3":           "this release reads",
 		"bubble: 1\nscrpt: x": "scrpt",
 		"bubble: 1\nscript: [delay A's write to store until B is done]": "give a length of time",
 		"bubble: 1\nscript: [postpone A's write to store]":              "unknown step",

@@ -35,6 +35,7 @@ func alone(main func(context.Context, *probe)) func(*bubble.World) {
 		p := &probe{service: w.Service("server"), rule: w.Invariant("own-rule")}
 		w.Process("A", func(ctx context.Context, process *bubble.Process) {
 			p.Process = process
+			p.rule.Require(process, true, "")
 			main(ctx, p)
 		})
 	}
@@ -221,7 +222,7 @@ func TestMistakesInTheTestAreErrors(t *testing.T) {
 		`are called "A"`:          func(w *bubble.World) { w.Service("A"); w.Process("A", idle) },
 		"after the run has begun": func(w *bubble.World) { w.Process("A", func(context.Context, *bubble.Process) { w.Service("late") }) },
 		"no built-in one has":     func(w *bubble.World) { w.Invariant("progress") },
-		`operation "go to"`:       serving("go to", func() {}),
+		"needs an operation":      serving("", func() {}),
 		"let time pass":           serving("get", func() { time.Sleep(time.Second) }),
 		"seed 1, the serve":       serving("get", func() { time.Sleep(time.Second) }),
 		"never returned":          serving("get", func() { select {} }),

@@ -2,6 +2,8 @@ package bubble_test
 
 import (
 	"context"
+	"database/sql"
+	"database/sql/driver"
 	"fmt"
 	"os"
 	"os/exec"
@@ -41,6 +43,13 @@ func marked(t *testing.T, source []byte, mark string) string {
 	return ""
 }
 
+// database connects at once, to nothing.
+type database struct{ driver.Conn }
+
+func (d database) Connect(context.Context) (driver.Conn, error) { return d, nil }
+func (database) Driver() driver.Driver                          { return nil }
+func (database) Close() error                                   { return nil }
+
 func TestMisbehaviourIsReportedWithItsSeedAndLine(t *testing.T) {
 	source, err := os.ReadFile("hangs_test.go")
 	if err != nil {
@@ -48,6 +57,13 @@ func TestMisbehaviourIsReportedWithItsSeedAndLine(t *testing.T) {
 	}
 	outside := make(chan struct{})
 	defer close(outside)
+	// This pool is outside the simulation, and its one connection is taken.
+	exhausted := sql.OpenDB(database{})
+	exhausted.SetMaxOpenConns(1)
+	background := t.Context()
+	if _, err := exhausted.Conn(background); err != nil {
+		t.Fatal(err)
+	}
 	var release atomic.Bool
 	for _, c := range []struct {
 		name, broken, says string
@@ -85,6 +101,14 @@ func TestMisbehaviourIsReportedWithItsSeedAndLine(t *testing.T) {
 		}},
 		{"outside channel", "no-hang", "outside the simulation", func(context.Context, *probe) {
 			<-outside // outside channel
+		}},
+		{"outside channel in a goroutine", "no-hang", "The goroutine that A started at hangs_test.go", func(context.Context, *probe) {
+			go func() {
+				<-outside // outside channel in a goroutine
+			}()
+		}},
+		{"pool of database/sql", "no-hang", "inside database/sql.(*DB).Conn", func(context.Context, *probe) {
+			_, _ = exhausted.Conn(background) // pool of database/sql
 		}},
 		{"spin", "no-hang", "A spun", func(context.Context, *probe) {
 			for start := time.Now(); time.Since(start) < time.Second && !release.Load(); { // spin

@@ -3,6 +3,7 @@ package bubble
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -66,7 +67,7 @@ func newSubject(t *testing.T, c Config, setup func(*World), nextSeed string) (*s
 	s := &subject{plan: newPlan(c, setup), t: t, tally: tally{failed: map[string]*history.History{}}}
 	quiet, err := s.play(t, search.Choices{Source: story.NewPlayer(nil, nil), Seed: nextSeed})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("in the run of seed %s, %w", nextSeed, err)
 	}
 	if quiet.stalled {
 		s.hang = quiet
