@@ -38,6 +38,8 @@ const (
 )
 
 // Network is the state of one worker's links. The zero value has all of them up.
+//
+// Deprecated: nothing uses it; the simulator keeps partitions in its kernel.
 type Network struct {
 	// cuts counts the partitions on each link, since they can overlap.
 	cuts [4]int16

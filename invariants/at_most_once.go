@@ -7,12 +7,15 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// atMostOnce: one intent takes effect once at each target, and once outside.
-var atMostOnce = monitor.Checker{
+// AtMostOnce requires that one intent takes effect once at each target, and once outside.
+const AtMostOnce Name = "at-most-once"
+
+var atMostOnce = Checker{
 	Name: string(AtMostOnce),
 	On:   onCommit(history.Effect),
 	Check: func(f *monitor.Facts, e *history.Event) string {
-		switch in := &f.Intents[e.Intent]; {
+		in := &f.Intents[e.Intent]
+		switch {
 		case e.Intent == 0:
 		case e.Kind == history.Effect:
 			if in.HadEffect {

@@ -8,8 +8,10 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// boundedHold: no transaction stays open past the scenario's max_hold.
-var boundedHold = monitor.Checker{
+// BoundedHold requires that no transaction stays open past the scenario's max_hold.
+const BoundedHold Name = "bounded-hold"
+
+var boundedHold = Checker{
 	Name: string(BoundedHold),
 	On:   []history.Kind{history.Ended, history.Settled},
 	Check: func(f *monitor.Facts, e *history.Event) string {
@@ -17,7 +19,8 @@ var boundedHold = monitor.Checker{
 			return heldTooLong(f, e.Actor, e)
 		}
 		for a := range f.Actors {
-			if why := heldTooLong(f, history.Actor(a), e); why != "" {
+			why := heldTooLong(f, history.Actor(a), e)
+			if why != "" {
 				return why
 			}
 		}
@@ -30,5 +33,6 @@ func heldTooLong(f *monitor.Facts, a history.Actor, e *history.Event) string {
 	if !f.Actors[a].InTransaction || f.Setup.MaxHold == 0 || held <= f.Setup.MaxHold {
 		return ""
 	}
-	return fmt.Sprintf("%s kept a transaction open for %s, and the limit is %s.", f.Name(a), text.Duration(held), text.Duration(f.Setup.MaxHold))
+	return fmt.Sprintf("%s kept a transaction open for %s, and the limit is %s.",
+		f.Name(a), text.Duration(held), text.Duration(f.Setup.MaxHold))
 }

@@ -7,14 +7,17 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// evidence: every accepted write can be traced to its intent, version, token,
-// release and result, where its contract has them.
-var evidence = monitor.Checker{
+// Evidence requires that every accepted write can be traced to its intent, version, token, release and
+// result, where its contract has them.
+const Evidence Name = "evidence"
+
+var evidence = Checker{
 	Name: string(Evidence),
 	On:   onCommit(),
 	Check: func(f *monitor.Facts, e *history.Event) string {
 		var lack string
-		switch who := &f.Setup.Actors[e.Actor]; {
+		who := &f.Setup.Actors[e.Actor]
+		switch {
 		case e.Intent == 0:
 			lack = "no intent"
 		case who.Versions && e.Flags&history.HasExpected == 0:

@@ -7,9 +7,11 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// exclusiveWork: two workers are never inside guarded work on one resource. No
-// lease can promise this under long pauses, so a scenario must ask for it.
-var exclusiveWork = monitor.Checker{
+// ExclusiveWork requires that two workers are never inside guarded work on one resource. No lease can
+// promise this under long pauses, so a scenario must ask for it.
+const ExclusiveWork Name = "exclusive-work"
+
+var exclusiveWork = Checker{
 	Name: string(ExclusiveWork),
 	On:   []history.Kind{history.WorkBegan},
 	Check: func(f *monitor.Facts, e *history.Event) string {
@@ -17,8 +19,11 @@ var exclusiveWork = monitor.Checker{
 			return ""
 		}
 		for i := range f.Actors {
-			if a, other := &f.Actors[i], history.Actor(i); a.Working && a.WorkingOn == e.Resource && other != e.Actor {
-				return fmt.Sprintf("%s began guarded work on %s while %s was still inside its own.", f.Name(e.Actor), f.Setup.Resources[e.Resource].Name, f.Name(other))
+			a := &f.Actors[i]
+			other := history.Actor(i)
+			if a.Working && a.WorkingOn == e.Resource && other != e.Actor {
+				return fmt.Sprintf("%s began guarded work on %s while %s was still inside its own.",
+					f.Name(e.Actor), f.Setup.Resources[e.Resource].Name, f.Name(other))
 			}
 		}
 		return ""

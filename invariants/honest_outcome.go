@@ -8,9 +8,11 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// honestOutcome: what a task shows, and the reason that a refusal gives, agree
-// with what the target did. "Unknown" is always honest.
-var honestOutcome = monitor.Checker{
+// HonestOutcome requires that what a task shows, and the reason that a refusal gives, agree with what
+// the target did. "Unknown" is always honest.
+const HonestOutcome Name = "honest-outcome"
+
+var honestOutcome = Checker{
 	Name: string(HonestOutcome),
 	On:   onCommit(history.Finished, history.Refused),
 	Check: func(f *monitor.Facts, e *history.Event) string {
@@ -22,7 +24,8 @@ var honestOutcome = monitor.Checker{
 			return dishonestRefusal(f, e)
 		}
 		if in.Finished && denies(in.Outcome) && e.Flags&history.Compensating == 0 {
-			return fmt.Sprintf("%s's task had shown %s, and then its write landed on %s.", f.Name(e.Actor), in.Outcome, f.Place(e))
+			return fmt.Sprintf("%s's task had shown %s, and then its write landed on %s.",
+				f.Name(e.Actor), in.Outcome, f.Place(e))
 		}
 		return ""
 	},
@@ -47,12 +50,14 @@ func dishonestEnd(f *monitor.Facts, e *history.Event, in *monitor.Intent) string
 	default:
 		return ""
 	}
-	return fmt.Sprintf("%s's task on %s showed %s, but %s.", f.Name(e.Actor), f.Setup.Resources[e.Resource].Name, e.Outcome, but)
+	return fmt.Sprintf("%s's task on %s showed %s, but %s.",
+		f.Name(e.Actor), f.Setup.Resources[e.Resource].Name, e.Outcome, but)
 }
 
 func dishonestRefusal(f *monitor.Facts, e *history.Event) string {
 	var but string
-	switch g := &f.Grants[e.Grant]; {
+	g := &f.Grants[e.Grant]
+	switch {
 	case e.Refusal&fence.VersionConflict != 0 && e.Flags&history.HasExpected != 0 && e.Expected == e.Version:
 		but = "the version was the one that it expected"
 	case e.Refusal&fence.StaleToken != 0 && e.Token >= f.Record(e.Resource, e.Target).Seen:

@@ -13,31 +13,28 @@ import (
 // Name names an invariant.
 type Name string
 
-// The built-in invariants.
-const (
-	SingleWriter        Name = "single-writer"
-	NoLostUpdate        Name = "no-lost-update"
-	NoStaleApply        Name = "no-stale-apply"
-	OneCommitPerVersion Name = "one-commit-per-version"
-	TokenOrder          Name = "token-order"
-	NoPartialEffect     Name = "no-partial-effect"
-	BoundedRetry        Name = "bounded-retry"
-	StaleOwnerStops     Name = "stale-owner-stops"
-	HonestOutcome       Name = "honest-outcome"
-	Evidence            Name = "evidence"
-	AtMostOnce          Name = "at-most-once"
-	Progress            Name = "progress"
-	BoundedHold         Name = "bounded-hold"
-	MergePreserves      Name = "merge-preserves"
-	ResourceRule        Name = "resource-rule"
-	// ExclusiveWork is checked only where it is asked for.
-	ExclusiveWork Name = "exclusive-work"
-)
+// Checker describes how one invariant is judged. Name is the invariant's. On lists the kinds of event that can
+// break it, and OnEntering the states whose [history.Entered] events can too. Run one with [Check].
+type Checker = monitor.Checker
 
-var checkers = []monitor.Checker{
-	singleWriter, noLostUpdate, noStaleApply, oneCommitPerVersion, tokenOrder, noPartialEffect,
-	boundedRetry, staleOwnerStops, honestOutcome, evidence, atMostOnce, progress,
-	boundedHold, mergePreserves, resourceRule, exclusiveWork,
+// checkers is the one list of the built-in invariants.
+var checkers = []Checker{
+	singleWriter,
+	noLostUpdate,
+	noStaleApply,
+	oneCommitPerVersion,
+	tokenOrder,
+	noPartialEffect,
+	boundedRetry,
+	staleOwnerStops,
+	honestOutcome,
+	evidence,
+	atMostOnce,
+	progress,
+	boundedHold,
+	mergePreserves,
+	resourceRule,
+	exclusiveWork,
 }
 
 // Names lists the built-in invariants, in the order in which reports show them.
@@ -69,15 +66,14 @@ func Check(h *history.History, names []Name) []Violation {
 	}
 	var found []Violation
 	for _, f := range m.Findings {
-		found = append(found, Violation{Name(chosen[f.Checker].Name), f.Event, f.Why})
+		found = append(found, Violation{Invariant: Name(chosen[f.Checker].Name), Event: f.Event, Why: f.Why})
 	}
 	return found
 }
 
-// Checkers gives the simulator the named checkers, to run as events happen.
-// Other callers want [Check].
-func Checkers(names []Name) []monitor.Checker {
-	return slices.DeleteFunc(slices.Clone(checkers), func(c monitor.Checker) bool {
+// Checkers gives the checkers of the named invariants, in the order of [Names]. Most callers want [Check].
+func Checkers(names []Name) []Checker {
+	return slices.DeleteFunc(slices.Clone(checkers), func(c Checker) bool {
 		return !slices.Contains(names, Name(c.Name))
 	})
 }

@@ -7,17 +7,21 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// mergePreserves: a merge keeps every accepted change. Each field of a merged
-// value holds the stamp of the proposal that last changed it, so a proposal may
-// put its own stamp in a field, and only over a change that its author had read.
-var mergePreserves = monitor.Checker{
+// MergePreserves requires that a merge keeps every accepted change. Each field of a merged value holds
+// the stamp of the proposal that last changed it, so a proposal may put its own stamp in a field, and
+// only over a change that its author had read.
+const MergePreserves Name = "merge-preserves"
+
+var mergePreserves = Checker{
 	Name: string(MergePreserves),
 	On:   []history.Kind{history.Merged},
 	Check: func(f *monitor.Facts, e *history.Event) string {
 		for field := range history.Fields {
-			before, after := history.Field(f.Record(e.Resource, e.Target).Value, field), history.Field(e.Value, field)
+			before := history.Field(f.Record(e.Resource, e.Target).Value, field)
+			after := history.Field(e.Value, field)
 			if before != after && (after != e.Stamp || before > e.Basis) {
-				return fmt.Sprintf("Merging %s's proposal into %s dropped an accepted change to field %d, with no manual merge.", f.Name(e.Actor), f.Place(e), field+1)
+				return fmt.Sprintf("Merging %s's proposal into %s dropped an accepted change to field %d, with no manual merge.",
+					f.Name(e.Actor), f.Place(e), field+1)
 			}
 		}
 		return ""

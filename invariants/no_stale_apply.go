@@ -7,9 +7,11 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// noStaleApply: no write lands under a dead grant. A remote target cannot know
-// that a grant is dead until a newer one has visited it, so it answers only for that.
-var noStaleApply = monitor.Checker{
+// NoStaleApply requires that no write lands under a dead grant. A remote target cannot know that a
+// grant is dead until a newer one has visited it, so it answers only for that.
+const NoStaleApply Name = "no-stale-apply"
+
+var noStaleApply = Checker{
 	Name: string(NoStaleApply),
 	On:   onCommit(),
 	Check: func(f *monitor.Facts, e *history.Event) string {
@@ -17,7 +19,8 @@ var noStaleApply = monitor.Checker{
 			return ""
 		}
 		var after string
-		switch latest := f.Resources[e.Resource].Latest; {
+		latest := f.Resources[e.Resource].Latest
+		switch {
 		case f.Setup.Targets[e.Target].Remote:
 			visitor := f.Record(e.Resource, e.Target).Visitor
 			if visitor <= e.Grant {

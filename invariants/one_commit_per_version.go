@@ -7,8 +7,10 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// oneCommitPerVersion: at most one commit is accepted against each version.
-var oneCommitPerVersion = monitor.Checker{
+// OneCommitPerVersion requires that at most one commit is accepted against each version.
+const OneCommitPerVersion Name = "one-commit-per-version"
+
+var oneCommitPerVersion = Checker{
 	Name: string(OneCommitPerVersion),
 	On:   onCommit(),
 	Check: func(f *monitor.Facts, e *history.Event) string {
@@ -19,6 +21,7 @@ var oneCommitPerVersion = monitor.Checker{
 		if !taken {
 			return ""
 		}
-		return fmt.Sprintf("%s's commit was accepted against version %d of %s, as a commit by %s already had been.", f.Name(e.Actor), e.Expected, f.Place(e), f.Name(first))
+		return fmt.Sprintf("%s's commit was accepted against version %d of %s, as a commit by %s already had been.",
+			f.Name(e.Actor), e.Expected, f.Place(e), f.Name(first))
 	},
 }

@@ -7,8 +7,10 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// progress: once the faults have healed, every living worker's task ends.
-var progress = monitor.Checker{
+// Progress requires that once the faults have healed, every living worker's task ends.
+const Progress Name = "progress"
+
+var progress = Checker{
 	Name: string(Progress),
 	On:   []history.Kind{history.Settled},
 	Check: func(f *monitor.Facts, _ *history.Event) string {
@@ -17,8 +19,10 @@ var progress = monitor.Checker{
 			if !stuck(f, in) {
 				continue
 			}
-			why := fmt.Sprintf("Every fault had healed, and %s's task on %s still never ended", f.Name(in.Actor), f.Setup.Resources[in.Resource].Name)
-			if open := f.Resources[in.Resource].Open; open != 0 {
+			why := fmt.Sprintf("Every fault had healed, and %s's task on %s still never ended",
+				f.Name(in.Actor), f.Setup.Resources[in.Resource].Name)
+			open := f.Resources[in.Resource].Open
+			if open != 0 {
 				return why + ": the grant made to " + f.Name(f.Grants[open].Actor) + " was never given up."
 			}
 			return why + "."

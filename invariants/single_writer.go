@@ -7,9 +7,11 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// singleWriter: two grants on one real resource are never live at once. What
+// SingleWriter requires that two grants on one real resource are never live at once. What
 // workers believe does not count. Renewing a grant that has ended counts as making it again.
-var singleWriter = monitor.Checker{
+const SingleWriter Name = "single-writer"
+
+var singleWriter = Checker{
 	Name: string(SingleWriter),
 	On:   []history.Kind{history.Granted, history.Renewed},
 	Check: func(f *monitor.Facts, e *history.Event) string {

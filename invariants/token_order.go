@@ -7,8 +7,10 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// tokenOrder: a lower token never overwrites a higher accepted one.
-var tokenOrder = monitor.Checker{
+// TokenOrder requires that a lower token never overwrites a higher accepted one.
+const TokenOrder Name = "token-order"
+
+var tokenOrder = Checker{
 	Name: string(TokenOrder),
 	On:   onCommit(),
 	Check: func(f *monitor.Facts, e *history.Event) string {
@@ -16,6 +18,7 @@ var tokenOrder = monitor.Checker{
 		if e.Token == 0 || e.Token >= highest {
 			return ""
 		}
-		return fmt.Sprintf("%s wrote %s with token %d after token %d had been accepted there.", f.Name(e.Actor), f.Place(e), e.Token, highest)
+		return fmt.Sprintf("%s wrote %s with token %d after token %d had been accepted there.",
+			f.Name(e.Actor), f.Place(e), e.Token, highest)
 	},
 }

@@ -3,9 +3,6 @@
 //
 // The same result always gives the same bytes, and whatever a user named stays
 // text in every format.
-//
-// The Audit and Check functions are for simrun alone: their arguments are internal
-// types. Other programs read those results from its --json.
 package reports
 
 import (

@@ -1,5 +1,7 @@
 // Package atomicfile writes a file so that a reader, or a crash, finds either the old content or all
 // of the new.
+//
+// It is written here because renameio, the usual library, does not support Windows.
 package atomicfile
 
 import (
@@ -20,7 +22,8 @@ func Write(path string, data []byte) error {
 		return nil
 	}
 	// The temporary file's name would only puzzle the reader of the message.
-	if cause := errors.Unwrap(err); cause != nil {
+	cause := errors.Unwrap(err)
+	if cause != nil {
 		err = cause
 	}
 	return &fs.PathError{Op: "write", Path: path, Err: err}
@@ -39,7 +42,8 @@ func write(path string, data []byte) error {
 		_, err = f.Write(data)
 		return closeAfter(f, err)
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
 		return err
 	}
 	return replace(path, data, old)
@@ -61,10 +65,12 @@ func replace(path string, data []byte, old fs.FileInfo) error {
 	if old != nil {
 		_ = f.Chmod(old.Mode().Perm()) // some file systems have no permissions to keep
 	}
-	if _, err = f.Write(data); err == nil {
+	_, err = f.Write(data)
+	if err == nil {
 		err = f.Sync()
 	}
-	if err = closeAfter(f, err); err == nil {
+	err = closeAfter(f, err)
+	if err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {
@@ -74,7 +80,8 @@ func replace(path string, data []byte, old fs.FileInfo) error {
 }
 
 func closeAfter(f *os.File, err error) error {
-	if closeErr := f.Close(); err == nil {
+	closeErr := f.Close()
+	if err == nil {
 		return closeErr
 	}
 	return err

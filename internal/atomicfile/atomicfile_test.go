@@ -2,6 +2,7 @@ package atomicfile
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,6 +25,29 @@ func TestWriteReplacesThroughALink(t *testing.T) {
 	entries, _ := os.ReadDir(dir)
 	if string(data) != "new" || info.Mode().Perm() != 0o600 || len(entries) != 2 || entries[1].Type() != fs.ModeSymlink {
 		t.Errorf("got %q with mode %v, in a folder of %v", data, info.Mode(), entries)
+	}
+}
+
+// Writing in place, as os.WriteFile does, would show this reader the start of the old and the end of the new.
+func TestAReaderKeepsTheWholeOldContent(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be replaced here")
+	}
+	path := filepath.Join(t.TempDir(), "file")
+	if err := Write(path, []byte("the old content")); err != nil {
+		t.Fatal(err)
+	}
+	reader, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	if err := Write(path, []byte("new")); err != nil {
+		t.Fatal(err)
+	}
+	seen, err := io.ReadAll(reader)
+	if string(seen) != "the old content" || err != nil {
+		t.Errorf("the reader saw %q, %v", seen, err)
 	}
 }
 

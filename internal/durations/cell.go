@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // cellReader turns the cells of one column into durations.
@@ -111,7 +112,7 @@ func looksMeasured(cell string) bool {
 	if _, rest, ok := text.CutDecimal(s); ok && rest == "" {
 		return true
 	}
-	_, isTime := parseISOTime([]byte(s))
+	_, isTime := textfile.ParseTime([]byte(s), time.UTC)
 	return isTime || hasUnit(s) || isDigit(s[0]) && strings.Contains(s, ":") || isWordyTime(s)
 }
 

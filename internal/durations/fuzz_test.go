@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // FuzzRead wants either a printable error, or durations that make sense and add up to their count.
@@ -55,7 +56,7 @@ func FuzzISOTime(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		got, ok := parseISOTime([]byte(s))
+		got, ok := textfile.ParseTime([]byte(s), time.UTC)
 		if want, err := time.Parse(time.RFC3339, s); err == nil && (ok || want.Format(time.RFC3339Nano) == s && !strings.Contains(s[19:], "24:")) && !got.Equal(want) {
 			t.Errorf("%q is %v, not %v", s, want, got)
 		}

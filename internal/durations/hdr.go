@@ -47,16 +47,16 @@ func readHDR(in *input) error {
 		case t.closed || !isDigit(strings.TrimLeft(s+" ", `"`)[0]) && t.complete:
 			t.closed = true
 			if m := hdrTotal.FindStringSubmatch(s); m != nil && m[1] != strconv.FormatInt(t.count, 10) {
-				return in.errorf(lines.number, "the footer counts %s values, but the table ends at %d; export it again", m[1], t.count)
+				return in.errorf(lines.Number, "the footer counts %s values, but the table ends at %d; export it again", m[1], t.count)
 			}
 		default:
 			if err := t.row(s); err != nil {
-				return in.errorf(lines.number, "%w", err)
+				return in.errorf(lines.Number, "%w", err)
 			}
 		}
 	}
-	if lines.err != nil {
-		return lines.err
+	if lines.Err != nil {
+		return lines.Err
 	}
 	if tables > 1 {
 		in.note("The file has more than one table; only the first was read.")

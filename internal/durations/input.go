@@ -3,8 +3,6 @@ package durations
 import (
 	"bufio"
 	"bytes"
-	"compress/flate"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -54,37 +52,21 @@ func (in *input) readAll(r io.Reader) error {
 }
 
 func (in *input) open(r io.Reader) error {
-	stored := &counter{source: r}
-	raw := bufio.NewReader(stored)
-	r = raw
-	if magic, _ := raw.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		unzipped, err := gzip.NewReader(raw)
-		if err != nil {
-			return explainRead(err)
-		}
-		r = unzipped
-	}
-	plain := bufio.NewReader(&bounded{source: r, stored: stored, limits: in.limits})
-	magic, _ := plain.Peek(512)
-	if kind := binaryKind(magic); kind != "" {
-		return fmt.Errorf("this is %s, which cannot be read here; unpack it or export it as CSV or JSON (one layer of gzip is fine)", kind)
-	}
-	decoded := textfile.Decode(plain)
+	decoded := &bounded{source: textfile.NewReader(r), limits: in.limits}
 	head := make([]byte, headSize)
 	n, err := io.ReadFull(decoded, head)
 	if in.whole = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !in.whole {
 		return err
 	}
 	in.head = head[:n]
+	if kind := binaryKind(in.head); kind != "" {
+		return fmt.Errorf("this is %s, which cannot be read here; unpack it or export it as CSV or JSON (one layer of gzip is fine)", kind)
+	}
 	if len(bytes.TrimSpace(in.head)) == 0 && in.whole {
 		return errors.New("the file is empty; check the export that made it")
 	}
 	if bytes.Count(in.head, []byte{0}) > n/10 {
 		return errors.New("this is binary data, not text; export it as CSV or JSON")
-	}
-	if hasBareReturn(in.head) {
-		ends := &newlines{source: decoded}
-		in.head, decoded = ends.convert(in.head), ends
 	}
 	in.text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(in.head), decoded), 64<<10)
 	return nil
@@ -111,52 +93,22 @@ func binaryKind(start []byte) string {
 	return ""
 }
 
-type counter struct {
-	source io.Reader
-	n      int64
-}
-
-func (c *counter) Read(p []byte) (int, error) {
-	n, err := c.source.Read(p)
-	c.n += int64(n)
-	return n, err
-}
-
-// bounded enforces the limits on size. Its errors stick, because bufio forgets one that Peek reported.
+// bounded enforces the limits on size.
 type bounded struct {
-	source io.Reader
-	stored *counter
+	source *textfile.Reader
 	limits limits
-	n      int64
-	err    error
 }
 
-func (b *bounded) Read(p []byte) (n int, _ error) {
-	if b.err != nil {
-		return 0, b.err
-	}
+func (b *bounded) Read(p []byte) (int, error) {
 	n, err := b.source.Read(p)
-	switch b.n += int64(n); {
-	case b.n > b.limits.bytes:
-		b.err = fmt.Errorf("the file holds more than %s; give a random sample of it", size(b.limits.bytes))
-	case b.n > b.limits.bombBytes && b.n > b.stored.n*b.limits.bombRatio:
-		b.err = fmt.Errorf("the gzip data expands more than %d times, which measurements do not; "+
+	switch read := b.source.Size(); {
+	case read > b.limits.bytes:
+		return 0, fmt.Errorf("the file holds more than %s; give a random sample of it", size(b.limits.bytes))
+	case read > b.limits.bombBytes && read > b.source.StoredSize()*b.limits.bombRatio:
+		return 0, fmt.Errorf("the gzip data expands more than %d times, which measurements do not; "+
 			"if it is genuine, unpack it first", b.limits.bombRatio)
-	default:
-		b.err = explainRead(err)
 	}
-	return n, b.err
-}
-
-func explainRead(err error) error {
-	var corrupt flate.CorruptInputError
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the gzip data stops short, so the file is truncated; copy or export it again")
-	case errors.Is(err, gzip.ErrChecksum), errors.Is(err, gzip.ErrHeader), errors.As(err, &corrupt):
-		return errors.New("the gzip data is damaged; copy or export it again")
-	}
-	return err
+	return n, err
 }
 
 func size[N int | int64](bytes N) string {
@@ -167,38 +119,4 @@ func size[N int | int64](bytes N) string {
 		return fmt.Sprintf("%d MiB", bytes>>20)
 	}
 	return text.Count(bytes, "byte")
-}
-
-// hasBareReturn reports whether some line ends in \r alone. The readers take care of \r\n themselves.
-func hasBareReturn(head []byte) bool {
-	for i := bytes.IndexByte(head, '\r'); i >= 0 && i+1 < len(head); i = bytes.IndexByte(head, '\r') {
-		if head = head[i+1:]; head[0] != '\n' && head[0] != '\r' {
-			return true
-		}
-	}
-	return false
-}
-
-// newlines turns both \r and \r\n into \n.
-type newlines struct {
-	source      io.Reader
-	afterReturn bool
-}
-
-func (r *newlines) Read(p []byte) (int, error) {
-	n, err := r.source.Read(p)
-	return len(r.convert(p[:n])), err
-}
-
-func (r *newlines) convert(p []byte) []byte {
-	out := p[:0]
-	for _, c := range p {
-		if c == '\r' {
-			out = append(out, '\n')
-		} else if c != '\n' || !r.afterReturn {
-			out = append(out, c)
-		}
-		r.afterReturn = c == '\r'
-	}
-	return out
 }

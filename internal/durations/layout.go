@@ -1,7 +1,6 @@
 package durations
 
 import (
-	"bufio"
 	"bytes"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // layout is how a table is laid out, as its head shows.
@@ -139,10 +139,10 @@ func (in *input) layOut(delimiter byte) *layout {
 
 // headRows returns the first rows that hold anything.
 func (in *input) headRows(delimiter byte) []row {
-	lines := &lineScanner{text: bufio.NewReader(bytes.NewReader(in.head)), limit: headSize}
+	lines := &lineScanner{textfile.NewLines(bytes.NewReader(in.head), headSize), headSize}
 	s := &rowScanner{lineScanner: lines, delimiter: delimiter, widest: in.limits.columns}
 	var rows []row
-	for len(rows) < headRows && s.scan() && (s.ended || in.whole || len(rows) == 0) {
+	for len(rows) < headRows && s.scan() && (s.Ended || in.whole || len(rows) == 0) {
 		if !isDecoration(s.cells) {
 			r := row{line: s.line}
 			for _, cell := range s.cells[:min(len(s.cells), in.limits.columns+1)] {

@@ -28,7 +28,7 @@ func readPrometheus(in *input) error {
 			continue
 		}
 		if end < 0 {
-			if err := in.reject(lines.number, invalidf("not a sample", "%s has no value, so the scrape looks truncated; fetch it again", quote(string(line)))); err != nil {
+			if err := in.reject(lines.Number, invalidf("not a sample", "%s has no value, so the scrape looks truncated; fetch it again", quote(string(line)))); err != nil {
 				return err
 			}
 			continue
@@ -41,14 +41,14 @@ func readPrometheus(in *input) error {
 		// A timestamp or an exemplar may follow the value.
 		fields := strings.Fields(rest)
 		if err != nil || len(fields) == 0 {
-			return in.errorf(lines.number, "the line stops before its value, so the scrape looks truncated; fetch it again")
+			return in.errorf(lines.Number, "the line stops before its value, so the scrape looks truncated; fetch it again")
 		}
-		if err := h.sample(name, labels, fields[0], lines.number); err != nil {
-			return in.errorf(lines.number, "%w", err)
+		if err := h.sample(name, labels, fields[0], lines.Number); err != nil {
+			return in.errorf(lines.Number, "%w", err)
 		}
 	}
-	if lines.err != nil {
-		return lines.err
+	if lines.Err != nil {
+		return lines.Err
 	}
 	return h.finish()
 }

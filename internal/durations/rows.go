@@ -1,55 +1,33 @@
 package durations
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math/bits"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // lineScanner reads lines without copying them.
 type lineScanner struct {
-	text   *bufio.Reader
-	limit  int
-	number int  // of the last line
-	ended  bool // the last line had a line end
-	long   []byte
-	err    error
+	*textfile.Lines
+	limit int
 }
 
-func (in *input) lines() *lineScanner { return &lineScanner{text: in.text, limit: in.limits.record} }
+func (in *input) lines() *lineScanner {
+	return &lineScanner{textfile.NewLines(in.text, in.limits.record), in.limits.record}
+}
 
 // next returns a line that is valid until the following call, or false at the end or an error.
 func (s *lineScanner) next() ([]byte, bool) {
-	line, err := s.text.ReadSlice('\n')
-	if err != nil {
-		for s.long = append(s.long[:0], line...); errors.Is(err, bufio.ErrBufferFull); s.long = append(s.long, line...) {
-			if len(s.long) > s.limit {
-				s.err = fmt.Errorf("line %d is longer than %s; this is not a file of durations", s.number+1, size(s.limit))
-				return nil, false
-			}
-			line, err = s.text.ReadSlice('\n')
-		}
-		if line = s.long; err != nil && !errors.Is(err, io.EOF) {
-			s.err = err
-		}
-		if len(line) == 0 || s.err != nil {
-			return nil, false
-		}
+	line, ok := s.Next()
+	if !ok && errors.Is(s.Err, textfile.ErrLongLine) {
+		s.Err = fmt.Errorf("line %d is longer than %s; this is not a file of durations", s.Number, size(s.limit))
 	}
-	s.number++
-	if s.ended = line[len(line)-1] == '\n'; s.ended {
-		line = line[:len(line)-1]
-	}
-	for len(line) > 0 && line[len(line)-1] == '\r' {
-		line = line[:len(line)-1]
-	}
-	return line, true
+	return line, ok
 }
 
 // Delimiters that are not one character.
@@ -75,7 +53,7 @@ func (s *rowScanner) scan() bool {
 	if !ok {
 		return false
 	}
-	s.line, s.cells = s.number, s.cells[:0]
+	s.line, s.cells = s.Number, s.cells[:0]
 	switch {
 	case len(line) >= s.widest && s.delimiter != wholeLine && s.tooWide(line):
 		return false
@@ -121,7 +99,7 @@ func (s *rowScanner) tooWide(line []byte) bool {
 	if len(s.ends)+bytes.Count(line, []byte{s.delimiter}) < s.widest*16 {
 		return false
 	}
-	s.err = fmt.Errorf("line %d has far more than %s columns; write one task on each line", s.number, text.Number(s.widest))
+	s.Err = fmt.Errorf("line %d has far more than %s columns; write one task on each line", s.Number, text.Number(s.widest))
 	return true
 }
 
@@ -166,15 +144,15 @@ func (s *rowScanner) quotedCell(line []byte) (rest []byte, closed bool) {
 			s.unquoted, rest = append(s.unquoted, line[:i]...), line[i+1:]
 			// A stray quote would otherwise swallow every row up to the next one, unseen.
 			if after := bytes.TrimLeft(rest, " "); spansLines && len(after) > 0 && after[0] != s.delimiter {
-				s.err = fmt.Errorf("the quote that opens on line %d is not closed before a cell ends; remove it or double it", s.line)
+				s.Err = fmt.Errorf("the quote that opens on line %d is not closed before a cell ends; remove it or double it", s.line)
 			}
-			return rest, s.err == nil
+			return rest, s.Err == nil
 		}
 		s.unquoted, spansLines = append(append(s.unquoted, line...), '\n'), true
 		var ok bool
 		if line, ok = s.next(); !ok || len(s.unquoted) > s.limit || s.tooWide(line) {
-			if s.err == nil {
-				s.err = fmt.Errorf("the quote that opens on line %d is never closed; the file may be truncated", s.line)
+			if s.Err == nil {
+				s.Err = fmt.Errorf("the quote that opens on line %d is never closed; the file may be truncated", s.line)
 			}
 			return nil, false
 		}

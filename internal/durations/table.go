@@ -37,7 +37,7 @@ func (in *input) eachRow(use func(cells [][]byte, line int) error) error {
 			in.skip(s.line, "a comment")
 		case l.repeatsHeader(s.cells):
 			in.skip(s.line, "the header again")
-		case len(s.cells) < width && !s.ended && !isFooter(first):
+		case len(s.cells) < width && !s.Ended && !isFooter(first):
 			err = in.reject(s.line, invalidf("truncated", "the last row stops after %d of %d cells, so the file looks truncated; export it again", len(s.cells), width))
 		case len(s.cells) > widest && !isDecoration(s.cells[widest:]), len(s.cells) < width && l.delimiter == spaces && !isFooter(first):
 			err = in.reject(s.line, invalidf("wrong number of cells", "the row has %d cells where the table has %d; "+
@@ -49,7 +49,7 @@ func (in *input) eachRow(use func(cells [][]byte, line int) error) error {
 			return in.errorf(s.line, "%w", err)
 		}
 	}
-	return s.err
+	return s.Err
 }
 
 func startsWithDigit(cell []byte) bool { return len(cell) > 0 && isDigit(cell[0]) }

@@ -1,71 +1,13 @@
 package durations
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
-
-// instant is a point in time, which may have been written without its zone.
-type instant struct {
-	time.Time
-	zoned bool
-}
-
-// parseISOTime reads 2024-03-01T12:00:00.5+01:00 and its looser forms. time.Parse would need a layout
-// for each form, and a string for each of ten million cells.
-func parseISOTime(s []byte) (instant, bool) {
-	if len(s) < 19 || s[4] != s[7] || s[4] != '-' && s[4] != '/' || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
-		return instant{}, false
-	}
-	ok := true
-	two := func(b []byte, most int) int {
-		n := int(b[0]-'0')*10 + int(b[1]-'0')
-		ok = ok && isDigit(b[0]) && isDigit(b[1]) && n <= most
-		return n
-	}
-	year, month, day := two(s, 99)*100+two(s[2:], 99), two(s[5:], 12), two(s[8:], 31)
-	clock := two(s[11:], 23)*3600 + two(s[14:], 59)*60 + two(s[17:], 60)
-	if !ok || month == 0 || day == 0 || day > 28 && time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Day() != day {
-		return instant{}, false
-	}
-	var nanos int64
-	if s = s[19:]; len(s) > 1 && (s[0] == '.' || s[0] == ',') {
-		scale := int64(1e8)
-		for s = s[1:]; len(s) > 0 && isDigit(s[0]); s = s[1:] {
-			nanos, scale = nanos+int64(s[0]-'0')*scale, scale/10
-		}
-	}
-	zoned := len(s) > 0
-	if len(s) > 0 && s[0] == ' ' {
-		s = s[1:]
-	}
-	switch {
-	case len(s) == 0 || string(s) == "Z" || string(s) == "UTC" || string(s) == "GMT":
-	case len(s) >= 3 && (s[0] == '+' || s[0] == '-'):
-		offset, minutes := two(s[1:], 23)*3600, bytes.TrimPrefix(s[3:], []byte(":"))
-		if len(minutes) >= 2 && minutes[0] != ' ' {
-			offset, minutes = offset+two(minutes, 59)*60, minutes[2:]
-		}
-		// A zone's name may follow its offset, as Go and Java print it.
-		ok = ok && (len(minutes) == 0 || minutes[0] == ' ' || minutes[0] == '[')
-		if s[0] == '+' {
-			offset = -offset
-		}
-		clock += offset
-	default:
-		ok = false
-	}
-	// Count years from March, so that a leap day falls at the end, and from one 400-year cycle before year 0.
-	if year += 400; month <= 2 {
-		year, month = year-1, month+12
-	}
-	days := 365*year + year/4 - year/100 + year/400 + (153*(month-3)+2)/5 + day - 719469 - 146097
-	return instant{time.Unix(int64(days)*86400+int64(clock), nanos), zoned}, ok
-}
 
 // otherLayouts are tried on both ends of a pair. Where day-first and month-first both fit, they must
 // give the same duration.
@@ -90,18 +32,18 @@ type pairReader struct {
 var errNoEnd = fmt.Errorf("no end time: %w", errMissing)
 
 func (p *pairReader) between(start, end []byte) (time.Duration, error) {
-	from, ok := parseISOTime(start)
-	to, okToo := parseISOTime(end)
+	from, ok := textfile.ParseTime(start, time.UTC)
+	to, okToo := textfile.ParseTime(end, time.UTC)
 	var d time.Duration
 	switch {
-	case ok && okToo && from.zoned != to.zoned:
+	case ok && okToo && from.Zoned != to.Zoned:
 		return 0, invalidf("only one time has a zone", "only one of %s and %s has a time zone", quote(string(start)), quote(string(end)))
 	case ok && okToo:
 		seconds := to.Unix() - from.Unix()
 		if d = time.Duration(seconds)*time.Second + time.Duration(to.Nanosecond()-from.Nanosecond()); max(seconds, -seconds) > 9e9 {
 			return 0, invalidf("too long", "%s and %s are centuries apart", quote(string(start)), quote(string(end)))
 		}
-		if !from.zoned {
+		if !from.Zoned {
 			p.noteLocal()
 		}
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fencesim/fencesim/faults"
 	"github.com/fencesim/fencesim/internal/kernel"
+	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim/history"
@@ -26,7 +27,7 @@ func Settings(list []spec.Fault, f history.Fault) spec.Fault {
 }
 
 // Typical is the length that nine in ten draws stay under, which is what faults are sized by.
-func Typical(d *dist.Dist) time.Duration { return d.At(math.MaxUint64 / 10 * 9) }
+func Typical(d *dist.Dist) time.Duration { return d.At(story.NinthDecile) }
 
 // canOutlastLease lists the faults that an aimed run may stretch past a takeover, unless the user has sized them.
 var canOutlastLease = []history.Fault{

@@ -237,12 +237,12 @@ func FuzzSplit(f *testing.F) {
 		if line = strings.TrimSpace(line); line == "" {
 			return
 		}
-		members, err := split(nil, []byte(line), func(b []byte) string { return string(b) })
-		if err != nil {
+		r := reader{words: map[string]string{}}
+		if r.split([]byte(line)) != nil {
 			return
 		}
 		got, want := map[string]json.RawMessage{}, map[string]json.RawMessage{}
-		for _, m := range members {
+		for _, m := range r.members {
 			got[m.key] = m.value
 		}
 		if err := json.Unmarshal([]byte(line), &want); err != nil || !reflect.DeepEqual(got, want) {

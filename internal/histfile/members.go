@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/fencesim/fencesim/internal/text"
 )
 
@@ -15,41 +17,42 @@ type member struct {
 	value []byte
 }
 
-// split appends the members of the JSON object on a line, which has no space
+// split finds the members of the JSON object on a line, which has no space
 // around it. Decoding into a struct would not do: it ignores a key's case, and
 // lets a repeated key silently replace the first.
-func split(members []member, line []byte, intern func([]byte) string) ([]member, error) {
+func (r *reader) split(line []byte) error {
 	if !utf8.Valid(line) {
-		return nil, errors.New("the line is not valid UTF-8; save the file as UTF-8 or UTF-16")
+		return errors.New("the line is not valid UTF-8; save the file as UTF-8, or as UTF-16 with a byte order mark")
 	}
-	if line[0] != '{' || !json.Valid(line) {
-		return nil, notAnObject(line)
+	r.source = *bytes.NewBuffer(line)
+	d := &r.decoder
+	d.Reset(&r.source, lenient...)
+	if open, err := d.ReadToken(); err != nil || open.Kind() != '{' {
+		return notAnObject(line)
 	}
-	depth, start, key, inValue := 0, 1, "", false
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '"':
-			for i++; line[i] != '"'; i++ {
-				if line[i] == '\\' {
-					i++
-				}
-			}
-		case c == '{' || c == '[':
-			depth++
-		case depth > 1:
-			if c == '}' || c == ']' {
-				depth--
-			}
-		case c == ':':
-			word, _ := scalar(bytes.TrimSpace(line[start:i]))
-			key, start, inValue = intern(word), i+1, true
-		case inValue && (c == ',' || c == '}'):
-			members = append(members, member{key, bytes.TrimSpace(line[start:i])})
-			start, inValue = i+1, false
+	r.members = r.members[:0]
+	for d.PeekKind() != '}' {
+		name, err := d.ReadValue()
+		if err != nil {
+			return notAnObject(line)
 		}
+		word, _ := scalar(name)
+		key := r.intern(word)
+		value, err := d.ReadValue()
+		if err != nil {
+			return notAnObject(line)
+		}
+		end := int(d.InputOffset())
+		r.members = append(r.members, member{key, line[end-len(value) : end]})
 	}
-	return members, nil
+	if _, err := d.ReadToken(); err != nil || int(d.InputOffset()) != len(line) {
+		return notAnObject(line)
+	}
+	return nil
 }
+
+// lenient leaves a repeated key to the caller, whose message is better, and lets half of a surrogate pair through.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 func notAnObject(line []byte) error {
 	const shape = "a history has one whole JSON object on each line"

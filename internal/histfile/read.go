@@ -1,15 +1,15 @@
 package histfile
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/internal/textfile"
@@ -68,51 +68,30 @@ type Log struct {
 // lines and comments that start with # or //.
 func (log *Log) Read(name string, source io.Reader) error {
 	place := Place{File: name}
-	buffered := bufio.NewReader(source)
-	source = buffered
-	if magic, err := buffered.Peek(2); err != nil && !errors.Is(err, io.EOF) {
-		return place.Errorf("%w", err)
-	} else if string(magic) == "\x1f\x8b" {
-		if source, err = gzip.NewReader(buffered); err != nil {
-			return place.Errorf("the gzip file is damaged: %w", err)
-		}
-	}
-	limited := &io.LimitedReader{R: source, N: MaxBytes - log.bytes + 1}
-	scanner := bufio.NewScanner(textfile.Decode(limited))
-	scanner.Buffer(make([]byte, 64<<10), MaxLineBytes)
-	scanner.Split(scanLines)
+	content := textfile.NewReader(source)
+	lines := textfile.NewLines(content, MaxLineBytes)
+	defer func() { log.bytes += content.Size() }()
 
 	log.Names = append(log.Names, name)
 	r := reader{Log: log, words: map[string]string{}}
 	r.begin(place, Header{})
-	var err error
-	for err == nil && scanner.Scan() {
-		place.Line++
-		err = r.line(place, scanner.Bytes())
+	for line, ok := lines.Next(); ok; line, ok = lines.Next() {
+		place.Line = lines.Number
+		if log.bytes+content.Size() > MaxBytes {
+			return place.Errorf("the history is larger than %d GiB; check it a few resources at a time", MaxBytes>>30)
+		}
+		if err := r.line(place, line); err != nil {
+			return place.Errorf("%w", err)
+		}
 	}
-	log.bytes = MaxBytes + 1 - limited.N
-	// A failed read leaves half a line, whose own error would hide the cause.
+	place.Line = lines.Number
 	switch {
-	case limited.N <= 0:
-		return place.Errorf("the history is larger than %d GiB; check it a few resources at a time", MaxBytes>>30)
-	case errors.Is(scanner.Err(), bufio.ErrTooLong):
-		place.Line++
+	case errors.Is(lines.Err, textfile.ErrLongLine):
 		return place.Errorf("the line is longer than %d MiB; a history has one event on each line", MaxLineBytes>>20)
-	case scanner.Err() != nil:
-		return place.Errorf("cannot read on: %w", scanner.Err())
-	case err != nil:
-		return place.Errorf("%w", err)
+	case lines.Err != nil:
+		return place.Errorf("cannot read on: %w", lines.Err)
 	}
 	return nil
-}
-
-// scanLines also ends a line at a lone carriage return.
-func scanLines(data []byte, atEOF bool) (int, []byte, error) {
-	i := bytes.IndexAny(data, "\r\n")
-	if i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
-		return i + 1, data[:i], nil
-	}
-	return bufio.ScanLines(data, atEOF)
 }
 
 type reader struct {
@@ -120,6 +99,9 @@ type reader struct {
 	file    *File
 	unit    time.Duration
 	members []member
+	// source and decoder are reused for every line.
+	source  bytes.Buffer
+	decoder jsontext.Decoder
 	words   map[string]string
 }
 
@@ -133,13 +115,13 @@ func (r *reader) begin(start Place, h Header) {
 	r.unit = cmp.Or(unit, r.Unit, time.Second)
 }
 
-func (r *reader) line(place Place, line []byte) (err error) {
+func (r *reader) line(place Place, line []byte) error {
 	// Joined files leave their byte order marks at the start of a line.
 	line = bytes.TrimSpace(bytes.TrimLeft(line, "\ufeff\x1e\x1a"))
 	if len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) {
 		return nil
 	}
-	if r.members, err = split(r.members[:0], line, r.intern); err != nil {
+	if err := r.split(line); err != nil {
 		return err
 	}
 	has := func(key string) bool {

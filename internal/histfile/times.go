@@ -3,10 +3,10 @@ package histfile
 import (
 	"bytes"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 	"github.com/fencesim/fencesim/sim/fence"
 )
 
@@ -39,22 +39,16 @@ func parseMoment(word []byte, unit time.Duration) (d time.Duration, dated bool, 
 		d, err = parseSpan(word, unit)
 		return d, false, err
 	}
-	date := strings.ToUpper(string(word))
-	if len(date) > 10 && date[10] == ' ' {
-		date = date[:10] + "T" + date[11:]
-	}
-	for _, zone := range []string{"Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " -0700 MST"} {
-		if t, err := time.Parse("2006-01-02T15:04:05"+zone, date); err == nil {
-			if t.Year() < 1971 || t.Year() > 2200 {
-				return 0, false, fmt.Errorf("%s is not between 1971 and 2200; was the clock set?", quoted(word))
-			}
-			return time.Duration(t.UnixNano()), true, nil
-		}
-	}
-	if _, err := time.Parse("2006-01-02T15:04:05", date); err == nil {
+	t, ok := textfile.ParseTime(word, time.UTC)
+	switch {
+	case !ok:
+		return 0, false, notADate(word)
+	case !t.Zoned:
 		return 0, false, fmt.Errorf("%s has no time zone; add Z for UTC, or an offset such as +01:00", quoted(word))
+	case t.Year() < 1971 || t.Year() > 2200:
+		return 0, false, fmt.Errorf("%s is not between 1971 and 2200; was the clock set?", quoted(word))
 	}
-	return 0, false, notADate(word)
+	return time.Duration(t.UnixNano()), true, nil
 }
 
 func notADate(word []byte) error {

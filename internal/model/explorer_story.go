@@ -21,7 +21,7 @@ const (
 // Story follows a path and writes it down as a timed story, in which each wait
 // is as long as the path made it, or as the fault's size allows. Whether that story
 // breaks anything is for a replay to show. It reports false if the story leaves out
-// a cause, or has a fault where the scenario has none.
+// a cause, has a fault where the scenario has none, or has a wait that the scenario cannot have.
 func (x *Explorer) Story(decisions []int32) ([]story.Step, bool) {
 	actors := len(x.w.workers)
 	s := &storyWriter{w: x.w, heldAt: make([]time.Duration, actors), cuts: make([]*openCut, actors)}
@@ -41,7 +41,19 @@ func (x *Explorer) Story(decisions []int32) ([]story.Step, bool) {
 	}
 	s.keepToSizes()
 	forbidden := slices.ContainsFunc(s.steps, func(step story.Step) bool { return !x.w.plan.Allows(step) })
-	return s.steps, !s.incomplete && !forbidden
+	return s.steps, !s.incomplete && !forbidden && !slices.ContainsFunc(s.steps, x.w.plan.isOutOfRange)
+}
+
+// isOutOfRange reports whether a step has a length that the scenario's own distributions never give.
+func (p *Plan) isOutOfRange(step story.Step) bool {
+	switch step.Verb {
+	case story.Apply:
+		return step.Wait > p.longestGap()
+	case story.Work:
+		return step.Wait > p.Scenario.Work.Duration.At(story.Rarest)
+	}
+	size := p.faultSettings(step.Verb.Fault()).Size
+	return step.IsFault() && size != nil && step.Wait < size.At(0)
 }
 
 // storyWriter collects the steps of a path.

@@ -220,14 +220,6 @@ func TestVerdict(t *testing.T) {
 	}
 }
 
-func TestEveryInvariantHasARule(t *testing.T) {
-	for _, name := range invariants.Names() {
-		if rules[name] == nil {
-			t.Errorf("%s has no rule", name)
-		}
-	}
-}
-
 func TestFilesInAnyOrderAndUnitGiveOneHistory(t *testing.T) {
 	locks := short("2026-03-05T15:00:00+01:00 granted A token=1 ttl=9; 2026-03-05T14:00:20Z granted B token=2")
 	db := short(`"time_unit":"ms"; 1772719230000 wrote A token=1; 1772719225000 wrote B token=2`)

@@ -32,6 +32,7 @@ type part struct {
 // rule gives an invariant's parts, and the sentence for a history in which none has a subject.
 type rule func(w *world) (parts []part, absent string)
 
+// rules has what is known about how far each invariant can be judged from a real log. One that has no entry needs none.
 var rules = map[invariants.Name]rule{
 	invariants.SingleWriter:        singleWriter,
 	invariants.NoLostUpdate:        noLostUpdate,
@@ -51,6 +52,24 @@ var rules = map[invariants.Name]rule{
 	invariants.ExclusiveWork:       exclusiveWork,
 }
 
+// anyInvariant believes a checker only if the clocks settle the order of every two events that follow each other.
+func anyInvariant(name invariants.Name) rule {
+	checker := invariants.Checkers([]invariants.Name{name})[0]
+	return func(w *world) ([]part, string) {
+		doubt := ""
+		for i := 1; i < len(w.events) && doubt == ""; i++ {
+			if !sure(w.events[i-1], w.events[i]) {
+				doubt = "The clocks leave the order of some events open."
+			}
+		}
+		unordered := func(*event) string { return doubt }
+		judges := func(e *event) bool {
+			return slices.Contains(checker.On, e.Kind) || e.Kind == history.Entered && slices.Contains(checker.OnEntering, e.State)
+		}
+		return []part{{noun: "event", subject: judges, excuse: unordered, hazard: unordered}}, "No event of a kind that it judges was recorded."
+	}
+}
+
 // tally is what the parts of one invariant have shown so far.
 type tally struct {
 	broken, suspect, open *Finding
@@ -59,11 +78,15 @@ type tally struct {
 }
 
 func (w *world) judge(name invariants.Name, asked bool) Finding {
-	if name == invariants.Evidence && !asked {
+	rule, known := rules[name]
+	if !known {
+		rule = anyInvariant(name)
+	}
+	if (name == invariants.Evidence || !known) && !asked {
 		return Finding{name, NotApplicable, "It is judged only when asked for, since logs may leave out what the system keeps.", -1}
 	}
 	w.budget = 1_000_000 + 64*len(w.events)
-	parts, absent := rules[name](w)
+	parts, absent := rule(w)
 	var t tally
 	for _, p := range parts {
 		if slices.ContainsFunc(w.events, p.subject) {

@@ -16,11 +16,13 @@ import (
 
 // Aimed runs come in three kinds, all with every task on one resource:
 //
-//   - sweeps of a quiet run, one for each place in it, which find any race that a single step causes;
+//   - sweeps of a quiet run and of a slow one, one for each place in them, which find any race that a single step causes;
 //   - sweeps of seeded runs, each at one place, which add a narrow window to other faults;
 //   - where the subject is sparse, plain seeded runs, in which its workers meet.
 var (
-	quietSize   = aim.Size{Workers: 2, Tasks: 1}
+	pairSize = aim.Size{Workers: 2, Tasks: 1}
+	// A lone worker can race only with its own next task.
+	loneSize    = aim.Size{Workers: 1, Tasks: 2}
 	seededSize  = aim.Size{Workers: 3, Tasks: 2}
 	crowdedSize = aim.Size{Workers: 3, Tasks: 4}
 )
@@ -31,6 +33,7 @@ const (
 	runsPerFullSweep   = 16
 	runsPerSeededSweep = 64
 	crowdedRunsInBatch = 64
+	smallSweepShare    = 3
 )
 
 // target is one batch of aimed runs.
@@ -43,11 +46,12 @@ type target struct {
 // aiming is the plan of a search's aimed runs. It depends on neither Jobs nor Shard.
 type aiming struct {
 	*job
-	seed  uint64
-	quiet []target
-	// seededSweeps and crowdedBatches follow the quiet ones.
-	seededSweeps, crowdedBatches int64
-	subjects                     map[aim.Size]Subject
+	seed      uint64
+	quiet     []target
+	quietSize aim.Size
+	// These follow the quiet sweeps. A small sweep is a seeded one at the quiet size.
+	smallSweeps, seededSweeps, crowdedBatches int64
+	subjects                                  map[aim.Size]Subject
 }
 
 // aim adds a search's aimed runs to a tally, and reports whether ctx cut them short.
@@ -59,7 +63,7 @@ func (j *job) aim(ctx context.Context, base seeds.Seed, into *tally, enough func
 	}
 	b := &batches{
 		job:      j,
-		total:    j.shareOf(int64(len(a.quiet)) + a.seededSweeps + a.crowdedBatches),
+		total:    j.shareOf(int64(len(a.quiet)) + a.smallSweeps + a.seededSweeps + a.crowdedBatches),
 		into:     into,
 		enough:   enough,
 		deadline: deadline,
@@ -80,7 +84,11 @@ func (j *job) scaled(size aim.Size) (Subject, error) {
 }
 
 func (a *aiming) plan(ctx context.Context, into *tally) error {
-	for _, size := range []aim.Size{quietSize, seededSize, crowdedSize} {
+	a.quietSize = pairSize
+	if a.info.Scenario.Workers == 1 {
+		a.quietSize = loneSize
+	}
+	for _, size := range []aim.Size{a.quietSize, seededSize, crowdedSize} {
 		subject, err := a.scaled(size)
 		if err != nil {
 			return err
@@ -90,7 +98,7 @@ func (a *aiming) plan(ctx context.Context, into *tally) error {
 	a.seededSweeps = a.aimBudget / runsPerSeededSweep
 	resources, affordable := []uint64{0}, a.aimBudget/runsPerFullSweep
 	if subject, ok := a.subject.(Scalable); ok {
-		resources = a.subjects[quietSize].(Scalable).Places()
+		resources = a.subjects[a.quietSize].(Scalable).Places()
 		affordable = a.aimBudget / runsPerSmallSweep
 		if subject.IsSparse() {
 			a.crowdedBatches = (a.aimBudget + crowdedRunsInBatch - 1) / crowdedRunsInBatch
@@ -98,33 +106,38 @@ func (a *aiming) plan(ctx context.Context, into *tally) error {
 	}
 
 	s := a.newShooter(ctx)
-	for _, resource := range resources {
-		base := aim.Base{Size: quietSize, Quiet: true, Number: resource}
-		s.tally = &tally{}
-		if _, ok := s.shoot(aim.Seed{Base: base}); !ok && s.err != nil {
-			return s.err
-		}
-		for _, place := range s.sources[quietSize].Places() {
-			a.quiet = append(a.quiet, target{base, place})
-		}
-		if a.Shard.Index == 0 {
-			into.add(s.tally)
+	for _, kind := range []aim.Kind{aim.Quiet, aim.Slow} {
+		for _, resource := range resources {
+			base := aim.Base{Size: a.quietSize, Kind: kind, Number: resource}
+			s.tally = &tally{}
+			if _, ok := s.shoot(aim.Seed{Base: base}); !ok && s.err != nil {
+				return s.err
+			}
+			for _, place := range s.sources[base.Size].Places() {
+				a.quiet = append(a.quiet, target{base, place})
+			}
+			if a.Shard.Index == 0 {
+				into.add(s.tally)
+			}
 		}
 	}
 	into.Aimed.Places = int64(len(a.quiet))
 	if into.Aimed.Places > affordable {
 		a.keepQuiet(int(affordable))
 	}
+	// Where few faults are listed the places are few too, and what they leave goes to runs in which those faults combine.
+	a.smallSweeps = max(affordable/smallSweepShare-into.Aimed.Places, 0)
 	return nil
 }
 
-// keepQuiet keeps n of the quiet run's places: the first visits to each site, and among equals those that the seed picks.
+// keepQuiet keeps n of the quiet run's places: the first visits to each site, the quiet before the slow, and among
+// equals those that the seed picks.
 func (a *aiming) keepQuiet(n int) {
 	lot := func(t target) uint64 {
 		return scheduler.Mix(a.seed+t.base.Number, uint64(t.place.Verb)<<48|uint64(t.place.Variant)<<32|uint64(t.place.Nth))
 	}
 	slices.SortStableFunc(a.quiet, func(x, y target) int {
-		return cmp.Or(cmp.Compare(x.place.Visit, y.place.Visit), cmp.Compare(lot(x), lot(y)))
+		return cmp.Or(cmp.Compare(x.place.Visit, y.place.Visit), cmp.Compare(x.base.Kind, y.base.Kind), cmp.Compare(lot(x), lot(y)))
 	})
 	a.quiet = a.quiet[:n]
 }
@@ -162,7 +175,9 @@ func (s *shooter) batch(index int64) *tally {
 	case index < quiet:
 		s.sweep(s.quiet[index])
 		s.Aimed.Swept++
-	case index < quiet+s.seededSweeps:
+	case index < quiet+s.smallSweeps:
+		s.sweepSeeded(aim.Base{Size: s.quietSize, Number: number})
+	case index < quiet+s.smallSweeps+s.seededSweeps:
 		s.sweepSeeded(aim.Base{Size: seededSize, Number: number})
 	default:
 		for i := range uint64(crowdedRunsInBatch) {

@@ -30,6 +30,9 @@ func Usual(d *dist.Dist) time.Duration {
 	return median
 }
 
+// NinthDecile is the quantile that nine in ten waits stay under.
+const NinthDecile = math.MaxUint64 / 10 * 9
+
 // Rarest is the quantile above which a search takes a wait to be impossible: one in a billion.
 const Rarest = math.MaxUint64 - math.MaxUint64/1_000_000_000
 

@@ -11,7 +11,8 @@ func About(d time.Duration) string { return Duration(d.Round(precision(d))) }
 // AtLeast is like About but rounds up, for a duration that must not be understated.
 func AtLeast(d time.Duration) string {
 	step := precision(d)
-	if rounded := d.Truncate(step); rounded < d && rounded+step > d {
+	rounded := d.Truncate(step)
+	if rounded < d && rounded+step > d {
 		d = rounded + step
 	}
 	return Duration(d)

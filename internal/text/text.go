@@ -4,10 +4,14 @@ package text
 
 import (
 	"fmt"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Terminal makes control characters, bidirectional controls and invalid bytes visible, so that a
@@ -38,6 +42,8 @@ func hidden(r rune) bool {
 
 // ShellQuote returns s as one word of a shell command. Text that Terminal would change is written
 // as $'...', so that the command is safe both to print and to paste.
+//
+// The quoting libraries do not write that form, and some leave "!" bare, which an interactive shell expands.
 func ShellQuote(s string) string {
 	special := func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:=,+@%", r)
@@ -62,54 +68,36 @@ func ShellQuote(s string) string {
 
 // Number writes n with thousands separators: 2,995.
 func Number[N ~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64](n N) string {
-	s := strconv.FormatUint(uint64(n), 10)
-	first := 0
 	if n < 0 {
-		s, first = strconv.FormatInt(int64(n), 10), 1
+		return humanize.Comma(int64(n))
 	}
-	for i := len(s) - 3; i > first; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
+	return humanize.BigComma(new(big.Int).SetUint64(uint64(n)))
 }
 
 // Count writes a number and a regular English noun: "1 run", "2,000 runs", "3 retries", "2 crashes".
 func Count[N ~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64](n N, noun string) string {
-	ends := func(suffix string) bool { return strings.HasSuffix(noun, suffix) }
-	switch {
-	case n == 1:
-	case ends("s") || ends("x") || ends("sh") || ends("ch"):
-		noun += "es"
-	case ends("y") && !ends("ay") && !ends("ey") && !ends("oy"):
-		noun = noun[:len(noun)-1] + "ies"
-	default:
-		noun += "s"
+	if n == 1 {
+		return "1 " + noun
 	}
-	return Number(n) + " " + noun
+	return Number(n) + " " + english.PluralWord(2, noun, "")
 }
 
 // Shorten cuts s to at most limit characters and marks the cut, for quoting a user's text in a message.
 func Shorten(s string, limit int) string {
 	for i := range s {
-		if limit--; limit < 0 {
+		if limit <= 0 {
 			return s[:i] + "..."
 		}
+		limit--
 	}
 	return s
 }
 
 // And lists items as "a, b and c".
 func And[S ~string](items []S) string {
-	var b strings.Builder
+	words := make([]string, len(items))
 	for i, item := range items {
-		switch {
-		case i == 0:
-		case i == len(items)-1:
-			b.WriteString(" and ")
-		default:
-			b.WriteString(", ")
-		}
-		b.WriteString(string(item))
+		words[i] = string(item)
 	}
-	return b.String()
+	return english.WordSeries(words, "and")
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestParseDuration(t *testing.T) {
-	const ms, s = time.Millisecond, time.Second
+	const ms, s, day = time.Millisecond, time.Second, 24 * time.Hour
 	for input, want := range map[string]time.Duration{
 		"0": 0, "20s": 20 * s, " 20 s ": 20 * s, "20\u00a0s": 20 * s, "1.1s": 1100 * ms, ".5s": 500 * ms, "1500ms": 1500 * ms, "1.5e3ms": 1500 * ms,
 		"5m 39s": 339 * s, "5m39s": 339 * s, "5 minutes, 39 seconds": 339 * s, "2d": 48 * time.Hour, "3µs": 3000, "0.0000000015s": 2, "1e-40s": 0,

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/timetext"
 )
 
 type kind uint8
@@ -136,15 +136,15 @@ func (d Dist) Survival(t time.Duration) float64 {
 func (d Dist) String() string {
 	switch d.kind {
 	case uniform:
-		return "uniform(" + text.Duration(d.a) + ", " + text.Duration(d.b) + ")"
+		return "uniform(" + timetext.Duration(d.a) + ", " + timetext.Duration(d.b) + ")"
 	case exponential:
-		return "exponential(" + text.Duration(d.a) + ")"
+		return "exponential(" + timetext.Duration(d.a) + ")"
 	case lognormal:
-		return "lognormal(" + text.Duration(d.a) + ", " + strconv.FormatFloat(d.sigma, 'g', -1, 64) + ")"
+		return "lognormal(" + timetext.Duration(d.a) + ", " + strconv.FormatFloat(d.sigma, 'g', -1, 64) + ")"
 	case measured:
 		return "file(" + d.samples.source + ")"
 	default:
-		return text.Duration(d.a)
+		return timetext.Duration(d.a)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/timetext"
 )
 
 const forms = "4s, uniform(1s, 5s), exponential(10s), lognormal(4s, 1) or file(PATH)"
@@ -18,7 +18,7 @@ func Parse(expr string, load func(source string) ([]time.Duration, error)) (Dist
 	expr = strings.TrimSpace(expr)
 	name, rest, isCall := strings.Cut(expr, "(")
 	if !isCall {
-		d, err := text.ParseDuration(expr)
+		d, err := timetext.ParseDuration(expr)
 		if err != nil && !strings.ContainsAny(expr, "0123456789") {
 			return Dist{}, fmt.Errorf("%q is not a duration or a distribution; write %s", expr, forms)
 		}
@@ -44,14 +44,14 @@ func parseFile(source string, load func(string) ([]time.Duration, error)) (Dist,
 		return Dist{}, errors.New("file() needs a path, as in file(times.csv)")
 	}
 	if load == nil {
-		return Dist{}, fmt.Errorf("file(%s): files cannot be read here; use uniform, exponential or lognormal", text.Terminal(source))
+		return Dist{}, fmt.Errorf("file(%q): files cannot be read here; use uniform, exponential or lognormal", source)
 	}
 	samples, err := load(source)
 	if err != nil {
 		return Dist{}, err
 	}
 	if len(samples) == 0 {
-		return Dist{}, fmt.Errorf("file(%s) holds no durations", text.Terminal(source))
+		return Dist{}, fmt.Errorf("file(%q) holds no durations", source)
 	}
 	return Samples(source, samples), nil
 }
@@ -62,11 +62,11 @@ func parseCall(name string, args []string) (Dist, error) {
 		if len(args) != 2 {
 			return Dist{}, errors.New("uniform takes the shortest and the longest time, as in uniform(1s, 5s)")
 		}
-		lo, err := text.ParseDuration(args[0])
+		lo, err := timetext.ParseDuration(args[0])
 		if err != nil {
 			return Dist{}, err
 		}
-		hi, err := text.ParseDuration(args[1])
+		hi, err := timetext.ParseDuration(args[1])
 		if err == nil && hi < lo {
 			err = errors.New("the shorter time comes first")
 		}
@@ -75,7 +75,7 @@ func parseCall(name string, args []string) (Dist, error) {
 		if len(args) != 1 {
 			return Dist{}, errors.New("exponential takes the mean, as in exponential(10s)")
 		}
-		mean, err := text.ParseDuration(args[0])
+		mean, err := timetext.ParseDuration(args[0])
 		return Exponential(mean), err
 	case "lognormal":
 		if len(args) != 2 {
@@ -85,11 +85,8 @@ func parseCall(name string, args []string) (Dist, error) {
 		if err != nil || !(sigma >= 0 && sigma <= maxSigma) {
 			return Dist{}, fmt.Errorf("sigma must be a plain number from 0 to %d, as in lognormal(4s, 1)", maxSigma)
 		}
-		median, err := text.ParseDuration(args[0])
+		median, err := timetext.ParseDuration(args[0])
 		return Lognormal(median, sigma), err
-	}
-	if near := text.Suggest(name, []string{"uniform", "exponential", "lognormal", "file"}); near != "" {
-		return Dist{}, fmt.Errorf("unknown distribution %q; did you mean %q?", name, near)
 	}
 	return Dist{}, fmt.Errorf("unknown distribution %q; write %s", name, forms)
 }

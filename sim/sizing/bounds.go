@@ -1,6 +1,10 @@
 package sizing
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
 
 // alpha is the chance that a one-sided bound is wrong.
 const alpha = 0.05
@@ -62,50 +66,4 @@ func solve(lo, hi float64, reached func(float64) bool) float64 {
 	return hi
 }
 
-// incompleteBeta is the regularised incomplete beta function, from its continued fraction.
-func incompleteBeta(x, a, b float64) float64 {
-	if x <= 0 || x >= 1 {
-		return min(max(x, 0), 1)
-	}
-	front := math.Exp(a*math.Log(x) + b*math.Log1p(-x) - logBeta(a, b))
-	if x < (a+1)/(a+b+2) {
-		return front * betaFraction(x, a, b) / a
-	}
-	return 1 - front*betaFraction(1-x, b, a)/b
-}
-
-func logBeta(a, b float64) float64 {
-	small, large := min(a, b), max(a, b)
-	logGamma := func(x float64) float64 { g, _ := math.Lgamma(x); return g }
-	if large < 1e4 {
-		return logGamma(small) + logGamma(large) - logGamma(small+large)
-	}
-	// Subtracting two huge log-gammas would lose most digits; Stirling's series gives their difference.
-	sum := small + large
-	return logGamma(small) - (large-0.5)*math.Log1p(small/large) - small*math.Log(sum) + small + (1/large-1/sum)/12
-}
-
-// betaFraction evaluates 1/(1+ d1/(1+ d2/(1+ ...))) by Lentz's method.
-func betaFraction(x, a, b float64) float64 {
-	const tiny = 1e-300
-	value, c, d := 1.0, 1.0, 0.0
-	include := func(term float64) float64 {
-		if d = 1 + term*d; math.Abs(d) < tiny {
-			d = tiny
-		}
-		if c = 1 + term/c; math.Abs(c) < tiny {
-			c = tiny
-		}
-		d = 1 / d
-		value *= c * d
-		return c * d
-	}
-	for m := 0.0; m < 1e5; m++ {
-		odd := include(-(a + m) * (a + b + m) * x / ((a + 2*m) * (a + 2*m + 1)))
-		even := include((m + 1) * (b - m - 1) * x / ((a + 2*m + 1) * (a + 2*m + 2)))
-		if math.Abs(odd*even-1) < 1e-14 {
-			break
-		}
-	}
-	return 1 / value
-}
+func incompleteBeta(x, a, b float64) float64 { return mathext.RegIncBeta(a, b, min(max(x, 0), 1)) }

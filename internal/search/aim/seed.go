@@ -19,11 +19,22 @@ type Size struct{ Workers, Tasks int }
 // Base is a run before any choice in it is changed. All of its tasks crowd on one resource.
 type Base struct {
 	Size Size
-	// Quiet is set for a run in which nothing unusual happens. Otherwise Number is the seed that drives it.
-	Quiet bool
-	// Number also picks the resource.
+	Kind Kind
+	// Number picks the resource, and drives a Seeded run.
 	Number uint64
 }
+
+// Kind is what drives a base.
+type Kind string
+
+// The kinds of base.
+const (
+	Seeded Kind = ""
+	// Quiet has no fault, and every wait takes its usual time.
+	Quiet Kind = "quiet"
+	// Slow is Quiet with each first wait at its ninth decile, so that one step can add to several that are long.
+	Slow Kind = "slow"
+)
 
 // Change is another answer to one question of a run: the Nth that is asked with a verb.
 type Change struct {
@@ -41,18 +52,14 @@ type Seed struct {
 
 // String gives the seed as "aimed:2x1.quiet0.11.3.0.25599000000": the size, the base, and the fields of the change.
 func (s Seed) String() string {
-	quiet := ""
-	if s.Quiet {
-		quiet = "quiet"
-	}
-	text := fmt.Sprintf("aimed:%dx%d.%s%d", s.Size.Workers, s.Size.Tasks, quiet, s.Number)
+	text := fmt.Sprintf("aimed:%dx%d.%s%d", s.Size.Workers, s.Size.Tasks, s.Kind, s.Number)
 	if s.Verb != 0 {
 		text += fmt.Sprintf(".%d.%d.%d.%d", s.Verb, s.Nth, s.Variant, s.Wait)
 	}
 	return text
 }
 
-var seedPattern = regexp.MustCompile(`^aimed:([1-9])x([1-9])\.(quiet)?(\d+)(?:\.(\d+)\.(\d+)\.(\d+)\.(\d+))?$`)
+var seedPattern = regexp.MustCompile(`^aimed:([1-9])x([1-9])\.(quiet|slow)?(\d+)(?:\.(\d+)\.(\d+)\.(\d+)\.(\d+))?$`)
 
 // Parse reads what String writes, and reports false for any other text.
 func Parse(text string) (Seed, bool) {
@@ -67,7 +74,7 @@ func Parse(text string) (Seed, bool) {
 		return n
 	}
 	seed := Seed{
-		Base{Size: Size{int(number(1, 8)), int(number(2, 8))}, Quiet: match[3] != "", Number: number(4, 64)},
+		Base{Size: Size{int(number(1, 8)), int(number(2, 8))}, Kind: Kind(match[3]), Number: number(4, 64)},
 		Change{uint8(number(5, 8)), int32(number(6, 31)), int32(number(7, 31)), time.Duration(number(8, 63))},
 	}
 	return seed, inRange

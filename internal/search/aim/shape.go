@@ -15,6 +15,8 @@ type Shape struct {
 	order uint64
 	// marks are sorted by actor, so that runs with one order have them in the same places.
 	marks []mark
+	// spacing is the least time between two of them that are not at one instant.
+	spacing time.Duration
 }
 
 // mark is one such event.
@@ -65,7 +67,7 @@ func ShapeOf(h *history.History, workIsExclusive bool) Shape {
 		mark
 		what uint64
 	}
-	var shape Shape
+	shape := Shape{spacing: scheduler.Never}
 	events := make([]timed, 0, 32)
 	for i := range h.Events {
 		e := &h.Events[i]
@@ -91,6 +93,9 @@ func ShapeOf(h *history.History, workIsExclusive bool) Shape {
 	for i, e := range events {
 		shape.order += scheduler.Mix(e.what, changesSoFar)
 		shape.marks[i] = e.mark
+		if i > 0 && e.at > events[i-1].at {
+			shape.spacing = min(shape.spacing, e.at-events[i-1].at)
+		}
 		if e.changes {
 			changesSoFar++
 		}

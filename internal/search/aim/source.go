@@ -42,7 +42,7 @@ func (s *Source) Reset(seed Seed) (armed uint32) {
 	s.places = nil
 	s.listing = seed.Verb == 0
 	clear(s.asked[:])
-	if !seed.Quiet {
+	if seed.Kind == Seeded {
 		s.seeded.Reset(seed.Number, scheduler.Mixed)
 		armed = s.seeded.Armed()
 	}
@@ -77,10 +77,12 @@ func (s *Source) baseAnswer(at scheduler.Label, q *scheduler.Question) scheduler
 	switch {
 	case story.Verb(at.Verb) == story.Take:
 		return scheduler.Answer{Variant: int32(s.seed.Number % uint64(len(q.Variants)))}
-	case s.seed.Quiet && q.Form == scheduler.Whether && q.Chance == scheduler.Chance(1):
+	case s.seed.Kind != Seeded && q.Form == scheduler.Whether && q.Chance == scheduler.Chance(1):
 		shortest, _ := story.Range(q)
 		return scheduler.Answer{Yes: true, Wait: shortest}
-	case s.seed.Quiet, q.Form == scheduler.Strike && s.seeded.Armed()&(1<<q.Lever) == 0:
+	case s.seed.Kind == Slow && q.Form == scheduler.HowLong && at.Nth == 0:
+		return scheduler.Answer{Wait: q.Waits[0].At(story.NinthDecile)}
+	case s.seed.Kind != Seeded, q.Form == scheduler.Strike && s.seeded.Armed()&(1<<q.Lever) == 0:
 		return q.UsualAnswer()
 	}
 	return s.seeded.Choose(at, q)

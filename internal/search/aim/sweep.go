@@ -11,7 +11,7 @@ const (
 	maxRuns = 64
 	// nudge is how far a wait is moved to see which events move with it.
 	nudge = 16 * time.Nanosecond
-	// finestHalving is the smallest share of a sweep's range that is still halved, where no crossing explains a change.
+	// finestHalving is the share of a sweep's range that is always halved, where no crossing explains a change.
 	finestHalving = 16
 )
 
@@ -91,7 +91,9 @@ func (s *sweep) nextWait(i int) (time.Duration, bool) {
 		}
 	}
 	whole := s.samples[len(s.samples)-1].wait - s.samples[0].wait
-	return left + (right-left)/2, right-left > whole/finestHalving
+	// A hidden event, such as a lapse that comes too late to be recorded, can pass a few others within a short stretch.
+	finest := min(whole/finestHalving, max(s.samples[i].spacing/2, nudge))
+	return left + (right-left)/2, right-left > finest
 }
 
 // farthestTwin is the last sample that has the same order as sample i, going from it in a direction. It is nil if the

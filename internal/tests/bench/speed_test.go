@@ -57,7 +57,7 @@ func againstFloor(b *testing.B, s spec.Scenario, parts sim.Parts) {
 	var ours, bare rate
 	var f floor
 	for b.Loop() {
-		ours.time(search(b, s, sim.Options{Runs: runs, Jobs: 1, Parts: parts}))
+		ours.time(search(b, s, sim.Options{Runs: runs, Jobs: 1, Parts: parts, Search: sim.Random}))
 		bare.time(func() (_, events int64) {
 			for seed := range uint64(runs) {
 				events += f.run(seed)

@@ -221,3 +221,27 @@ func TestNothingExercisedIsInconclusive(t *testing.T) {
 		t.Error("an inconclusive search passed")
 	}
 }
+
+func TestAFailureHasAPageAndJUnit(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("FENCESIM_REPORTS", "reports")
+	if _, passed, err := bubble.Report(t, under(150, history.Delay), workers(fence.Checks{}, increment)); passed || err != nil {
+		t.Fatalf("passed = %t, error %v", passed, err)
+	}
+	paths, _ := filepath.Glob("reports/*")
+	if len(paths) != 2 {
+		t.Fatalf("the reports are %q", paths)
+	}
+	for _, path := range paths {
+		report, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		says(t, string(report), "no-stale-apply is broken")
+	}
+}
+
+func TestAPassSaysThatNoProcessWasFrozen(t *testing.T) {
+	r := bubble.Search(t, under(20, history.Delay), workers(fenced, increment))
+	says(t, r.String(), "HOLDS", "No process was frozen")
+}

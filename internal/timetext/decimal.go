@@ -1,4 +1,4 @@
-package text
+package timetext
 
 import (
 	"math"
@@ -39,12 +39,14 @@ func CutDecimal[S ~string | ~[]byte](s S) (n Decimal, rest S, ok bool) {
 		j, sign, power := i+1, 1, 0
 		switch s[j] {
 		case '-':
-			j, sign = j+1, -1
+			sign = -1
+			j++
 		case '+':
 			j++
 		}
 		for ; j < len(s) && s[j]-'0' <= 9; j++ {
-			power, i = min(power*10+int(s[j]-'0'), 1e8), j+1
+			power = min(power*10+int(s[j]-'0'), 1e8)
+			i = j + 1
 		}
 		n.exponent += sign * power
 	}
@@ -68,7 +70,8 @@ func (n Decimal) Times(unit time.Duration) (time.Duration, bool) {
 	default:
 		if e < -last {
 			lo, _ = bits.Div64(hi%powersOfTen[last], lo, powersOfTen[last])
-			hi, e = hi/powersOfTen[last], e+last
+			hi /= powersOfTen[last]
+			e += last
 		}
 		divisor := powersOfTen[-e]
 		if hi >= divisor {
@@ -76,7 +79,8 @@ func (n Decimal) Times(unit time.Duration) (time.Duration, bool) {
 		}
 		var remainder uint64
 		lo, remainder = bits.Div64(hi, lo, divisor)
-		if hi = 0; remainder >= divisor-remainder && lo < math.MaxUint64 {
+		hi = 0
+		if remainder >= divisor-remainder && lo < math.MaxUint64 {
 			lo++
 		}
 	}
