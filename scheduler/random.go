@@ -18,13 +18,17 @@ func (s *stream) seed(seed, lane uint64) {
 }
 
 func (s *stream) next() uint64 {
-	high, low := bits.Mul64(s.low, multiplierLow)
-	high += s.high*multiplierLow + s.low*multiplierHigh
-	low, carry := bits.Add64(low, incrementLow, 0)
-	high += incrementHigh + carry
-	*s = stream{high, low}
-	return bits.RotateLeft64(high^low, -int(high>>58))
+	*s = s.advanced()
+	return s.output()
 }
+
+func (s stream) advanced() stream {
+	high, low := bits.Mul64(s.low, multiplierLow)
+	low, carry := bits.Add64(low, incrementLow, 0)
+	return stream{high + s.high*multiplierLow + s.low*multiplierHigh + incrementHigh + carry, low}
+}
+
+func (s stream) output() uint64 { return bits.RotateLeft64(s.high^s.low, -int(s.high>>58)) }
 
 // below returns a number from 0 to n-1.
 func (s *stream) below(n int) int {

@@ -144,12 +144,20 @@ func (s *Seeded) Choose(at Label, q *Question) Answer {
 // among the bits given, and returns the index of the first that is answered yes, or -1.
 func (s *Seeded) FirstStrike(actor int32, questions []*Question, among uint32) (int, Answer) {
 	a := &s.actors[actor]
+	draws := a.stream // a copy stays in registers
+	among &= s.armed
 	for i, q := range questions {
 		lever := q.Lever % MaxLevers
-		if among&(1<<lever) != 0 && s.chance[lever] != 0 && a.next()>>11 < s.chance[lever] {
+		if among&(1<<lever) == 0 {
+			continue
+		}
+		draws = draws.advanced()
+		if draws.output()>>11 < s.chance[lever] {
+			a.stream = draws
 			return i, a.yes(q)
 		}
 	}
+	a.stream = draws
 	return -1, Answer{}
 }
 

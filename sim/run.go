@@ -26,7 +26,7 @@ var (
 func Run(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
 	return host(ctx, s, o, func(ctx context.Context, subject search.Subject, so search.Options) (*Result, error) {
 		r, err := search.Search(ctx, subject, so)
-		if err != nil || o.States == nil {
+		if err != nil || o.States == nil || r.Verdict == Inconclusive {
 			return r, err
 		}
 		notes, err := subject.(*design.Subject).NoteDefaults(ctx, o.States, so)

@@ -1,6 +1,7 @@
 package design
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// defaultsRuns is the budget of each search for a default that matters.
+// defaultsRuns is the most runs of each search for a default that matters.
 const defaultsRuns = 1000
 
 // NoteDefaults names the defaults on which a pass rests: the keys that the file does not state, and whose other value
@@ -22,10 +23,11 @@ func (d *Subject) NoteDefaults(ctx context.Context, states func(key string) bool
 		return nil, nil
 	}
 	design := Smaller(d.info.Scenario, 3, 4)
-	o = search.Options{Seed: o.Seed, Runs: defaultsRuns, Jobs: o.Jobs, Watch: o.Watch}
+	runs := int64(defaultsRuns)
 	if d.info.OwnCode {
-		o.Runs /= 10
+		runs /= 10
 	}
+	o = search.Options{Seed: o.Seed, Runs: min(cmp.Or(o.Runs, runs), runs), Jobs: o.Jobs, Watch: o.Watch}
 	breaks := func(s spec.Scenario, enough func([]invariants.Name) bool) ([]invariants.Name, error) {
 		subject, err := d.With(s)
 		if err != nil {

@@ -47,28 +47,26 @@ func (d *Dealer) NextStrike(asked []*scheduler.Question, allowed uint32, at *sch
 	if at.Operation != "" {
 		allowed &^= d.confinedElsewhere(asked, at.Operation)
 	}
-	i, answer := d.firstStrike(asked, allowed, at)
-	if i >= 0 {
-		at.Verb = asked[i].Lever
-		d.spend(at.Verb)
-	}
-	return i, answer
-}
-
-func (d *Dealer) firstStrike(asked []*scheduler.Question, allowed uint32, at *scheduler.Label) (int, scheduler.Answer) {
-	if d.Seeded != nil {
-		return d.Seeded.FirstStrike(at.Actor, asked, allowed)
-	}
 	for i, q := range asked {
 		if allowed&(1<<q.Lever) == 0 {
 			continue
 		}
 		at.Verb = q.Lever
 		if answer := d.Source.Choose(*at, q); answer.Yes {
+			d.spend(q.Lever)
 			return i, answer
 		}
 	}
 	return -1, scheduler.Answer{}
+}
+
+// NextSeededStrike is NextStrike for a plain seed, away from any call that has a name. It needs no label.
+func (d *Dealer) NextSeededStrike(asked []*scheduler.Question, allowed uint32, actor int32) (int, scheduler.Answer) {
+	i, answer := d.Seeded.FirstStrike(actor, asked, allowed&d.Armed)
+	if i >= 0 {
+		d.spend(asked[i].Lever)
+	}
+	return i, answer
 }
 
 // confinedElsewhere binds a story too, or shrinking could slide a step onto another call.

@@ -121,7 +121,7 @@ func (k *Kernel) Repair(c Cut) {
 }
 
 // IsCutOff reports whether any link of a process is broken.
-func (k *Kernel) IsCutOff(process NodeID) bool { return k.Nodes[process].cuts > 0 }
+func (k *Kernel) IsCutOff(process NodeID) bool { return len(k.cuts) > 0 && k.Nodes[process].cuts > 0 }
 
 // Broken is the directions in which messages between a process and a server are lost now.
 func (k *Kernel) Broken(process, server NodeID) Directions {

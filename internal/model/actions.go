@@ -39,7 +39,7 @@ func readAnswered(w *World, p *worker) step {
 		return p.ret
 	}
 	p.learn(p.target)
-	return w.hold(p, history.AfterRead, stepReturn)
+	return w.holdThenReturn(p, history.AfterRead)
 }
 
 // seal fills in the envelope. A worker on a bad release leaves its
@@ -125,7 +125,7 @@ func commitAnswered(w *World, p *worker) step {
 		w.told(p)
 		return p.ret
 	}
-	return w.hold(p, history.AfterAccept, stepReturn)
+	return w.holdThenReturn(p, history.AfterAccept)
 }
 
 // reread asks, under no grant, whether the task's write is in effect.

@@ -59,7 +59,7 @@ func claimAnswered(w *World, p *worker) step {
 	p.believes = true
 	w.enter(p, history.Claimed)
 	w.startHeartbeat(p)
-	return w.hold(p, history.AfterClaim, stepReturn)
+	return w.holdThenReturn(p, history.AfterClaim)
 }
 
 // release is resent until it is answered.

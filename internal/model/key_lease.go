@@ -32,7 +32,7 @@ func installReadWithClaim(plan *Plan) {
 	})
 	plan.program.wrap(stepRead, func(w *World, p *worker, old code) step {
 		if p.target == 0 && p.haveRead&1 != 0 && p.lastRequest == history.ClaimRequest {
-			return w.hold(p, history.AfterRead, stepReturn)
+			return w.holdThenReturn(p, history.AfterRead)
 		}
 		return old(w, p)
 	})

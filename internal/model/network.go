@@ -135,8 +135,41 @@ func (w *World) transmit(id messageID, reply bool) {
 	if reply {
 		event.Kind = evReply
 	}
-	var at scheduler.Label
-	t := w.fate(m, reply, &at)
+	if w.Seeded == nil || w.trace || m.copy || w.IsCutOff(p.process) {
+		var at scheduler.Label
+		w.transmitAs(id, w.fate(m, reply, &at), &at, event)
+		return
+	}
+
+	// Most messages of a seeded run meet no fault, and this path builds nothing that only a fault would need.
+	wait := w.Seeded.Wait(int32(m.worker), &w.plan.ask.travel)
+	if allowed := w.sites.at(m.site, reply) & w.Armed; allowed != 0 {
+		asked := w.plan.strikes.asked[m.site][way(reply)]
+		if i, a := w.NextSeededStrike(asked, allowed, int32(m.worker)); i >= 0 {
+			var at scheduler.Label
+			m.setLabel(&at, story.Verb(asked[i].Lever), reply)
+			w.striking.transit = faults.Transit{Wait: wait}
+			w.strikeMessage(m, &at, a)
+			w.transmitAs(id, w.strikeInTransit(m, asked[i+1:], &at), &at, event)
+			return
+		}
+	}
+	arrival := scheduler.Add(w.Now(), wait)
+	if arrival >= p.deadline {
+		w.await(m)
+	}
+	if m.site == history.RenewRequest {
+		w.Background(arrival, event)
+	} else {
+		w.At(arrival, event)
+	}
+}
+
+// transmitAs sends a message as its transit says. The label is that of the choice that parked it, if one did.
+func (w *World) transmitAs(id messageID, t *faults.Transit, at *scheduler.Label, event scheduler.Event) {
+	m := &w.messages[id]
+	p := &w.workers[m.worker]
+	reply := event.Kind == evReply
 	if w.IsCutOff(p.process) && !m.relayed && w.Broken(p.process, w.serverOf(m))&faultplan.Direction(reply) != 0 {
 		t.Lost = true
 		t.Copied = false
@@ -150,14 +183,14 @@ func (w *World) transmit(id messageID, reply bool) {
 		w.await(m)
 	}
 	if t.Copied {
-		w.sendCopy(id, copyWait(t), at)
+		w.sendCopy(id, copyWait(t), *at)
 		m = &w.messages[id]
 	}
 	switch {
 	case t.Lost:
 		w.discard(id)
 	case t.Wait == scheduler.Parked:
-		w.After(t.Wait, &at, event)
+		w.After(t.Wait, at, event)
 	case m.site == history.RenewRequest && !t.Late:
 		w.Background(arrival, event) // heartbeats alone do not keep a run going
 	default:

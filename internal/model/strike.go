@@ -23,6 +23,14 @@ func (w *World) hold(p *worker, site history.Site, next step) step {
 	return w.askToHold(p, site, nth, &w.plan.ask.hold, next)
 }
 
+// holdThenReturn is hold at the end of an action.
+func (w *World) holdThenReturn(p *worker, site history.Site) step {
+	if w.hold(p, site, stepReturn) == blocked {
+		return blocked
+	}
+	return p.ret
+}
+
 // holdAtStart is hold before an attempt, where no fault strikes and a seed may make the worker late.
 func (w *World) holdAtStart(p *worker, next step) step {
 	return w.askToHold(p, history.AtStart, p.visit(history.AtStart), &w.plan.ask.stagger, next)
@@ -46,17 +54,25 @@ func (w *World) askToHold(p *worker, site history.Site, nth uint32, q *scheduler
 
 // strikeWorker reports whether a fault has stopped the worker.
 func (w *World) strikeWorker(p *worker, site history.Site, nth uint32, next step) bool {
-	at := p.label(0, site, nth)
-	w.nameCall(&at)
 	for asked := w.plan.strikes.asked[site][0]; ; {
-		allowed := w.sites.at(site, false)
+		allowed := w.sites.at(site, false) & w.Armed
 		if site != history.BeforeCall && !w.holdsLease(p) {
 			allowed &^= 1 << history.LeaseExpiry
 		}
-		i, a := w.NextStrike(asked, allowed, &at)
+		var i int
+		var a scheduler.Answer
+		if w.Seeded != nil && site != history.BeforeCall {
+			i, a = w.NextSeededStrike(asked, allowed, int32(p.id))
+		} else {
+			at := p.label(0, site, nth)
+			w.nameCall(&at)
+			i, a = w.NextStrike(asked, allowed, &at)
+		}
 		if i < 0 {
 			return false
 		}
+		at := p.label(story.Verb(asked[i].Lever), site, nth)
+		w.nameCall(&at)
 		if w.applyFault(p, &at, a, next) {
 			return true
 		}
@@ -85,12 +101,13 @@ func (w *World) fate(m *message, reply bool, at *scheduler.Label) *faults.Transi
 	m.setLabel(at, story.Travel, reply)
 	w.nameCall(at)
 	*t = faults.Transit{Wait: w.howLong(at, &w.plan.ask.travel)}
-	allowed := w.sites.at(m.site, reply)
-	if allowed&w.Armed == 0 {
-		return t
-	}
-	parkedBy := at.Verb
-	for asked := w.plan.strikes.asked[m.site][way(reply)]; ; {
+	return w.strikeInTransit(m, w.plan.strikes.asked[m.site][way(reply)], at)
+}
+
+// strikeInTransit lets some faults strike the message that is being sent.
+func (w *World) strikeInTransit(m *message, asked []*scheduler.Question, at *scheduler.Label) *faults.Transit {
+	t, allowed, parkedBy := &w.striking.transit, w.sites.at(m.site, at.Reply), at.Verb
+	for {
 		i, a := w.NextStrike(asked, allowed, at)
 		if i < 0 {
 			at.Verb = parkedBy

@@ -215,8 +215,9 @@ func (w *World) advance(p *worker) {
 	if p.waits++; p.waits > w.plan.maxWaits {
 		return // it is left where it is, for progress to find
 	}
+	program := &w.plan.program
 	for s := p.pc; s > stepDone; {
-		s = w.plan.program[s](w, p)
+		s = program[s](w, p)
 	}
 }
 

@@ -77,6 +77,7 @@ func Warnings(s *spec.Scenario) (warnings []string) {
 		}
 	}
 	untested(s.Coordinator.Keys == spec.AsGiven, "coordinator.keys", history.Alias)
-	untested(s.Coordinator.Failover == spec.Lossy, "coordinator.failover", history.Failover)
+	// A named system brings its own value, which nobody wrote.
+	untested(s.Coordinator.Failover == spec.Lossy && s.Coordinator.System == spec.Generic, "coordinator.failover", history.Failover)
 	return warnings
 }

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,9 +42,38 @@ func (r Resource) Expand() []Resource {
 	return all
 }
 
+// resourceNames finds a name that is used twice, without listing the names that a count stands for.
+type resourceNames struct {
+	plain map[string]bool
+	// counted has the count of each stem, and least the lowest N among the plain names that are STEM/N.
+	counted, least map[string]int
+}
+
+// add takes a name, or with a count above 1 the names NAME/1, NAME/2 and so on. If one is taken, it returns that.
+func (n resourceNames) add(name string, count int) (clash string, ok bool) {
+	if count > 1 {
+		first := n.least[name]
+		if n.counted[name] > 0 {
+			first = 1
+		}
+		n.counted[name] = count
+		return name + "/" + strconv.Itoa(first), first == 0 || first > count
+	}
+	taken := n.plain[name] || name == ""
+	n.plain[name] = true
+	slash := strings.LastIndexByte(name, '/')
+	number, _ := strconv.Atoi(name[slash+1:])
+	if slash < 0 || number < 1 || strconv.Itoa(number) != name[slash+1:] {
+		return name, !taken
+	}
+	stem := name[:slash]
+	n.least[stem] = min(cmp.Or(n.least[stem], number), number)
+	return name, !taken && number > n.counted[stem]
+}
+
 func (v *validation) resources() {
 	v.require(len(v.Resources) > 0, "resources", "list at least one resource")
-	names, total := map[string]bool{}, 0
+	names, total := resourceNames{plain: map[string]bool{}, counted: map[string]int{}, least: map[string]int{}}, 0
 	for i, r := range v.Resources {
 		key := item("resources", i)
 		v.require(r.Name != "", key+".name", "a name cannot be empty")
@@ -53,16 +83,13 @@ func (v *validation) resources() {
 		if v.first != nil {
 			return
 		}
-		for _, one := range r.Expand() {
-			for j, name := range append([]string{one.Name}, one.Aliases...) {
-				if names[name] || name == "" {
-					at := key + ".name"
-					if j > 0 {
-						at = item(key+".aliases", j-1)
-					}
-					v.require(false, at, fmt.Sprintf("the name %q is empty or used twice", name))
+		for j, name := range append([]string{r.Name}, r.Aliases...) {
+			if clash, ok := names.add(name, r.Count); !ok {
+				at := key + ".name"
+				if j > 0 {
+					at = item(key+".aliases", j-1)
 				}
-				names[name] = true
+				v.require(false, at, fmt.Sprintf("the name %q is empty or used twice", clash))
 			}
 		}
 		v.require(max(r.Version, r.Generation, r.HighestToken) <= maxCounter, key, "version, generation and highest_token are limited to "+text.Number(int64(maxCounter)))
