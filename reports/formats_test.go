@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	ht "github.com/fencesim/fencesim/internal/tests/historytest"
+	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports/internal/term"
@@ -218,9 +219,7 @@ func TestPrintedCommandsKeepTheirArguments(t *testing.T) {
 }
 
 func TestJUnitValidates(t *testing.T) {
-	if _, err := exec.LookPath("xmllint"); err != nil {
-		t.Skip("xmllint is not installed")
-	}
+	testkit.NeedCommand(t, "xmllint")
 	validate := func(document string) ([]byte, error) {
 		cmd := exec.Command("xmllint", "--noout", "--schema", "testdata/junit.xsd", "-")
 		cmd.Stdin = strings.NewReader(document)

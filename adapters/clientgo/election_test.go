@@ -26,6 +26,12 @@ const (
 // election makes a world of two candidates, whose work ends the moment that they
 // are told that they no longer lead.
 func election(releaseOnCancel bool) func(*bubble.World) {
+	return electionWith(timings{leaseDuration, renewDeadline, retryPeriod}, releaseOnCancel)
+}
+
+type timings struct{ lease, deadline, retry time.Duration }
+
+func electionWith(set timings, releaseOnCancel bool) func(*bubble.World) {
 	return func(w *bubble.World) {
 		api := clientgo.NewAPIServer(w, "api")
 		orders, rule := w.Resource("orders", fence.Checks{}), w.Invariant(releasesOwnLease)
@@ -34,7 +40,7 @@ func election(releaseOnCancel bool) func(*bubble.World) {
 				ctx = klog.NewContext(ctx, klog.Logger{}) // logs nothing
 				leaderelection.RunOrDie(ctx, leaderelection.LeaderElectionConfig{
 					Lock:          &watchedLock{Interface: api.Lock(p, "default", "orders"), p: p, rule: rule},
-					LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
+					LeaseDuration: set.lease, RenewDeadline: set.deadline, RetryPeriod: set.retry,
 					ReleaseOnCancel: releaseOnCancel,
 					Callbacks: leaderelection.LeaderCallbacks{
 						OnStartedLeading: func(ctx context.Context) {

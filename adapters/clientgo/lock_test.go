@@ -59,3 +59,10 @@ func TestHandlingAnErrorTakesNoTime(t *testing.T) {
 		want(time.Since(start) == 0, "no handler sleeps")
 	})
 }
+
+func TestTheServerRefusesALeaseOfUnderASecond(t *testing.T) {
+	calm(t, func(ctx context.Context, p *bubble.Process, api *clientgo.APIServer, want func(bool, string)) {
+		err := api.Lock(p, "default", "orders").Create(ctx, resourcelock.LeaderElectionRecord{HolderIdentity: "A"})
+		want(apierrors.IsInvalid(err), "a lease of 0 seconds is invalid")
+	})
+}

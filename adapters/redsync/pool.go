@@ -7,6 +7,9 @@
 //		mutex := redsync.New(servers.Pools(p)...).NewMutex("orders")
 //		...
 //	})
+//
+// A call ends at its context's deadline, as go-redis's do only with ContextTimeoutEnabled. By default go-redis waits
+// for its own read timeout, and then resends; that is not simulated.
 package simredsync
 
 import (

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/fencesim/fencesim/internal/tests/testkit"
 )
 
 func read(t *testing.T, name string) string {
@@ -20,9 +22,7 @@ func read(t *testing.T, name string) string {
 
 // lint runs actionlint in a repository that has the action and one workflow.
 func lint(t *testing.T, workflow string) (string, error) {
-	if _, err := exec.LookPath("actionlint"); err != nil {
-		t.Skip("actionlint is not installed")
-	}
+	testkit.NeedCommand(t, "actionlint")
 	repo := t.TempDir()
 	for name, content := range map[string]string{".git/HEAD": "", ".github/workflows/w.yml": workflow, "action.yml": read(t, "action.yml")} {
 		path := filepath.Join(repo, name)

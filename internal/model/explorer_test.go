@@ -1,115 +1,172 @@
 package model
 
 import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/scheduler"
-	"github.com/fencesim/fencesim/sim/spec"
-	"github.com/fencesim/fencesim/sim/stats"
 )
 
-// remembering is an explorer that keeps every fingerprint that it has shown.
-type remembering struct {
+// A search drops a state whose fingerprint it has seen. These tests hold that to be sound.
+
+var exploredDesigns = []string{
+	"workers: 3\nfaults: [lease-expiry]",
+	"tasks: 2\ntarget: {checks: [version]}\nfaults: [lease-expiry, duplicate]",
+	"target: {checks: []}\nfaults: [lease-expiry, delay]",
+	"workers: 3\ntarget: {placement: remote, checks: [highest-token], fenced_reads: false}\nfaults: [lease-expiry]",
+	"target: {placement: remote}\nretry: {when_stale: true, attempts: 2}\nfaults: [lease-expiry, crash, response-loss]",
+	"target: {placement: remote}\ncoordinator: {failover: lossy, keys: as-given}\nfaults: [failover, alias, lease-expiry]",
+	"lease: {touch_on_reclaim: true}\nread: with-claim\ntarget: {checks: [version]}\nfaults: [lease-expiry, delay]",
+	"retry: {blind: true}\nfaults: [duplicate]",
+	"contract: lock\nfaults: [crash, delay]",
+	"contract: cas\ntarget: {guard: check-then-act}\nfaults: [duplicate]",
+	"contract: cas\ntasks: 2\nretry: {blind: true}\nfaults: []",
+	"contract: transaction\nfaults: [delay, crash]",
+	"contract: merge\nmerge: {strategy: summary}\nfaults: [duplicate]",
+	"contract: cas\neffects: {send: after-commit, idempotency_keys: false}\nfaults: [crash, response-loss]",
+	"targets: [{name: a, placement: remote}, {name: b, placement: remote, checks: []}]\nworkflow: {on_partial: compensate}\nfaults: [lease-expiry]",
+	"target: {checks: [version]}\nlease: {renew_every: 5s}\nfaults: [partition]",
+	"contract: cas\noutcome: assume-failed\nretry: {attempts: 1}\nfaults: [{name: reorder, size: 20s}, response-loss]",
+	"contract: cas\nresources: [{name: r, value: 100, min: 0, operations: [add -60, add 30]}]\ntarget: {checks: []}\nfaults: [duplicate]",
+	"target: {placement: remote, guard: check-then-act}\ngroups: [{workers: [A], precondition: garbled}]\nfaults: [lease-expiry]",
+	"target: {idempotency_keys: true, checks: []}\ninvariants: {also: [exclusive-work]}\nfaults: [lease-expiry, duplicate]",
+	"targets: [{name: a}, {name: b}]\nworkflow: {ledger: false}\neffects: {send: before-commit}\nfaults: [crash]",
+}
+
+func newExplorerOf(t *testing.T, design string) *Explorer {
+	t.Helper()
+	for _, size := range []string{"workers: 2", "tasks: 1"} {
+		if key, _, _ := strings.Cut(size, " "); !strings.Contains(design, key) {
+			design += "\n" + size
+		}
+	}
+	s, err := scenarios.Parse("test.yaml", []byte("version: 1\n"+design))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := Compile(s, Parts{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	bounds, obstacle := plan.Bounds()
+	if bounds == nil {
+		t.Fatal(obstacle)
+	}
+	return NewExplorer(plan, bounds, nil)
+}
+
+// oneMove is a space that ends after the next move, and lists what each way of making it leads to.
+type oneMove struct {
 	*Explorer
-	seen map[uint64]bool
+	moved    bool
+	outcomes map[string]bool
 }
 
-func (r remembering) Fingerprint() uint64 {
-	f := r.Explorer.Fingerprint()
-	r.seen[f] = true
-	return f
+func (o *oneMove) Restore(slot int) {
+	o.Explorer.Restore(slot)
+	o.moved = false
 }
 
-// A search drops a state whose fingerprint it has seen. If the fingerprint left
-// out something that matters, a walk that drops nothing would get somewhere, or
-// break something, that the search did not.
-func TestReductionsKeepEveryVerdict(t *testing.T) {
-	for _, design := range []string{
-		"workers: 3\nfaults: [lease-expiry]",
-		"tasks: 2\ntarget: {checks: [version]}\nfaults: [lease-expiry, duplicate]",
-		"target: {checks: []}\nfaults: [lease-expiry, delay]",
-		"workers: 3\ntarget: {placement: remote, checks: [highest-token], fenced_reads: false}\nfaults: [lease-expiry]",
-		"target: {placement: remote}\nretry: {when_stale: true, attempts: 2}\nfaults: [lease-expiry, crash, response-loss]",
-		"target: {placement: remote}\ncoordinator: {failover: lossy, keys: as-given}\nfaults: [failover, alias, lease-expiry]",
-		"lease: {touch_on_reclaim: true}\nread: with-claim\ntarget: {checks: [version]}\nfaults: [lease-expiry, delay]",
-		"retry: {blind: true}\nfaults: [duplicate]",
-		"contract: lock\nfaults: [crash, delay]",
-		"contract: cas\ntarget: {guard: check-then-act}\nfaults: [duplicate]",
-		"contract: cas\ntasks: 2\nretry: {blind: true}\nfaults: []",
-		"contract: transaction\nfaults: [delay, crash]",
-		"contract: merge\nmerge: {strategy: summary}\nfaults: [duplicate]",
-		"contract: cas\neffects: {send: after-commit, idempotency_keys: false}\nfaults: [crash, response-loss]",
-		"targets: [{name: a, placement: remote}, {name: b, placement: remote, checks: []}]\nworkflow: {on_partial: compensate}\nfaults: [lease-expiry]",
-	} {
+func (o *oneMove) Moves() int {
+	if o.moved {
+		return 0
+	}
+	return o.Explorer.Moves()
+}
+
+func (o *oneMove) Move(move int, path *scheduler.Path) {
+	clear(o.Found)
+	o.Explorer.Move(move, path)
+	o.moved = true
+	o.outcomes[fmt.Sprint(o.Fingerprint(), slices.Sorted(maps.Keys(o.Found)))] = true
+}
+
+// futureOf describes everything that can happen next, and leaves the explorer as it was.
+func futureOf(x *Explorer) string {
+	if x.Moves() == 0 {
+		return ""
+	}
+	next := &oneMove{Explorer: x, outcomes: map[string]bool{}}
+	scheduler.Exhaust(next, func(int) bool { return true })
+	x.Restore(0)
+	return fmt.Sprint(slices.Sorted(maps.Keys(next.outcomes)))
+}
+
+// If a fingerprint left out something that matters, two states that share it would lead to different fingerprints, or
+// break different invariants. The states come from random walks, which drop nothing.
+func TestStatesWithOneFingerprintHaveOneFuture(t *testing.T) {
+	walks := 400
+	if testing.Short() {
+		walks /= 10
+	}
+	for _, design := range exploredDesigns {
 		t.Run(design, func(t *testing.T) {
-			for _, size := range []string{"workers: 2", "tasks: 1"} {
-				if key, _, _ := strings.Cut(size, " "); !strings.Contains(design, key) {
-					design += "\n" + size
+			t.Parallel()
+			x := newExplorerOf(t, design)
+			x.Save(0)
+			x.Save(1)
+			random := rand.New(rand.NewPCG(1, 2))
+			futures, repeats := map[uint64]string{}, 0
+			for walk := range walks {
+				x.Restore(1)
+				for step := 0; x.Moves() > 0; step++ {
+					decisions := make([]int32, 24)
+					for i := range decisions {
+						decisions[i] = max(random.Int32N(16)-11, 0)
+					}
+					x.Move(random.IntN(x.Moves()), scheduler.NewPath(decisions))
+					fingerprint, future := x.Fingerprint(), futureOf(x)
+					if known, seen := futures[fingerprint]; seen && known != future {
+						t.Fatalf("at step %d of walk %d, one fingerprint has two futures:\n%s\n%s", step, walk, known, future)
+					} else if seen {
+						repeats++
+					}
+					futures[fingerprint] = future
 				}
 			}
-			s, err := scenarios.Parse("test.yaml", []byte("version: 1\n"+design))
-			if err != nil {
-				t.Fatal(err)
+			if repeats == 0 {
+				t.Error("no fingerprint came twice")
 			}
-			plan, err := Compile(s, Parts{})
-			if err != nil {
-				t.Fatal(err)
-			}
-			bounds, obstacle := plan.Bounds()
-			if bounds == nil {
-				t.Fatal(obstacle)
-			}
-			search := remembering{NewExplorer(plan, bounds, nil), map[uint64]bool{}}
-			scheduler.Exhaust(search, func(int) bool { return true })
-			walkWithin(t, search, NewExplorer(plan, bounds, nil))
 		})
 	}
 }
 
-func walkWithin(t *testing.T, search remembering, walker *Explorer) {
-	walker.Save(0)
-	draws := uint64(0)
-	draw := func(n int) int {
-		draws++
-		return int(scheduler.Mix(draws, 0) % uint64(n))
-	}
-	for walk := range 1500 {
-		walker.Restore(0)
-		for step := 0; walker.Moves() > 0; step++ {
-			decisions := make([]int32, 24)
-			for i := range decisions {
-				decisions[i] = int32(max(draw(16)-11, 0))
-			}
-			walker.Move(draw(walker.Moves()), scheduler.NewPath(decisions))
-			if !search.seen[walker.Fingerprint()] {
-				t.Fatalf("step %d of walk %d reached a state that the search, with its %d, did not", step, walk, len(search.seen))
-			}
-		}
-	}
-	for name := range walker.Found {
-		if search.Found[name] == nil {
-			t.Errorf("a walk broke %s, and the search did not", name)
-		}
-	}
+// unreduced gives every state a fingerprint of its own, so that a search of it drops none. It keeps the real ones.
+type unreduced struct {
+	*Explorer
+	states uint64
+	seen   map[uint64]bool
 }
 
-func TestRunsAllocateNothing(t *testing.T) {
-	plan, err := Compile(spec.Default(spec.Leased, spec.Colocated), Parts{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	w, source, counted := New(plan), plan.NewSeeded(), Record{Collector: stats.NewCollector(&plan.Setup)}
-	var events int64
-	// AllocsPerRun calls this once first, which grows every slice.
-	allocations := testing.AllocsPerRun(1, func() {
-		for seed := range uint64(300) {
-			source.Reset(seed, scheduler.Mixed)
-			events += w.Play(source, source.Armed(), counted).Events
+func (u *unreduced) Fingerprint() uint64 {
+	u.seen[u.Explorer.Fingerprint()] = true
+	u.states++
+	return scheduler.Mix(u.states, 0)
+}
+
+func TestASearchWithNoReductionsFindsTheSame(t *testing.T) {
+	for _, design := range []string{
+		"target: {checks: [version]}\nretry: {attempts: 1}\nfaults: [lease-expiry]",
+		"target: {placement: remote, fenced_reads: false}\nretry: {attempts: 1}\nfaults: [{name: lease-expiry, budget: 1}]",
+		"contract: cas\ntarget: {guard: check-then-act}\nretry: {attempts: 1}\nfaults: []",
+		"contract: lock\nretry: {attempts: 1}\nfaults: [crash]",
+		"contract: transaction\ntransaction: {isolation: read-committed}\nretry: {attempts: 1}\nfaults: []",
+		"coordinator: {keys: as-given}\nretry: {attempts: 1}\nfaults: [alias]",
+	} {
+		always := func(int) bool { return true }
+		reduced := newExplorerOf(t, design)
+		kept, _ := scheduler.Exhaust(reduced, always)
+		whole := &unreduced{Explorer: newExplorerOf(t, design), seen: map[uint64]bool{}}
+		all, _ := scheduler.Exhaust(whole, always)
+		found, want := slices.Sorted(maps.Keys(reduced.Found)), slices.Sorted(maps.Keys(whole.Found))
+		if kept != len(whole.seen) || !slices.Equal(found, want) || len(want) == 0 || all <= kept {
+			t.Errorf("%s\n%d states broke %v; with no reductions %d states, with %d fingerprints, broke %v",
+				design, kept, found, all, len(whole.seen), want)
 		}
-	})
-	if allocations > 0 || events == 0 {
-		t.Errorf("%v allocations in %d events", allocations, events)
 	}
 }

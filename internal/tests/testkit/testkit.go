@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -52,4 +53,16 @@ func ReplaySeed(t *testing.T, report string) string {
 		t.Fatalf("no command replays a seed:\n%s", report)
 	}
 	return strings.Fields(rest)[0]
+}
+
+// NeedCommand skips a test where a command is not installed. In CI, which installs every one, it fails the test instead.
+func NeedCommand(t *testing.T, name string) {
+	t.Helper()
+	if _, err := exec.LookPath(name); err == nil {
+		return
+	}
+	if os.Getenv("FENCESIM_CI") != "" {
+		t.Fatalf("%s is not installed; .ci/run must install it", name)
+	}
+	t.Skipf("%s is not installed", name)
 }
