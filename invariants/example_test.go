@@ -31,6 +31,6 @@ func ExampleCheckers() {
 		fmt.Println(checker.Name, checker.On)
 	}
 	// Output:
-	// single-writer [granted]
+	// single-writer [granted renewed]
 	// no-lost-update [wrote read]
 }

@@ -99,6 +99,9 @@ func TestEveryFieldSurvivesARoundTrip(t *testing.T) {
 		}
 		got := spec.Default(spec.Leased, spec.Colocated)
 		got.Name = ""
+		if err := readVersion(root, &got); err != nil {
+			t.Fatalf("%v\n%s", err, data)
+		}
 		if err := document.read(&reader{scenario: &got, places: map[string]yamltree.Pos{}}, root, "", &got); err != nil {
 			t.Fatalf("%v\n%s", err, data)
 		}

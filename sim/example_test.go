@@ -31,7 +31,7 @@ func ExampleRun() {
 	fmt.Println(failure.Remedies[0].Change, failure.Remedies[0].Effect)
 	// Output:
 	// broken no-stale-apply
-	// [pause A after-claim until its lease lapses]
+	// [pause A after-read until its lease lapses]
 	// add generation to target.checks repairs
 }
 

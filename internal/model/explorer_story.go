@@ -52,8 +52,7 @@ func (p *Plan) isOutOfRange(step story.Step) bool {
 	case story.Work:
 		return step.Wait > p.Scenario.Work.Duration.At(story.Rarest)
 	}
-	size := p.faultSettings(step.Verb.Fault()).Size
-	return step.IsFault() && size != nil && step.Wait < size.At(0)
+	return false
 }
 
 // storyWriter collects the steps of a path.
@@ -137,13 +136,17 @@ func (s *storyWriter) repair(actor int32) {
 	}
 }
 
-// keepToSizes shortens each fault that lasts longer than the scenario says that it can.
+// keepToSizes gives each fault a length that the scenario says that it can have.
 // A reorder is short by its nature, so it is held to its default size too.
 func (s *storyWriter) keepToSizes() {
 	for i := range s.steps {
 		step := &s.steps[i]
 		f := step.Verb.Fault()
-		if f == history.Reorder || s.w.plan.faultSettings(f).Size != nil {
+		size := s.w.plan.faultSettings(f).Size
+		if size != nil && step.IsFault() {
+			step.Wait = max(step.Wait, size.At(0))
+		}
+		if size != nil || f == history.Reorder {
 			step.Wait = min(step.Wait, s.w.plan.longestFault(f))
 		}
 	}

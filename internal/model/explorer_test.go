@@ -45,6 +45,9 @@ func newExplorerOf(t *testing.T, design string) *Explorer {
 			design += "\n" + size
 		}
 	}
+	// A waiting claim is resent if its timeout falls between a grant and the reply. The coordinator ignores the resend,
+	// but it is one more state, which only the time tells apart. These timings keep the two from coinciding.
+	design += "\nnetwork: {latency: 1us, timeout: 5.0137s}"
 	s, err := scenarios.Parse("test.yaml", []byte("version: 1\n"+design))
 	if err != nil {
 		t.Fatal(err)

@@ -18,9 +18,8 @@ import (
 //   - Each worker is described without its name, with its messages, and the
 //     descriptions are added up. Workers of one class are thus interchangeable.
 //
-// A field added to the state of a run must be added here, or to the list of those that
-// cannot matter in fingerprint_test.go. A search's digest is the sum of its fingerprints,
-// so add a new field only in the states in which it is in use.
+// A field added to the state of a run must be added here, with a design that uses it in explorer_test.go.
+// A search's digest is the sum of its fingerprints, so add a new field only in the states in which it is in use.
 
 // hash is a fingerprint in the making.
 type hash uint64

@@ -90,7 +90,7 @@ func TestStringRoundTrips(t *testing.T) {
 func TestParseErrors(t *testing.T) {
 	for expr, want := range map[string]string{
 		"4": "no unit", "": "not a duration", "uniform(5s, 1s)": "shorter time comes first", "uniform(1s)": "shortest and the longest",
-		"exponental(1s)": `did you mean "exponential"`, "lognormal(4s, NaN)": "sigma", "lognormal(4s, 1s)": "sigma", "exponential(1s": "parenthesis",
+		"exponental(1s)": `unknown distribution "exponental"; write 4s`, "lognormal(4s, NaN)": "sigma", "lognormal(4s, 1s)": "sigma", "exponential(1s": "parenthesis",
 		"file(x)": "cannot be read here", "file()": "needs a path", "gamma(1s)": "unknown distribution", "exponential(-1s)": "negative",
 	} {
 		if _, err := Parse(expr, nil); err == nil || !strings.Contains(err.Error(), want) {

@@ -115,8 +115,9 @@ func TestBoundsAgainstTheBinomial(t *testing.T) {
 	}
 	for _, c := range [][2]float64{{1, 2}, {1, 10}, {9, 10}, {76, 199}, {15325, 1091324}, {3, 1e7}, {1e4, 1e7}, {2, 1e11}} {
 		k, n := c[0], c[1]
-		near(t, "chance of so few", atMost(k, n, upperBound(k, n, alpha)), alpha, 2e-6)
-		near(t, "chance of so many", 1-atMost(k-1, n, lowerBound(k, n, alpha)), alpha, 2e-6)
+		tolerance := max(2e-6, n*2e-16) // the beta function loses digits as n grows
+		near(t, "chance of so few", atMost(k, n, upperBound(k, n, alpha)), alpha, tolerance)
+		near(t, "chance of so many", 1-atMost(k-1, n, lowerBound(k, n, alpha)), alpha, tolerance)
 	}
 }
 

@@ -217,7 +217,7 @@ func fault(h *history.History, e *history.Event, who string) string {
 	case history.Stall:
 		return who + " hangs" + where(h, e) + span("for", e) + ", while its heartbeats go on"
 	}
-	return "A fault strikes " + who + where(h, e)
+	return "The fault " + e.Fault.String() + " strikes " + who + where(h, e)
 }
 
 // skew says how a clock went wrong, if the detail that follows the fault was recorded.

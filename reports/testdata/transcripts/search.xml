@@ -28,7 +28,7 @@
   What would have stopped it
     ✓ repairs it: check the generation
       A&#39;s write is refused.
-      A fresh search of 4,000 runs finds no other way to break it.
+      A fresh search of 4,000 runs, and aimed ones, breaks neither this nor anything new.
     ~ only moves the race: lengthen the lease
       This story passes, but a fresh search breaks it another way (seed 9).
     - no effect: fence reads
