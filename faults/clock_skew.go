@@ -40,7 +40,8 @@ var clockSkew = Kind{
 	Sizes: func(s Scale) []dist.Dist { return s.outage()[2:] },
 	Needs: needsNothing,
 	OnWorker: func(s Stage, a scheduler.Answer) {
-		skew, coordinator := skews[int(a.Variant)%len(skews)], int(a.Variant) >= len(skews)
+		skew := skews[int(a.Variant)%len(skews)]
+		coordinator := int(a.Variant) >= len(skews)
 		if skew.jump != 0 {
 			s.Jump(coordinator, skew.jump*a.Wait)
 		} else {

@@ -26,7 +26,8 @@ var singleWriter = Checker{
 			if !f.Live(id, e.At) {
 				continue
 			}
-			other, how := &f.Grants[id], "was still live"
+			other := &f.Grants[id]
+			how := "was still live"
 			switch {
 			case other.Status == history.Forgotten:
 				how = "was still live, though the coordinator had forgotten it"

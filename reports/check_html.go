@@ -17,10 +17,12 @@ func CheckHTML(w io.Writer, r *recorded.Result) error {
 	badge := page.Badge{Tone: tone, Word: string(r.Verdict)}
 	switch {
 	case len(r.Broken) > 0:
-		card.Title, card.Lead = string(r.Broken[0].Invariant)+" is broken", r.Broken[0].Why
+		card.Title = string(r.Broken[0].Invariant) + " is broken"
+		card.Lead = r.Broken[0].Why
 	case r.Verdict != sim.Holds:
 		badge.Word = "cannot tell"
-		card.Title, card.Lead = "This history cannot settle it", fullStop(strings.Join(r.Reasons, "; "))
+		card.Lead = fullStop(strings.Join(r.Reasons, "; "))
+		card.Title = "This history cannot settle it"
 	}
 	block := viewer(r.History, r.Broken, false)
 	if run, ok := block.(page.Run); ok {

@@ -54,11 +54,13 @@ func (g strikeGrid) rows(messages bool) [][]string {
 		rows[0] = append(rows[0], cmp.Or(s.String(), "elsewhere"))
 	}
 	for _, f := range g.faults {
-		row, struck := []string{f.String()}, false
+		row := []string{f.String()}
+		struck := false
 		for _, s := range sites {
 			cell := "-"
 			if n := g.counts[f][s]; n > 0 {
-				cell, struck = text.Number(n), true
+				cell = text.Number(n)
+				struck = true
 			}
 			row = append(row, cell)
 		}

@@ -23,14 +23,16 @@ func HTML(w io.Writer, all []Searched) error {
 			p.About = strings.TrimSpace(fullStop(p.About) + " It " + s.gist() + ".")
 		}
 		if s.isReplay() {
-			p.Command, p.Title = "replay", replayName(s.Replayed)
+			p.Title = replayName(s.Replayed)
+			p.Command = "replay"
 		}
 		return p.Write(w)
 	}
 	p := page.Page{Command: "run", Title: tally(all)}
 	words := [...]string{standsPassed: "holds", standsFailed: "broken", standsUndecided: "inconclusive"}
 	if isGate(all) {
-		p.Command, words = "gate", [...]string{"passed", "failed", "undecided"}
+		p.Command = "gate"
+		words = [...]string{"passed", "failed", "undecided"}
 	}
 	worst := worstStanding(all)
 	p.Badge = page.Badge{Tone: standingTones[worst], Word: words[worst]}
@@ -173,7 +175,8 @@ func (s Searched) failureBlocks(f *sim.Failure) []page.Block {
 	for _, step := range f.Story.Script {
 		steps = append(steps, string(step))
 	}
-	if cause.Blocks = []page.Block{steps}; len(steps) == 0 {
+	cause.Blocks = []page.Block{steps}
+	if len(steps) == 0 {
 		cause.Blocks = []page.Block{page.Paragraph("None: it takes no fault and no unusual timing.")}
 	}
 	if often := frequency(s.Result, f); often != "" {

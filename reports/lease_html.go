@@ -63,7 +63,8 @@ func leaseSection(r *sizing.Result, section func(*leasePage)) []page.Block {
 		blocks = append(blocks, p.html.facts)
 	}
 	for line := range strings.Lines(p.String()) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "simrun ") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "simrun ") {
 			blocks = append(blocks, page.Code{line})
 		} else if line != "" {
 			blocks = append(blocks, page.Paragraph(line))
@@ -124,7 +125,8 @@ func leaseCharts(r *sizing.Result) page.Columns {
 	recovery := page.Chart{Says: "Recovery time by lease length. The table of other leases has its figures.", X: lengths, Guides: guides}
 	recovery.Y = timeAxis("How long a dead holder can block the resource", r.Curve[0].Recovery, r.Curve[len(r.Curve)-1].Recovery)
 	for _, at := range r.Curve {
-		x, blocked := float64(at.TTL), float64(at.Recovery)
+		x := float64(at.TTL)
+		blocked := float64(at.Recovery)
 		risk.Points = append(risk.Points, page.Point{X: x, Y: at.Expiry.Estimate.High, Low: at.Expiry.Low, High: at.Expiry.High})
 		recovery.Points = append(recovery.Points, page.Point{X: x, Y: blocked, Low: blocked, High: blocked})
 	}
@@ -139,7 +141,8 @@ func leaseCharts(r *sizing.Result) page.Columns {
 }
 
 func durationChart(r *sizing.Result, chances page.Axis) page.Chart {
-	shortest, longest := r.Profile[0].Duration, r.Profile[0].Duration
+	shortest := r.Profile[0].Duration
+	longest := r.Profile[0].Duration
 	c := page.Chart{Says: "The share of durations that is longer than each length, with the lease marked.", Y: chances, Beyond: float64(r.Deadline)}
 	for i, s := range r.Profile {
 		// The axis leaves out the quickest few, and a tail that is below the plot.

@@ -68,7 +68,8 @@ func newLeaseAnswer(r *sizing.Result) leaseAnswer {
 		a.Needed = new(leaseNeeded(*r.Needed))
 	}
 	if p := r.Recommended; p != nil {
-		a.Recommended, a.RecommendedRecovery = leaseSeconds(p.TTL, true), leaseSeconds(p.Recovery, true)
+		a.Recommended = leaseSeconds(p.TTL, true)
+		a.RecommendedRecovery = leaseSeconds(p.Recovery, true)
 	}
 	return a
 }

@@ -127,16 +127,19 @@ func storyTimes(lines []narrate.Line) []string {
 }
 
 func (p *printer) story(h *history.History, lines []narrate.Line, broken []invariants.Violation) {
-	times, width := storyTimes(lines), 0
+	times := storyTimes(lines)
+	width := 0
 	for _, t := range times {
 		width = max(width, len(t))
 	}
 	p.Gap()
 	for i, l := range lines {
-		mark, ink := margin(4), term.Plain
+		mark := margin(4)
+		ink := term.Plain
 		switch names := brokenAt(broken, l.Event); {
 		case len(names) > 0:
-			mark, ink = term.Red.Of("  ✗ "), term.Red
+			mark = term.Red.Of("  ✗ ")
+			ink = term.Red
 			if len(broken) > 1 {
 				l.Text += " This breaks " + text.And(names) + "."
 			}

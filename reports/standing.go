@@ -51,9 +51,11 @@ func tally(all []Searched) string {
 			n[s.standing()]++
 		}
 	}
-	format, undecided := "%d held, %d broken", "inconclusive"
+	format := "%d held, %d broken"
+	undecided := "inconclusive"
 	if isGate(all) {
-		format, undecided = "%d passed, %d failed", "undecided"
+		format = "%d passed, %d failed"
+		undecided = "undecided"
 	}
 	s := fmt.Sprintf(format, n[standsPassed], n[standsFailed])
 	if n[standsUndecided] > 0 {

@@ -176,7 +176,8 @@ func (p *printer) remedies(f *sim.Failure) {
 			useless = append(useless, r.Change)
 			continue
 		}
-		mark, says := term.Yellow.Of("    ~ "), remedyText(r)
+		mark := term.Yellow.Of("    ~ ")
+		says := remedyText(r)
 		if r.Effect == sim.Repairs {
 			mark = term.Green.Of("    ✓ ")
 		}

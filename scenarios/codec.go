@@ -173,7 +173,8 @@ func optional[V any](c codec[V]) codec[*V] {
 			return c.read(r, n, path, *into)
 		},
 		write: func(w *writer, have, want **V) *node {
-			if *have = *want; *want == nil {
+			*have = *want
+			if *want == nil {
 				return nil
 			}
 			if n := c.write(w, new(V), *want); n != nil {
@@ -187,7 +188,8 @@ func optional[V any](c codec[V]) codec[*V] {
 // orName lets an entry that has only a name be written as that name.
 func orName[V any](c codec[V]) codec[V] {
 	full := *c.schema
-	full.Type, full.Required = types{"object"}, []string{"name"}
+	full.Type = types{"object"}
+	full.Required = []string{"name"}
 	return codec[V]{
 		schema: &schema{AnyOf: []*schema{full.Properties[0].schema, &full}, word: "names or keys"},
 		read: func(r *reader, n *node, path string, into *V) error {

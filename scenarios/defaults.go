@@ -33,7 +33,8 @@ func startTargets(s *spec.Scenario, n int) {
 	usual := s.Targets[0]
 	s.Targets = make([]spec.Target, n)
 	for i := range s.Targets {
-		if s.Targets[i] = usual; i > 0 {
+		s.Targets[i] = usual
+		if i > 0 {
 			s.Targets[i].Name += "-" + strconv.Itoa(i+1)
 		}
 	}

@@ -52,7 +52,8 @@ var commandLine = codec[spec.Command]{
 // folder is read from the file's own, and written as it stands.
 var folder = scalar(schema{Type: types{"string"}, word: "text"}, "the path of a folder",
 	func(r *reader, s string) (string, error) {
-		if s = filepath.FromSlash(s); s == "" || filepath.IsAbs(s) {
+		s = filepath.FromSlash(s)
+		if s == "" || filepath.IsAbs(s) {
 			return s, nil
 		}
 		return filepath.Join(r.dir, s), nil

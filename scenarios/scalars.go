@@ -28,7 +28,8 @@ func scalar[V any](s schema, wanted string, parse func(*reader, string) (V, erro
 			if n.Kind != yamltree.Scalar {
 				return wrongType(n, path, wanted)
 			}
-			if *into, err = parse(r, n.Text); errors.Is(err, errWrongType) {
+			*into, err = parse(r, n.Text)
+			if errors.Is(err, errWrongType) {
 				return wrongType(n, path, wanted)
 			} else if err != nil {
 				return yamltree.Errorf(n.Pos, "%s: %s", path, text.Shorten(err.Error(), 600))

@@ -101,9 +101,13 @@ func (f *File) Locate(err error) error {
 	located := &Error{File: f.name, Err: err}
 	if invalid, ok := errors.AsType[*spec.Error](err); ok {
 		at := f.place(invalid.Key)
-		located.Line, located.Column, located.Err = at.Line, at.Column, invalid
+		located.Line = at.Line
+		located.Column = at.Column
+		located.Err = invalid
 	} else if misread, ok := errors.AsType[*yamltree.Error](err); ok {
-		located.Line, located.Column, located.Err = misread.Pos.Line, misread.Pos.Column, errors.New(misread.Cause)
+		located.Line = misread.Pos.Line
+		located.Column = misread.Pos.Column
+		located.Err = errors.New(misread.Cause)
 	}
 	return located
 }

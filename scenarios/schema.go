@@ -9,8 +9,10 @@ import (
 // knows the keys and their types. Only loading a file finds contradictions.
 func Schema() []byte {
 	root := *document.schema
-	root.Draft, root.Title = "http://json-schema.org/draft-07/schema#", "fencesim scenario"
-	root.Type, root.Required = types{"object"}, []string{"version"}
+	root.Draft = "http://json-schema.org/draft-07/schema#"
+	root.Title = "fencesim scenario"
+	root.Type = types{"object"}
+	root.Required = []string{"version"}
 	data, err := json.MarshalIndent(&root, "", "  ")
 	if err != nil {
 		panic(err) // it holds only strings, numbers and lists

@@ -104,7 +104,8 @@ var script = codec[[]spec.Step]{
 		return err
 	},
 	write: func(w *writer, have, want *[]spec.Step) *node {
-		if *have = *want; *want == nil {
+		*have = *want
+		if *want == nil {
 			return nil
 		}
 		n := listOf(w, words[spec.Step](), *want)
@@ -126,7 +127,8 @@ var faultList = codec[spec.Scenario]{
 		case n.Kind != yamltree.List:
 			return wrongType(n, path, "all, none, or a list such as [lease-expiry, delay]")
 		}
-		into.AllFaults, into.Faults = false, nil
+		into.AllFaults = false
+		into.Faults = nil
 		for _, item := range items {
 			if item.Kind == yamltree.Scalar && item.Text == allFaults {
 				into.AllFaults = true
@@ -147,7 +149,8 @@ var faultList = codec[spec.Scenario]{
 	},
 	write: func(w *writer, have, want *spec.Scenario) *node {
 		same := have.AllFaults == want.AllFaults && listOf(w, fault, have.Faults).String() == listOf(w, fault, want.Faults).String()
-		have.AllFaults, have.Faults = want.AllFaults, want.Faults
+		have.AllFaults = want.AllFaults
+		have.Faults = want.Faults
 		n := listOf(w, fault, want.Faults)
 		switch {
 		case same && !w.everything:

@@ -29,7 +29,8 @@ func NewPath(decisions []int32) *Path {
 // Decide returns a number below n.
 func (p *Path) Decide(n int) int {
 	if p.at == len(p.taken) {
-		p.taken, p.of = append(p.taken, 0), append(p.of, 0)
+		p.taken = append(p.taken, 0)
+		p.of = append(p.of, 0)
 	}
 	p.of[p.at] = int32(n)
 	p.at++
@@ -47,11 +48,15 @@ func (p *Path) advance(from int) bool {
 	for i := len(p.taken) - 1; i >= from; i-- {
 		if p.taken[i]+1 < p.of[i] {
 			p.taken[i]++
-			p.taken, p.of, p.at = p.taken[:i+1], p.of[:i+1], from
+			p.taken = p.taken[:i+1]
+			p.of = p.of[:i+1]
+			p.at = from
 			return true
 		}
 	}
-	p.taken, p.of, p.at = p.taken[:from], p.of[:from], from
+	p.taken = p.taken[:from]
+	p.of = p.of[:from]
+	p.at = from
 	return false
 }
 
@@ -81,7 +86,8 @@ func (s *exhaustion) visit(depth int) bool {
 	s.space.Save(depth)
 	for from := s.path.at; ; s.space.Restore(depth) {
 		s.space.Move(s.path.Decide(moves), &s.path)
-		if s.moves++; s.moves%1024 == 0 && !s.proceed(s.seen.size) {
+		s.moves++
+		if s.moves%1024 == 0 && !s.proceed(s.seen.size) {
 			return false
 		}
 		if s.seen.add(s.space.Fingerprint()) && !s.visit(depth+1) {
@@ -103,7 +109,8 @@ type fingerprints struct {
 func (f *fingerprints) add(x uint64) bool {
 	if f.size*4 >= len(f.slots)*3 {
 		old := f.slots
-		f.slots, f.size = make([]uint64, max(2*len(old), 1<<10)), 0
+		f.slots = make([]uint64, max(2*len(old), 1<<10))
+		f.size = 0
 		for _, y := range old {
 			if y != 0 {
 				f.add(y)

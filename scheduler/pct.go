@@ -36,13 +36,15 @@ func (s *Seeded) prioritize() {
 	s.biased = true
 	for i := range s.actors {
 		a := &s.actors[i]
-		a.pace, a.changeIn = pace(a.below(int(paces))), a.below(s.length)
+		a.pace = pace(a.below(int(paces)))
+		a.changeIn = a.below(s.length)
 	}
 }
 
 // pacedDraw is a quantile from the part of the range that suits the actor's pace.
 func (a *actorDraws) pacedDraw() uint64 {
-	if a.changeIn--; a.changeIn == -1 {
+	a.changeIn--
+	if a.changeIn == -1 {
 		a.pace = (a.pace + 1 + pace(a.below(int(paces)-1))) % paces
 	}
 	u := a.next()

@@ -85,7 +85,9 @@ func (q *Queue) At(t time.Duration, e Event) {
 		q.push(entry{t, q.seq, e})
 		return
 	}
-	q.front.at, q.front.seq, q.front.Event = t, q.seq, e
+	q.front.at = t
+	q.front.seq = q.seq
+	q.front.Event = e
 }
 
 func (q *Queue) push(n entry) {
@@ -103,7 +105,8 @@ func (q *Queue) Pop() Event {
 	if !q.hasFront {
 		q.pull()
 	}
-	q.hasFront, q.now = false, q.front.at
+	q.hasFront = false
+	q.now = q.front.at
 	return q.front.Event
 }
 
@@ -120,7 +123,9 @@ func (q *Queue) pull() {
 		if !h[c].before(&last) {
 			break
 		}
-		h[i], i = h[c], c
+		h[i] = h[c]
+		i = c
 	}
-	h[i], q.heap = last, h[:n]
+	q.heap = h[:n]
+	h[i] = last
 }

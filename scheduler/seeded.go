@@ -65,13 +65,16 @@ func NewSeeded(actors, length int, levers []Lever) *Seeded {
 
 // Reset prepares the source for the run that seed and strategy name.
 func (s *Seeded) Reset(seed uint64, strategy Strategy) {
-	s.seed, s.strategy = seed, strategy
+	s.seed = seed
+	s.strategy = strategy
 	var plan stream
 	plan.seed(seed, 0)
 	for i := range s.actors {
 		s.actors[i].seed(seed, uint64(i)+1)
 	}
-	s.armed, s.stagger, s.biased = 0, 0, false
+	s.armed = 0
+	s.stagger = 0
+	s.biased = false
 	if strategy == Mixed {
 		strategy = mix[plan.below(len(mix))]
 		if strategy != PCT && plan.below(4) > 0 {
@@ -100,7 +103,8 @@ func (s *Seeded) arm(l Lever, chance uint64) {
 	if l.Fixed {
 		chance = l.Chance
 	}
-	if s.chance[l.ID] = chance; chance > 0 {
+	s.chance[l.ID] = chance
+	if chance > 0 {
 		s.armed |= 1 << l.ID
 	}
 }
@@ -130,7 +134,8 @@ func (s *Seeded) Choose(at Label, q *Question) Answer {
 	case Strike:
 		chance = s.chance[q.Lever]
 	case Hold:
-		if chance = s.stagger; len(q.Waits) == 0 {
+		chance = s.stagger
+		if len(q.Waits) == 0 {
 			return Answer{}
 		}
 	}

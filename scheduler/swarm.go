@@ -8,7 +8,8 @@ func (s *Seeded) planSwarm(plan *stream) {
 	if len(s.levers) == 0 {
 		return
 	}
-	always, eighths := plan.below(len(s.levers)), 4+plan.below(4)
+	always := plan.below(len(s.levers))
+	eighths := 4 + plan.below(4)
 	for i, l := range s.levers {
 		if i == always || l.Fixed || plan.below(8) < eighths {
 			s.arm(l, min(l.Chance<<(1+plan.below(2)), certain/2))

@@ -19,20 +19,20 @@ func (s *Service) OnFailover(lose func(*Server)) {
 
 // Sender is an [*Actor], a [*Task] or a [*Server].
 type Sender interface {
-	post(b *model.Box, name string, put func())
+	post(b *model.Mailbox, name string, put func())
 }
 
 // Process is an [*Actor] or a [*Task]: code that can wait.
 type Process interface {
 	Sender
-	routine() *model.Pilot
+	coroutine() *model.Coroutine
 }
 
-func (a *Actor) routine() *model.Pilot { return a.pilot }
+func (a *Actor) coroutine() *model.Coroutine { return a.runs }
 
-func (a *Actor) post(b *model.Box, name string, put func()) { a.pilot.Post(b, name, put) }
+func (a *Actor) post(b *model.Mailbox, name string, put func()) { a.runs.Post(b, name, put) }
 
-func (s *Server) post(b *model.Box, name string, put func()) { s.server.Post(b, name, put) }
+func (s *Server) post(b *model.Mailbox, name string, put func()) { s.server.Post(b, name, put) }
 
 // Call sends a request to a service, and waits for the answer or for the
 // scenario's network.timeout, when ok is false. The name is for stories.
@@ -50,7 +50,7 @@ func Start[R any](from Process, to *Service, name string, handle func(*Server) R
 		to = &Service{} // for the engine to refuse
 	}
 	p := &Pending[R]{}
-	p.call = from.routine().Start(to.service, name, func(s *model.Server) func() {
+	p.call = from.coroutine().Start(to.service, name, func(s *model.Server) func() {
 		answer := handle(&Server{s})
 		return func() { p.answer = answer }
 	})
@@ -73,7 +73,7 @@ func (p *Pending[R]) Wait() (answer R, ok bool) {
 // may be delayed, reordered, duplicated, or lost to a partition. The zero value
 // is empty; it belongs to one run, and survives a crash of its reader.
 type Mailbox[T any] struct {
-	box      model.Box
+	box      model.Mailbox
 	messages []T
 }
 
@@ -85,8 +85,10 @@ func (m *Mailbox[T]) Send(from Sender, name string, message T) {
 // Receive takes the oldest message, or returns false if none comes within the
 // timeout, which may be [fence.Forever].
 func (m *Mailbox[T]) Receive(by Process, timeout time.Duration) (message T, ok bool) {
-	if ok = by.routine().Await(&m.box, timeout, func() bool { return len(m.messages) > 0 }); ok {
-		message, m.messages = m.messages[0], m.messages[1:]
+	ok = by.coroutine().Await(&m.box, timeout, func() bool { return len(m.messages) > 0 })
+	if ok {
+		message = m.messages[0]
+		m.messages = m.messages[1:]
 	}
 	return message, ok
 }

@@ -53,7 +53,7 @@ func (p Parts) internal() model.Parts {
 		parts.Worker = pilotOf(p.Worker)
 	}
 	if p.Setup != nil {
-		parts.Setup = func(c *model.Cast) { p.Setup(&World{c}) }
+		parts.Setup = func(c *model.Declarations) { p.Setup(&World{c}) }
 	}
 	if p.Target != nil {
 		parts.Target = func(index int, builtin fence.Target, coordinator fence.Coordinator) fence.Target {

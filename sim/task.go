@@ -11,8 +11,8 @@ import (
 // crashes, the call does not return; after a restart the task runs again from the top.
 type Task struct{ Actor }
 
-func pilotOf(worker func(*Task) history.Outcome) func(*model.Pilot) history.Outcome {
-	return func(p *model.Pilot) history.Outcome { return worker(&Task{Actor{p}}) }
+func pilotOf(worker func(*Task) history.Outcome) func(*model.Coroutine) history.Outcome {
+	return func(p *model.Coroutine) history.Outcome { return worker(&Task{Actor{p}}) }
 }
 
 // Reply is how a read or a commit fared.
@@ -39,57 +39,57 @@ func reply(r model.Reply) Reply {
 
 // Claim waits for a grant on the task's resource, which is renewed in the
 // background if the scenario says so. Each further claim begins a new attempt.
-func (t *Task) Claim() fence.Grant { return t.pilot.Claim() }
+func (t *Task) Claim() fence.Grant { return t.runs.Claim() }
 
 // Read reads the resource under the latest grant.
-func (t *Task) Read() Reply { return reply(t.pilot.Read(0)) }
+func (t *Task) Read() Reply { return reply(t.runs.Read(0)) }
 
 // Work makes the scenario's slow call, and reports whether there is something to write.
-func (t *Task) Work() bool { return t.pilot.Work() }
+func (t *Task) Work() bool { return t.runs.Work() }
 
 // Commit writes a value with the token of the latest grant and the version of the latest Read.
-func (t *Task) Commit(value int64) Reply { return reply(t.pilot.Commit(0, value)) }
+func (t *Task) Commit(value int64) Reply { return reply(t.runs.Commit(0, value)) }
 
 // Reread reads under no grant, to learn whether a commit that timed out or was refused has landed.
-func (t *Task) Reread() Reply { return reply(t.pilot.Reread(0)) }
+func (t *Task) Reread() Reply { return reply(t.runs.Reread(0)) }
 
 // Release gives up the grant.
-func (t *Task) Release() { t.pilot.Release() }
+func (t *Task) Release() { t.runs.Release() }
 
 // Lost reports whether the worker has been told that its grant has ended or,
 // under lease.trust_clock, its own clock says so.
-func (t *Task) Lost() bool { return t.pilot.Lost() }
+func (t *Task) Lost() bool { return t.runs.Lost() }
 
 // Resource is the name under which the task claims its resource.
 func (t *Task) Resource() string {
-	_, name := t.pilot.Names()
+	_, name := t.runs.Names()
 	return name
 }
 
 // Intent identifies the task, across retries and crashes.
-func (t *Task) Intent() fence.Intent { return t.pilot.Intent() }
+func (t *Task) Intent() fence.Intent { return t.runs.Intent() }
 
 // Target is one of the scenario's targets. The task's own Read, Commit and Reread use the first.
-func (t *Task) Target(name string) TaskTarget { return TaskTarget{t.pilot, t.pilot.Target(name)} }
+func (t *Task) Target(name string) TaskTarget { return TaskTarget{t.runs, t.runs.Target(name)} }
 
 // OpenLedger durably records that the task is writing several targets, so that
 // no-partial-effect allows it to be left half done.
-func (t *Task) OpenLedger() { t.pilot.Ledger(true) }
+func (t *Task) OpenLedger() { t.runs.Ledger(true) }
 
 // CloseLedger records that the task is wholly done.
-func (t *Task) CloseLedger() { t.pilot.Ledger(false) }
+func (t *Task) CloseLedger() { t.runs.Ledger(false) }
 
 // TaskTarget is a task's handle on one target.
 type TaskTarget struct {
-	pilot *model.Pilot
+	runs  *model.Coroutine
 	index int
 }
 
 // Read is [Task.Read] at this target.
-func (t TaskTarget) Read() Reply { return reply(t.pilot.Read(t.index)) }
+func (t TaskTarget) Read() Reply { return reply(t.runs.Read(t.index)) }
 
 // Commit is [Task.Commit] at this target.
-func (t TaskTarget) Commit(value int64) Reply { return reply(t.pilot.Commit(t.index, value)) }
+func (t TaskTarget) Commit(value int64) Reply { return reply(t.runs.Commit(t.index, value)) }
 
 // Reread is [Task.Reread] at this target.
-func (t TaskTarget) Reread() Reply { return reply(t.pilot.Reread(t.index)) }
+func (t TaskTarget) Reread() Reply { return reply(t.runs.Reread(t.index)) }

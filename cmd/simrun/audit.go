@@ -64,7 +64,8 @@ func saveRefutations(folder *saved.Folder, source string, r *audit.Result) (fail
 		f := &r.Findings[i]
 		if _, done := paths[f.Failure]; f.Failure != nil && !done {
 			path, err := folder.Save(source, f.Failure)
-			paths[f.Failure], failed = path, errors.Join(failed, err)
+			paths[f.Failure] = path
+			failed = errors.Join(failed, err)
 		}
 		f.Saved = paths[f.Failure]
 	}

@@ -34,9 +34,11 @@ while the bug is there and passes once the design is fixed.`,
 				paths = defaultPaths()
 			}
 			entries, unread := suite.Collect(paths)
-			if s.failed = unread; builtin {
+			s.failed = unread
+			if builtin {
 				ours, err := suite.Builtins()
-				entries, s.failed = append(entries, ours...), errors.Join(unread, err)
+				entries = append(entries, ours...)
+				s.failed = errors.Join(unread, err)
 			}
 			var given *suite.Entry
 			if design != "" {

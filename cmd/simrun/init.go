@@ -44,7 +44,8 @@ timings and the safest checks that they allow. "simrun list" shows them.`,
 			}
 			var path string
 			if !toStdout {
-				if path, err = starter.Write(suite.DefaultDir, name, content, force); err != nil {
+				path, err = starter.Write(suite.DefaultDir, name, content, force)
+				if err != nil {
 					return err
 				}
 			}

@@ -130,7 +130,8 @@ func (l *lease) openScenario() error {
 	if err != nil {
 		return err
 	}
-	if l.question, err = l.question.Within(e.Scenario); err != nil {
+	l.question, err = l.question.Within(e.Scenario)
+	if err != nil {
 		return e.Locate(err)
 	}
 	l.simulation.Scenario = &e.Scenario

@@ -11,11 +11,13 @@ import (
 
 // parseShare reads 0.1, 10% or 200ppm.
 func parseShare(s string) (float64, error) {
-	digits, exponent := strings.TrimSpace(s), ""
+	digits := strings.TrimSpace(s)
+	exponent := ""
 	for suffix, e := range map[string]string{"%": "e-2", "ppm": "e-6"} {
 		if before, found := strings.CutSuffix(strings.TrimSpace(s), suffix); found {
 			// Dividing would round twice, and 0.7% would differ from 0.007.
-			digits, exponent = strings.TrimSpace(before), e
+			digits = strings.TrimSpace(before)
+			exponent = e
 		}
 	}
 	share, err := strconv.ParseFloat(digits+exponent, 64)

@@ -25,12 +25,17 @@ type leaseInput struct {
 }
 
 func (l *lease) read(files []string) (*leaseInput, error) {
-	in, flag, expr := &leaseInput{}, "--dist", l.dist
+	in := &leaseInput{}
+	flag := "--dist"
+	expr := l.dist
 	if l.question.RenewEvery > 0 {
 		if len(files) > 0 || expr != "" {
 			in.notes = []string{"The task durations were not used, since a lease is renewed for as long as its holder runs."}
 		}
-		if files, flag, expr = l.stalls, "--stalls", ""; len(files) == 0 {
+		files = l.stalls
+		flag = "--stalls"
+		expr = ""
+		if len(files) == 0 {
 			return in, nil
 		}
 		if len(files) == 1 && isDistribution(files[0]) {
@@ -102,7 +107,8 @@ func (in *leaseInput) judge(q sizing.Question) (r *sizing.Result, err error) {
 		r, err = sizing.Judge(q, in.all)
 	}
 	if err == nil {
-		r.Sources, r.Notes = in.sources, append(in.notes, r.Notes...)
+		r.Sources = in.sources
+		r.Notes = append(in.notes, r.Notes...)
 	}
 	return r, err
 }

@@ -43,7 +43,8 @@ func saveHarm(dir string, h *sizing.Harm) error {
 		if err != nil {
 			return err
 		}
-		if d.Scenario, err = save("lease-"+strings.ReplaceAll(d.Name, " ", "-")+".yaml", body); err != nil {
+		d.Scenario, err = save("lease-"+strings.ReplaceAll(d.Name, " ", "-")+".yaml", body)
+		if err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,8 @@ type progress struct {
 
 func newProgress(to io.Writer, name string, i, of int, limit time.Duration) *progress {
 	p := &progress{to: to, label: text.Shorten(text.Terminal(name), 30), start: time.Now(), limit: limit}
-	if p.width, _ = terminalWidth(to); of > 1 {
+	p.width, _ = terminalWidth(to)
+	if of > 1 {
 		p.label = fmt.Sprintf("%d/%d %s", i+1, of, p.label)
 	}
 	return p

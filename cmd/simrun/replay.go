@@ -49,7 +49,9 @@ because its story cannot be played as written (exit 3).`,
 				err = reports.ReplayText(a.stdout, run, a.style())
 			}
 			one := reports.OneRun(run)
-			one.Source, one.Design, one.Line = e.Source, e.Design, e.Line(annotatedKey(one.Result))
+			one.Line = e.Line(annotatedKey(one.Result))
+			one.Source = e.Source
+			one.Design = e.Design
 			if design != "" && a.outputs.html != "" {
 				one.Before = asSaved(args[0])
 			}

@@ -27,7 +27,8 @@ that replays it. Ctrl-C prints and saves what has been found so far.`,
 		ValidArgsFunction: completeScenarios,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				if args = defaultPaths(); args == nil {
+				args = defaultPaths()
+				if args == nil {
 					return errors.New(`no scenario was named, and there is no ./fencesim/ folder; try "simrun run thursday-version-only", or start your own with "simrun init"`)
 				}
 			}

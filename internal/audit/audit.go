@@ -23,7 +23,9 @@ func Run(ctx context.Context, s spec.Scenario, o sim.Options) (*Result, error) {
 		if f.Answer == Yes && r.Interrupted {
 			f = open("The audit was interrupted.")
 		}
-		f.Number, f.Name, f.Question = i+1, q.name, q.asks
+		f.Number = i + 1
+		f.Name = q.name
+		f.Question = q.asks
 		r.Findings = append(r.Findings, f)
 	}
 	if o.NoRemedies {

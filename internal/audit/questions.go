@@ -160,7 +160,8 @@ func reread(all *searches) Finding {
 }
 
 func partialEffects(all *searches) Finding {
-	s, names := &all.written.Scenario, []invariants.Name{invariants.NoPartialEffect}
+	s := &all.written.Scenario
+	names := []invariants.Name{invariants.NoPartialEffect}
 	if s.Effects.Send != spec.NoEffects {
 		return all.decide(append(names, invariants.AtMostOnce), all.harsh.total(accepted), "Commits with an outside effect", "No write was accepted.")
 	}

@@ -96,7 +96,8 @@ func gather(ctx context.Context, s spec.Scenario, o sim.Options) (*searches, err
 			return nil
 		}
 		var r *sim.Result
-		if r, err = sim.Run(ctx, v, o); err != nil {
+		r, err = sim.Run(ctx, v, o)
+		if err != nil {
 			return nil
 		}
 		all.runs += r.Runs
@@ -105,7 +106,8 @@ func gather(ctx context.Context, s spec.Scenario, o sim.Options) (*searches, err
 	design := underEveryFault(s)
 	all.harsh = all.written
 	if !s.AllFaults || len(s.Faults) > 0 || s.Script != nil || len(s.Invariants.Except) > 0 || s.Workers != design.Workers {
-		if all.harsh = variant(design, "under every fault"); all.harsh == nil && err == nil {
+		all.harsh = variant(design, "under every fault")
+		if all.harsh == nil && err == nil {
 			err = systems.Validate(&design)
 		}
 	}
@@ -125,7 +127,8 @@ func gather(ctx context.Context, s spec.Scenario, o sim.Options) (*searches, err
 	if all.harsh.first(safety...) != nil && waysToWrite(&s) > 1 {
 		for _, target := range design.Targets {
 			v := design.Clone()
-			v.Groups, v.Targets = nil, []spec.Target{target}
+			v.Groups = nil
+			v.Targets = []spec.Target{target}
 			all.uniform = append(all.uniform, variant(v, "with all workers alike, writing only "+target.Name))
 		}
 	}
@@ -136,13 +139,19 @@ func gather(ctx context.Context, s spec.Scenario, o sim.Options) (*searches, err
 // exclusive-work, which no lease can promise under long pauses.
 func underEveryFault(s spec.Scenario) spec.Scenario {
 	s = s.Clone()
-	s.Workers, s.AllFaults, s.Faults = max(s.Workers, 2), true, nil
-	s.Script, s.Failure, s.Expect, s.Invariants = nil, nil, spec.Expect{}, spec.Invariants{}
+	s.Workers = max(s.Workers, 2)
+	s.AllFaults = true
+	s.Faults = nil
+	s.Script = nil
+	s.Failure = nil
+	s.Expect = spec.Expect{}
+	s.Invariants = spec.Invariants{}
 	return s
 }
 
 func under(s spec.Scenario, faults ...spec.Fault) spec.Scenario {
-	s.AllFaults, s.Faults = false, faults
+	s.AllFaults = false
+	s.Faults = faults
 	return s
 }
 

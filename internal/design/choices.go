@@ -74,7 +74,8 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 }
 
 func choicesOfTarget(s *spec.Scenario, i int) []choice {
-	t, key := &s.Targets[i], targetKey(s, i)+"."
+	t := &s.Targets[i]
+	key := targetKey(s, i) + "."
 	precondition := assume(key+"require_precondition", func(s *scenario) *bool { return &s.Targets[i].RequirePrecondition }, true, false)
 	precondition.repairNeedsGroups = true
 	intents := prefer(key+"forgets_intents", func(s *scenario) *bool { return &s.Targets[i].ForgetsIntents }, false)

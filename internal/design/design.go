@@ -82,22 +82,22 @@ func (d *Subject) NewSeeded() *scheduler.Seeded { return d.plan.NewSeeded() }
 // With implements [search.Editable].
 func (d *Subject) With(s spec.Scenario) (search.Subject, error) { return New(s, d.parts) }
 
-// Impatient implements [search.Impatient].
-func (d *Subject) Impatient() search.Subject {
-	if !d.info.OwnCode || d.parts.Impatient {
+// Draft implements [search.Drafter].
+func (d *Subject) Draft() search.Subject {
+	if !d.info.OwnCode || d.parts.Draft {
 		return nil
 	}
 	parts := d.parts
-	parts.Impatient = true
-	impatient, err := New(d.info.Scenario, parts)
+	parts.Draft = true
+	draft, err := New(d.info.Scenario, parts)
 	if err != nil {
 		return nil
 	}
-	return impatient
+	return draft
 }
 
-// Patient implements [search.Impatient].
-func (d *Subject) Patient(s spec.Scenario) (search.Subject, error) { return d.With(s) }
+// Final implements [search.Drafter].
+func (d *Subject) Final(s spec.Scenario) (search.Subject, error) { return d.With(s) }
 
 // NewRunner implements [search.Subject].
 func (d *Subject) NewRunner(ctx context.Context) search.Runner {

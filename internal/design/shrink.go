@@ -60,7 +60,8 @@ func (s shrinker) cutTasks(cut int) bool {
 	scenario.Tasks -= cut
 	atOnce := scenario.TasksAtOnce
 	each := (scenario.Tasks + atOnce - 1) / atOnce
-	first, last := map[string]int{}, map[string]int{}
+	first := map[string]int{}
+	last := map[string]int{}
 	for _, step := range s.Steps() {
 		if _, seen := first[step.Worker]; !seen {
 			first[step.Worker] = step.Task
@@ -85,7 +86,8 @@ func (s shrinker) cutTasks(cut int) bool {
 // keepTasks keeps the steps of n tasks of each worker, after those that it skips.
 func keepTasks(steps []story.Step, skip func(worker string) int, n int) (kept []story.Step) {
 	for _, step := range steps {
-		if step.Task -= skip(step.Worker); step.Task >= 0 && step.Task < n {
+		step.Task -= skip(step.Worker)
+		if step.Task >= 0 && step.Task < n {
 			kept = append(kept, step)
 		}
 	}
@@ -159,7 +161,8 @@ func renaming(was, atOnce, workers int, rename func(int) int) map[string]string 
 func withWorkers(s spec.Scenario, workers int, rename func(int) int) spec.Scenario {
 	names := renaming(max(s.Workers, workers), 1, workers, rename)
 	groups := s.Groups
-	s.Workers, s.Groups = workers, nil
+	s.Workers = workers
+	s.Groups = nil
 	for _, g := range groups {
 		members := g.Workers
 		g.Workers = nil

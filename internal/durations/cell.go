@@ -57,7 +57,8 @@ func (c *cellReader) parse(s string) (time.Duration, error) {
 	plain := decimalPoints(s)
 	if !strings.Contains(s, ":") {
 		var err error
-		if plain, err = c.plain(strings.TrimPrefix(s, "+")); err != nil {
+		plain, err = c.plain(strings.TrimPrefix(s, "+"))
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -156,7 +157,8 @@ func saysTimeout(status []byte) bool {
 func startsWithWords(s []byte, letters string) bool {
 	for _, c := range s {
 		if c|0x20 == letters[0] {
-			if letters = letters[1:]; letters == "" {
+			letters = letters[1:]
+			if letters == "" {
 				return true
 			}
 		} else if c != ' ' && c != '_' && c != '-' {

@@ -35,7 +35,8 @@ const (
 // group returns the builder for a value of Options.By, and counts one more entry in memory.
 func (in *input) group(name []byte) (*builder, error) {
 	c := in.out
-	if c.held++; c.held > in.limits.durations {
+	c.held++
+	if c.held > in.limits.durations {
 		return nil, fmt.Errorf("there are more than %s durations; give a random sample or a histogram", text.Number(in.limits.durations))
 	}
 	if in.By == "" {
@@ -46,7 +47,8 @@ func (in *input) group(name []byte) (*builder, error) {
 	if c.last != nil && c.last.name == string(name) {
 		return c.last, nil
 	}
-	if c.last = c.groups[string(name)]; c.last == nil {
+	c.last = c.groups[string(name)]
+	if c.last == nil {
 		if len(c.groups) == in.limits.groups {
 			return nil, fmt.Errorf("--by %s gives more than %s groups; group by something coarser", quote(in.By), text.Number(in.limits.groups))
 		}
@@ -68,7 +70,8 @@ func (in *input) add(group []byte, d time.Duration, cutOff bool) error {
 		return err
 	}
 	if len(b.chunk) >= chunkSize && len(b.chunk) == cap(b.chunk) {
-		b.full, b.chunk = append(b.full, b.chunk), make([]time.Duration, 0, chunkSize)
+		b.full = append(b.full, b.chunk)
+		b.chunk = make([]time.Duration, 0, chunkSize)
 	}
 	b.chunk = append(b.chunk, d)
 	in.file.Count++
@@ -79,7 +82,8 @@ func (in *input) addRange(group []byte, r Range) error {
 	if r.Count == 0 {
 		return nil
 	}
-	if in.out.tasks += r.Count; in.out.tasks > maxTasks {
+	in.out.tasks += r.Count
+	if in.out.tasks > maxTasks {
 		return fmt.Errorf("the counts add up to more than %g tasks, which cannot be right", maxTasks)
 	}
 	r.Above = min(r.Above, r.AtMost-1)

@@ -26,7 +26,8 @@ const enoughValues = 50
 
 // mostly reports whether the column has values, and most of them pass the test.
 func (c *columns) mostly(column int, test func(string) bool) bool {
-	values, passed := c.values[column][:min(len(c.values[column]), enoughValues)], 0
+	values := c.values[column][:min(len(c.values[column]), enoughValues)]
+	passed := 0
 	for _, v := range values {
 		if test(v) {
 			passed++
@@ -92,7 +93,8 @@ func (c *columns) choose(selected string) ([]int, error) {
 	if err == nil || !isPair {
 		return []int{column}, err
 	}
-	if column, err = c.find("--select", start); err != nil {
+	column, err = c.find("--select", start)
+	if err != nil {
 		return nil, err
 	}
 	second, err := c.find("--select", end)
@@ -118,7 +120,8 @@ func (c *columns) evident() ([]int, error) {
 			return hasWord(name, any...) && !namesDuration(name) && slices.Contains(measured, i)
 		})
 	}
-	starts, ends := timed(startWords), timed(endWords)
+	starts := timed(startWords)
+	ends := timed(endWords)
 	hasPair := len(starts) == 1 && len(ends) == 1 && starts[0] != ends[0]
 	summaries := c.where(func(i int, name string) bool { return namesSummary(name) && slices.Contains(measured, i) })
 	aside := len(candidates) == 1 && namesSomethingElse(c.names[candidates[0]])

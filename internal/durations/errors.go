@@ -100,7 +100,8 @@ func (n *names) add(name string) {
 	if n.seen == nil {
 		n.seen = map[string]bool{}
 	}
-	n.list, n.seen[name] = append(n.list, name), true
+	n.list = append(n.list, name)
+	n.seen[name] = true
 }
 
 func quote(s string) string { return strconv.Quote(text.Shorten(s, 80)) }

@@ -37,7 +37,8 @@ func readHDR(in *input) error {
 	}
 	in.file.Selected = "the percentile table"
 	t := hdrTable{in: in, values: cellReader{unit: unit, column: `column "Value"`, notation: notation{mark: in.Decimal}}, last: -1}
-	tables, lines := 0, in.lines()
+	tables := 0
+	lines := in.lines()
 	for line, ok := lines.next(); ok && tables < 2; line, ok = lines.next() {
 		s := strings.TrimSpace(string(line))
 		switch {
@@ -101,7 +102,9 @@ func (t *hdrTable) row(s string) error {
 	if count > t.count {
 		t.ranges = append(t.ranges, Range{t.last, value, count - t.count})
 	}
-	t.last, t.count, t.complete = value, count, share == 1 || share == 100
+	t.last = value
+	t.count = count
+	t.complete = share == 1 || share == 100
 	return nil
 }
 

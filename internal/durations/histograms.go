@@ -50,10 +50,12 @@ func (h *histograms) sample(name string, labels []label, value string, line int)
 		}
 		return nil
 	}
-	if h.families.add(family); h.selector.name != "" && family != h.selector.name {
+	h.families.add(family)
+	if h.selector.name != "" && family != h.selector.name {
 		return nil
 	}
-	if h.selector.remember(&h.values, valueOf); !h.selector.accepts(valueOf) {
+	h.selector.remember(&h.values, valueOf)
+	if !h.selector.accepts(valueOf) {
 		h.in.skip(line, "a bucket with other labels")
 		return nil
 	}
@@ -72,7 +74,8 @@ func (h *histograms) sample(name string, labels []label, value string, line int)
 	s := h.series[strings.Join(id, ",")]
 	if s == nil {
 		s = &series{family: family, group: valueOf(h.in.By), line: line, buckets: map[string]int64{}}
-		h.series[strings.Join(id, ",")], h.order = s, append(h.order, s)
+		h.series[strings.Join(id, ",")] = s
+		h.order = append(h.order, s)
 	}
 	if _, again := s.buckets[edge]; again {
 		h.in.note("The file holds several scrapes. Their counts are cumulative, so only the last was used.")
@@ -139,7 +142,8 @@ func (h *histograms) add(s *series, edges *cellReader) error {
 		atMost := Unbounded
 		if !strings.EqualFold(strings.TrimPrefix(edge, "+"), "inf") {
 			var err error
-			if atMost, _, err = edges.duration([]byte(edge)); err != nil {
+			atMost, _, err = edges.duration([]byte(edge))
+			if err != nil {
 				// Some libraries write the largest float64 where they mean no edge.
 				if huge, _ := strconv.ParseFloat(edge, 64); !(huge > 1e9) || edges.unit == 0 {
 					return err

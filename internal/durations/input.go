@@ -55,7 +55,8 @@ func (in *input) open(r io.Reader) error {
 	decoded := &bounded{source: textfile.NewReader(r), limits: in.limits}
 	head := make([]byte, headSize)
 	n, err := io.ReadFull(decoded, head)
-	if in.whole = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !in.whole {
+	in.whole = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if err != nil && !in.whole {
 		return err
 	}
 	in.head = head[:n]

@@ -85,7 +85,8 @@ func readJMeterXML(in *input) error {
 		case xml.EndElement:
 			depth--
 		case xml.StartElement:
-			switch depth++; {
+			depth++
+			switch {
 			case depth > in.limits.depth:
 				return in.errorf(line, "elements are nested more than %d deep", in.limits.depth)
 			case element.Name.Local != "httpSample" && element.Name.Local != "sample":

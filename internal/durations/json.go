@@ -49,11 +49,13 @@ func readJSON(in *input) error {
 	j := &jsonRecords{in: in, columns: columns{noun: "field"}, index: map[string]int{}}
 	wrapper := in.isWrapper()
 	err := in.eachPart(wrapper, j.outside.add, func(path string, n *node) error {
-		if j.count++; j.reader != nil {
+		j.count++
+		if j.reader != nil {
 			return j.record(path, n)
 		}
 		j.head = append(j.head, jsonRecord{path, *n})
-		if j.flatten(append(j.path[:0], path...), n, j.observe); j.err != nil {
+		j.flatten(append(j.path[:0], path...), n, j.observe)
+		if j.err != nil {
 			return j.err
 		}
 		// The arrays of a wrapper come one after another, so its head must reach further.
@@ -101,7 +103,8 @@ func (j *jsonRecords) flatten(path []byte, n *node, visit func(path []byte, valu
 			if len(inner) > 0 {
 				inner = append(inner, '.')
 			}
-			if inner = append(inner, child.key...); len(inner) > longestPath {
+			inner = append(inner, child.key...)
+			if len(inner) > longestPath {
 				j.err = errLongPath
 				return
 			}
@@ -113,8 +116,10 @@ func (j *jsonRecords) flatten(path []byte, n *node, visit func(path []byte, valu
 func (j *jsonRecords) column(path string) int {
 	i, known := j.index[path]
 	if !known {
-		i, j.index[path] = len(j.columns.names), len(j.columns.names)
-		j.columns.names, j.columns.values = append(j.columns.names, path), append(j.columns.values, nil)
+		i = len(j.columns.names)
+		j.index[path] = len(j.columns.names)
+		j.columns.names = append(j.columns.names, path)
+		j.columns.values = append(j.columns.values, nil)
 	}
 	return i
 }
@@ -152,14 +157,16 @@ func (j *jsonRecords) start() error {
 		return j.in.errorf(0, "the JSON holds no records; it should be an array, an object around one, or one object on each line")
 	}
 	var err error
-	if j.reader, err = newRecordReader(j.in, &j.columns, dialect{}); errors.Is(err, errNoSuchColumn) {
+	j.reader, err = newRecordReader(j.in, &j.columns, dialect{})
+	if errors.Is(err, errNoSuchColumn) {
 		j.unseen = j.in.errorf(0, "%w", err)
 		for _, name := range append(strings.SplitN(j.in.Select, ",", 2), j.in.By) {
 			if _, err := j.columns.find("", name); name != "" && errors.Is(err, errNoSuchColumn) {
 				j.column(strings.TrimSpace(name))
 			}
 		}
-		if j.reader, err = newRecordReader(j.in, &j.columns, dialect{}); err != nil {
+		j.reader, err = newRecordReader(j.in, &j.columns, dialect{})
+		if err != nil {
 			return j.unseen
 		}
 	}
@@ -173,27 +180,31 @@ func (j *jsonRecords) start() error {
 			return err
 		}
 	}
-	j.head, j.pastHead = nil, true
+	j.head = nil
+	j.pastHead = true
 	return nil
 }
 
 // widen makes room for the columns that are new.
 func (j *jsonRecords) widen() {
 	for i := len(j.fields); i < len(j.columns.names); i++ {
-		j.fields, j.cells = append(j.fields, jsonField{markColumn: j.reader.consider(i)}), append(j.cells, nil)
+		j.fields = append(j.fields, jsonField{markColumn: j.reader.consider(i)})
+		j.cells = append(j.cells, nil)
 	}
 }
 
 // take keeps a value of the current record. A field counts the same wherever it first appears.
 func (j *jsonRecords) take(path []byte, value string) {
-	i, r := j.lookUp(path, value), j.reader
+	i := j.lookUp(path, value)
+	r := j.reader
 	if i < 0 {
 		return
 	}
 	j.widen()
 	f := &j.fields[i]
 	if had := len(j.columns.values[i]); j.pastHead && had < enoughValues {
-		if j.columns.observe(i, []byte(text.Shorten(value, 100))); had == 0 && len(j.columns.values[i]) > 0 {
+		j.columns.observe(i, []byte(text.Shorten(value, 100)))
+		if had == 0 && len(j.columns.values[i]) > 0 {
 			f.markColumn = r.consider(i)
 		}
 	}
@@ -201,7 +212,8 @@ func (j *jsonRecords) take(path []byte, value string) {
 		if len(f.values) == 0 {
 			j.touched = append(j.touched, i)
 		}
-		f.values, f.found = append(f.values, []byte(value)), true
+		f.values = append(f.values, []byte(value))
+		f.found = true
 	}
 }
 
@@ -223,7 +235,8 @@ func (j *jsonRecords) marked(count int, elsewhere bool) ([]bool, error) {
 			case marked == nil:
 				marked = make([]bool, count)
 			}
-			if all = len(f.values) != count; !all {
+			all = len(f.values) != count
+			if !all {
 				marked[k] = true
 			}
 		}
@@ -243,10 +256,12 @@ func (j *jsonRecords) marked(count int, elsewhere bool) ([]bool, error) {
 func (j *jsonRecords) record(path string, n *node) error {
 	r := j.reader
 	for _, i := range j.touched {
-		j.fields[i].values, j.cells[i] = j.fields[i].values[:0], nil
+		j.fields[i].values = j.fields[i].values[:0]
+		j.cells[i] = nil
 	}
 	j.touched = j.touched[:0]
-	if j.flatten(append(j.path[:0], path...), n, j.take); j.err != nil {
+	j.flatten(append(j.path[:0], path...), n, j.take)
+	if j.err != nil {
 		return j.err
 	}
 	count := len(j.fields[r.value].values)

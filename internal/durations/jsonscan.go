@@ -88,7 +88,8 @@ func (s *jsonScanner) peek() byte {
 	for comment := false; len(s.window) > 0 || s.fill(); s.window = s.window[1:] {
 		switch c := s.window[0]; {
 		case c == '\n':
-			s.line, comment = s.line+1, false
+			s.line++
+			comment = false
 		case c == '/' || c == '`':
 			comment = true
 		case c > ' ' && !comment:
@@ -108,7 +109,8 @@ func (s *jsonScanner) unexpected(c byte, wanted string) {
 // members calls visit for each member of the object or array that starts here. visit reads the value.
 func (s *jsonScanner) members(depth int, visit func(key string)) {
 	closer := s.window[0] + 2 // of both [ and {
-	if s.window = s.window[1:]; depth >= s.in.limits.depth {
+	s.window = s.window[1:]
+	if depth >= s.in.limits.depth {
 		s.fail("the JSON is nested more than %d deep", s.in.limits.depth)
 	}
 	for c := s.peek(); c != closer; c = s.peek() {
@@ -120,7 +122,8 @@ func (s *jsonScanner) members(depth int, visit func(key string)) {
 			return
 		}
 		visit(key)
-		if c = s.peek(); c == ',' {
+		c = s.peek()
+		if c == ',' {
 			s.window = s.window[1:]
 		} else if c != closer {
 			s.unexpected(c, "a comma or "+string(closer))
@@ -138,7 +141,8 @@ func (s *jsonScanner) key(first byte) string {
 	raw := s.quoted()
 	key, known := s.keys[string(raw)]
 	if !known {
-		if key = string(raw); len(s.keys) < 1000 && len(key) < 100 {
+		key = string(raw)
+		if len(s.keys) < 1000 && len(key) < 100 {
 			s.keys[key] = key
 		}
 	}
@@ -152,8 +156,10 @@ func (s *jsonScanner) key(first byte) string {
 
 // take moves n bytes to the token, within the limit on a record's size.
 func (s *jsonScanner) take(n int) {
-	s.token, s.window = append(s.token, s.window[:n]...), s.window[n:]
-	if s.records += n; s.records > s.in.limits.record {
+	s.token = append(s.token, s.window[:n]...)
+	s.window = s.window[n:]
+	s.records += n
+	if s.records > s.in.limits.record {
 		s.fail("one JSON record is larger than %s; write one record for each task", size(s.in.limits.record))
 	}
 }
@@ -195,7 +201,8 @@ func (s *jsonScanner) bare() []byte {
 			}
 		}
 		more := n == len(s.window)
-		if s.take(n); !more {
+		s.take(n)
+		if !more {
 			break
 		}
 	}
@@ -204,14 +211,16 @@ func (s *jsonScanner) bare() []byte {
 
 // record reads a whole value into memory.
 func (s *jsonScanner) record(depth int) node {
-	s.records, s.values = 0, 0
+	s.records = 0
+	s.values = 0
 	return s.value(depth)
 }
 
 func (s *jsonScanner) value(depth int) node {
 	c := s.peek()
 	n := node{line: s.line}
-	if s.values++; s.values > s.in.limits.values {
+	s.values++
+	if s.values > s.in.limits.values {
 		s.fail("one JSON record holds more than %s values; write one record for each task", text.Number(s.in.limits.values))
 		return n
 	}
@@ -224,11 +233,13 @@ func (s *jsonScanner) value(depth int) node {
 			child.key = key
 			s.stack = append(s.stack, child)
 		})
-		n.children, s.stack = slices.Clone(s.stack[base:]), s.stack[:base]
+		n.children = slices.Clone(s.stack[base:])
+		s.stack = s.stack[:base]
 	case '"':
 		n.text = string(s.quoted())
 	default:
-		if n.text = string(s.bare()); n.text == "" {
+		n.text = string(s.bare())
+		if n.text == "" {
 			s.unexpected(c, "a value")
 		}
 	}

@@ -44,7 +44,8 @@ func (in *input) eachPart(wrapper bool, outside func(path string), visit func(pa
 		default:
 			if n := s.record(depth); s.err == nil && (inArray || !wrapper) {
 				if err := visit(path, &n); err != nil {
-					s.err, s.window = in.errorf(n.line, "%w", err), nil
+					s.err = in.errorf(n.line, "%w", err)
+					s.window = nil
 				}
 			} else {
 				outside(path)

@@ -36,21 +36,26 @@ func (k *k6Points) holdsTime(metric string) bool {
 
 func (k *k6Points) point(metric string, value []byte, tag func(string) string, line int) error {
 	in := k.in
-	if k.metrics.add(metric); in.Select == "" && k.holdsTime(metric) && k.selector.name == "" {
+	k.metrics.add(metric)
+	if in.Select == "" && k.holdsTime(metric) && k.selector.name == "" {
 		// Read on in the hope that it is the only one. finish checks.
-		k.selector.name, in.file.Selected = metric, "metric "+metric
+		k.selector.name = metric
+		in.file.Selected = "metric " + metric
 	}
 	if metric != k.selector.name || metric == "" {
 		in.skip(line, "another metric")
 		return nil
 	}
 	if k.values.column == "" {
-		stated, by := unitOf(metric), "the metric's name"
+		stated := unitOf(metric)
+		by := "the metric's name"
 		if k.holdsTime(metric) {
-			stated, by = time.Millisecond, "the k6 format"
+			stated = time.Millisecond
+			by = "the k6 format"
 		}
 		var err error
-		if k.values.unit, err = in.resolveUnit(stated, by); err != nil {
+		k.values.unit, err = in.resolveUnit(stated, by)
+		if err != nil {
 			return err
 		}
 		k.values.column = "metric " + quote(metric)
@@ -61,7 +66,8 @@ func (k *k6Points) point(metric string, value []byte, tag func(string) string, l
 		return nil
 	}
 	group := tag(in.By)
-	k.matched, k.hasBy = true, k.hasBy || group != ""
+	k.matched = true
+	k.hasBy = k.hasBy || group != ""
 	d, _, err := k.values.duration(value)
 	if err != nil {
 		return in.reject(line, err)
@@ -103,7 +109,8 @@ func readK6JSON(in *input) error {
 	}
 	k.values.mark = '.'
 	err = in.eachElement(false, func(_ string, n *node) error {
-		metric, data := n.get("metric").string(), n.get("data")
+		metric := n.get("metric").string()
+		data := n.get("data")
 		if n.get("type").string() == "Point" {
 			tags := data.get("tags")
 			return k.point(metric, []byte(data.get("value").string()), func(name string) string { return tags.get(name).string() }, n.line)
@@ -128,7 +135,8 @@ func readK6CSV(in *input) error {
 		return err
 	}
 	l := in.layout()
-	metric, value := l.index("metricname"), l.index("metricvalue")
+	metric := l.index("metricname")
+	value := l.index("metricvalue")
 	k.values.notation = notation{mark: in.Decimal, suspicious: l.delimiter == ';'}
 	k.values.learn(l.columns().values[value], nil)
 	err = in.eachRow(func(cells [][]byte, line int) error {

@@ -107,29 +107,36 @@ func (in *input) layOut(delimiter byte) *layout {
 		return isComment([]byte(r.cells[0])) && (len(r.cells) != l.width || l.width == 1)
 	}
 	for len(rows) > 0 && commented(rows[0]) {
-		l.comments, rows = append(l.comments, rows[0]), rows[1:]
+		l.comments = append(l.comments, rows[0])
+		rows = rows[1:]
 	}
 	rows = slices.DeleteFunc(rows, commented)
 	for _, r := range rows {
 		// A quote left inside a cell suggests that the delimiter has cut through a quoted one.
 		if len(r.cells) == l.width {
-			if l.score++; !slices.ContainsFunc(r.cells, func(c string) bool { return strings.Contains(c, `"`) }) {
+			l.score++
+			if !slices.ContainsFunc(r.cells, func(c string) bool { return strings.Contains(c, `"`) }) {
 				l.score++
 			}
 		}
 	}
 	start := 0
 	if h := in.findHeader(rows, l.width); h >= 0 {
-		l.titles, l.header, start = rows[:h], rows[h].cells, h+1
+		l.titles = rows[:h]
+		l.header = rows[h].cells
+		start = h + 1
 		if start < len(rows) && isUnitRow(rows[start].cells) {
-			l.units, start = rows[start].cells, start+1
+			l.units = rows[start].cells
+			start++
 		}
-		if l.firstLine = rows[start-1].line + 1; in.promising(l.header) {
+		l.firstLine = rows[start-1].line + 1
+		if in.promising(l.header) {
 			l.score += 6
 		}
 	} else {
 		for start < len(rows) && len(rows[start].cells) < l.width && !slices.ContainsFunc(rows[start].cells, looksMeasured) {
-			l.firstLine, start = rows[start].line+1, start+1
+			l.firstLine = rows[start].line + 1
+			start++
 		}
 		l.titles = rows[:start]
 	}
@@ -199,7 +206,9 @@ func (in *input) holdsBadValue(cells []string) bool {
 
 // findHeader returns the row that names the most columns before the data begins, or -1.
 func (in *input) findHeader(rows []row, width int) int {
-	best, bestScore, afterDetails := -1, 0, false
+	best := -1
+	bestScore := 0
+	afterDetails := false
 	for i, r := range rows[:min(len(rows), 50)] {
 		filled := slices.DeleteFunc(slices.Clone(r.cells), isMissing)
 		if slices.ContainsFunc(filled, looksMeasured) {

@@ -30,7 +30,8 @@ func ParseSource(source string) (path string, o Options, err error) {
 		case "decimal":
 			o.Decimal, err = ParseDecimal(value)
 		}
-		if source = source[:m[0]]; err != nil {
+		source = source[:m[0]]
+		if err != nil {
 			return "", o, err
 		}
 	}
@@ -51,7 +52,8 @@ func Load(source, baseDir string) ([]time.Duration, error) {
 	if err != nil {
 		return nil, fmt.Errorf("file(%s): %w", text.Terminal(source), err)
 	}
-	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(baseDir, path)
 	}
 	data, err := Read([]string{path}, nil, o)
@@ -62,7 +64,8 @@ func Load(source, baseDir string) ([]time.Duration, error) {
 	var open int64
 	for i, r := range g.Ranges {
 		if r.AtMost == Unbounded {
-			open, g.Ranges[i].AtMost = open+r.Count, r.Above
+			open += r.Count
+			g.Ranges[i].AtMost = r.Above
 		}
 	}
 	if open > file.CutOff {
@@ -92,7 +95,9 @@ func spread(g Group, total int64) []time.Duration {
 		scale = most / float64(total)
 	}
 	slices.SortFunc(g.Ranges, func(a, b Range) int { return cmp.Compare(b.AtMost, a.AtMost) })
-	all, tasks, listed := g.Exact, int64(0), 0.0
+	all := g.Exact
+	tasks := int64(0)
+	listed := 0.0
 	for _, r := range g.Ranges {
 		for tasks += r.Count; listed < float64(tasks)*scale && len(all) < defaultLimits.durations; listed++ {
 			all = append(all, r.AtMost)

@@ -33,9 +33,11 @@ func readLocust(in *input) error {
 	if err != nil {
 		return err
 	}
-	c, by := l.columns(), -1
+	c := l.columns()
+	by := -1
 	if in.By != "" {
-		if by, err = c.find("--by", in.By); err != nil {
+		by, err = c.find("--by", in.By)
+		if err != nil {
 			return err
 		}
 	}
@@ -50,11 +52,13 @@ func readLocust(in *input) error {
 		r := locustRow{name: string(cellAt(cells, l.index("name"))), group: string(cellAt(cells, by)), line: line}
 		method := string(cellAt(cells, l.index("type", "method")))
 		r.total = (r.name == "Aggregated" || r.name == "Total") && (method == "" || method == "None")
-		if known.add(r.name); len(rows)*len(cells) > in.limits.buckets {
+		known.add(r.name)
+		if len(rows)*len(cells) > in.limits.buckets {
 			return errors.New("the table has too many rows to be Locust's statistics")
 		}
 		var err error
-		if r.ranges, err = locustRanges(l, cells, numbers); err != nil {
+		r.ranges, err = locustRanges(l, cells, numbers)
+		if err != nil {
 			return in.reject(line, err)
 		}
 		var count int64
@@ -78,14 +82,17 @@ func readLocust(in *input) error {
 // addLocustRows uses either the total or the rows that it sums, never both.
 func (in *input) addLocustRows(rows []locustRow) error {
 	hasTotal := slices.ContainsFunc(rows, func(r locustRow) bool { return r.total })
-	wanted, reason := func(r locustRow) bool { return !r.total }, "the total of the other rows"
+	wanted := func(r locustRow) bool { return !r.total }
+	reason := "the total of the other rows"
 	in.file.Selected = "percentiles of every row"
 	switch {
 	case in.Select != "":
-		wanted, reason = func(r locustRow) bool { return r.name == in.Select }, "another name"
+		wanted = func(r locustRow) bool { return r.name == in.Select }
+		reason = "another name"
 		in.file.Selected = "percentiles of " + quote(in.Select)
 	case in.By == "" && hasTotal:
-		wanted, reason = func(r locustRow) bool { return r.total }, "counted in the Aggregated row"
+		wanted = func(r locustRow) bool { return r.total }
+		reason = "counted in the Aggregated row"
 		in.file.Selected = "percentiles of the Aggregated row"
 	}
 	if !hasTotal {
@@ -123,7 +130,8 @@ func locustRanges(l *layout, cells [][]byte, numbers *cellReader) ([]Range, erro
 		return nil, err
 	}
 	var ranges []Range
-	placed, above := int64(0), time.Duration(-1)
+	placed := int64(0)
+	above := time.Duration(-1)
 	for _, p := range locustPercentiles(l.header) {
 		value, _, err := numbers.duration(cellAt(cells, p.column))
 		if errors.Is(err, errMissing) {
@@ -136,7 +144,8 @@ func locustRanges(l *layout, cells [][]byte, numbers *cellReader) ([]Range, erro
 		if low < above || low-time.Millisecond >= slowest {
 			return nil, invalidf("percentiles out of order", "the %s percentile is below an earlier one or above the maximum", l.header[p.column])
 		}
-		low, high = min(low, slowest-1), min(high, slowest)
+		low = min(low, slowest-1)
+		high = min(high, slowest)
 		rank := min(int64(float64(n)*p.share), n-1)
 		if rank >= placed && (rank < n-1 || slowest == Unbounded) {
 			ranges = append(ranges, Range{above, high, rank - placed}, Range{low, high, 1})

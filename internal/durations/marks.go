@@ -64,7 +64,8 @@ type markColumn struct {
 // read reports whether a cell marks its task.
 func (m *markColumn) read(in *input, cell []byte) (bool, error) {
 	if m.marker == bySetting && in.CutOff == 0 {
-		if m.ones = m.ones || string(cell) == "1"; m.ones && string(cell) == "0" {
+		m.ones = m.ones || string(cell) == "1"
+		if m.ones && string(cell) == "0" {
 			return false, fmt.Errorf("%s was taken for the length of a timeout, and this 0 suggests that 1 marks a task that was cut off; "+
 				"if so rename it timed_out, and if not add --cut-off none", quote(m.name))
 		}

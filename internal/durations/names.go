@@ -18,7 +18,8 @@ func words(name string) []string {
 		if unicode.IsUpper(r) && (unicode.IsLower(previous) || unicode.IsDigit(previous)) {
 			b.WriteByte(' ')
 		}
-		if previous = r; !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+		previous = r
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 			r = ' '
 		}
 		b.WriteRune(unicode.ToLower(r))

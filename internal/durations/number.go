@@ -44,9 +44,11 @@ func scanNumber(s string) number {
 	separator := n.digits[last]
 	switch first := strings.IndexAny(n.digits, ".,"); {
 	case first != last && n.digits[first] == separator:
-		n.mark, n.valid = otherMark(separator), grouped(n.digits, separator)
+		n.mark = otherMark(separator)
+		n.valid = grouped(n.digits, separator)
 	case first != last:
-		n.mark, n.valid = separator, grouped(n.digits[:last], otherMark(separator))
+		n.valid = grouped(n.digits[:last], otherMark(separator))
+		n.mark = separator
 	case grouped(n.digits, separator) && !spaced && !strings.HasPrefix(strings.ToLower(n.rest), "e"):
 		n.doubt = separator
 	default:
@@ -85,7 +87,8 @@ func (w *notation) learn(own, others []string) {
 	var doubt byte
 	for _, cell := range own {
 		if n := scanNumber(strings.TrimLeft(cell, ">=≥ ")); w.mark == 0 && n.valid {
-			w.mark, doubt = n.mark, max(doubt, n.doubt)
+			w.mark = n.mark
+			doubt = max(doubt, n.doubt)
 		}
 	}
 	if w.mark != 0 || doubt == 0 {

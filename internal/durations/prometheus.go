@@ -33,7 +33,8 @@ func readPrometheus(in *input) error {
 			}
 			continue
 		}
-		name, rest := string(line[:end]), strings.TrimSpace(string(line[end:]))
+		name := string(line[:end])
+		rest := strings.TrimSpace(string(line[end:]))
 		var labels []label
 		if strings.HasPrefix(rest, "{") {
 			labels, rest, err = cutLabels(rest[1:])
@@ -62,7 +63,8 @@ func readPrometheusJSON(in *input) error {
 		return err
 	}
 	err = in.eachElement(true, func(_ string, series *node) error {
-		metric, value := series.get("metric"), series.get("value")
+		metric := series.get("metric")
+		value := series.get("value")
 		if metric.get("le") == nil {
 			return notASample("the query's answer holds values over time with no buckets")
 		}

@@ -47,7 +47,8 @@ func newRecordReader(in *input, c *columns, d dialect) (*recordReader, error) {
 	}
 	r := &recordReader{in: in, value: chosen[0], end: -1, by: -1, unit: -1, columns: c, selected: selected, chosen: chosen}
 	if in.By != "" {
-		if r.by, err = c.find("--by", in.By); err != nil {
+		r.by, err = c.find("--by", in.By)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,13 +71,15 @@ func newRecordReader(in *input, c *columns, d dialect) (*recordReader, error) {
 	if r.cell.mark == ',' && in.Decimal == 0 {
 		in.note("Commas in numbers were read as decimal marks.")
 	}
-	if r.cell.unit, err = in.resolveUnit(statedUnit(in, c, d, r.value)); err != nil {
+	r.cell.unit, err = in.resolveUnit(statedUnit(in, c, d, r.value))
+	if err != nil {
 		return nil, err
 	}
 	if len(chosen) == 1 {
 		return r, c.checkSample(r.value, in.Select != "")
 	}
-	r.end, r.pair = chosen[1], &pairReader{in: in, numbers: r.cell}
+	r.end = chosen[1]
+	r.pair = &pairReader{in: in, numbers: r.cell}
 	in.file.Selected = fmt.Sprintf("from %s to %s", quote(name), quote(c.names[r.end]))
 	if unit, _ := statedUnit(in, c, d, r.end); unit != 0 && r.cell.unit != 0 && unit != r.cell.unit {
 		return nil, fmt.Errorf("%s and %s are in different units; export both in one", quote(name), quote(c.names[r.end]))
@@ -167,9 +170,11 @@ func (r *recordReader) measure(cells [][]byte) (d time.Duration, cutOff bool, er
 		r.cell.unit, _ = text.Unit(string(cellAt(cells, r.unit)))
 	}
 	if r.pair != nil {
-		start, end := rawCell(cells, r.value), rawCell(cells, r.end)
+		start := rawCell(cells, r.value)
+		end := rawCell(cells, r.end)
 		if !isBare(start) || !isBare(end) {
-			start, end = bytes.TrimSpace(start), bytes.TrimSpace(end)
+			start = bytes.TrimSpace(start)
+			end = bytes.TrimSpace(end)
 		}
 		d, err = r.pair.between(start, end)
 		return d, false, err

@@ -53,7 +53,8 @@ func (s *rowScanner) scan() bool {
 	if !ok {
 		return false
 	}
-	s.line, s.cells = s.Number, s.cells[:0]
+	s.line = s.Number
+	s.cells = s.cells[:0]
 	switch {
 	case len(line) >= s.widest && s.delimiter != wholeLine && s.tooWide(line):
 		return false
@@ -70,7 +71,9 @@ func (s *rowScanner) scan() bool {
 func (s *rowScanner) split(line []byte) bool {
 	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
 	zeroBytes := func(x uint64) uint64 { return ^((x&low7 + low7) | x | low7) }
-	cells, delimiters, start := s.cells, ones*uint64(s.delimiter), 0
+	cells := s.cells
+	delimiters := ones * uint64(s.delimiter)
+	start := 0
 	for i := 0; i < len(line); i += 8 {
 		var word uint64
 		switch left := len(line) - i; {
@@ -88,7 +91,8 @@ func (s *rowScanner) split(line []byte) bool {
 		}
 		for found := zeroBytes(word ^ delimiters); found != 0; found &= found - 1 {
 			end := i + bits.TrailingZeros64(found)/8
-			cells, start = append(cells, line[start:end]), end+1
+			cells = append(cells, line[start:end])
+			start = end + 1
 		}
 	}
 	s.cells = append(cells, line[start:])
@@ -104,7 +108,8 @@ func (s *rowScanner) tooWide(line []byte) bool {
 }
 
 func (s *rowScanner) scanQuoted(line []byte) bool {
-	s.unquoted, s.ends = s.unquoted[:0], s.ends[:0]
+	s.unquoted = s.unquoted[:0]
+	s.ends = s.ends[:0]
 	for more := true; more; {
 		start := 0
 		for start < len(line) && line[start] == ' ' {
@@ -112,13 +117,16 @@ func (s *rowScanner) scanQuoted(line []byte) bool {
 		}
 		if start < len(line) && line[start] == '"' {
 			var closed bool
-			if line, closed = s.quotedCell(line[start+1:]); !closed {
+			line, closed = s.quotedCell(line[start+1:])
+			if !closed {
 				return false
 			}
 		}
 		i := bytes.IndexByte(line, s.delimiter)
-		if more = i >= 0; more {
-			s.unquoted, line = append(s.unquoted, line[:i]...), line[i+1:]
+		more = i >= 0
+		if more {
+			s.unquoted = append(s.unquoted, line[:i]...)
+			line = line[i+1:]
 		} else {
 			s.unquoted = append(s.unquoted, line...)
 		}
@@ -126,7 +134,8 @@ func (s *rowScanner) scanQuoted(line []byte) bool {
 	}
 	start := 0
 	for _, end := range s.ends {
-		s.cells, start = append(s.cells, s.unquoted[start:end]), end
+		s.cells = append(s.cells, s.unquoted[start:end])
+		start = end
 	}
 	s.ends = s.ends[:0]
 	return true
@@ -138,19 +147,23 @@ func (s *rowScanner) quotedCell(line []byte) (rest []byte, closed bool) {
 		i := bytes.IndexByte(line, '"')
 		switch {
 		case i >= 0 && i+1 < len(line) && line[i+1] == '"':
-			s.unquoted, line = append(s.unquoted, line[:i+1]...), line[i+2:]
+			s.unquoted = append(s.unquoted, line[:i+1]...)
+			line = line[i+2:]
 			continue
 		case i >= 0:
-			s.unquoted, rest = append(s.unquoted, line[:i]...), line[i+1:]
+			s.unquoted = append(s.unquoted, line[:i]...)
+			rest = line[i+1:]
 			// A stray quote would otherwise swallow every row up to the next one, unseen.
 			if after := bytes.TrimLeft(rest, " "); spansLines && len(after) > 0 && after[0] != s.delimiter {
 				s.Err = fmt.Errorf("the quote that opens on line %d is not closed before a cell ends; remove it or double it", s.line)
 			}
 			return rest, s.Err == nil
 		}
-		s.unquoted, spansLines = append(append(s.unquoted, line...), '\n'), true
+		s.unquoted = append(append(s.unquoted, line...), '\n')
+		spansLines = true
 		var ok bool
-		if line, ok = s.next(); !ok || len(s.unquoted) > s.limit || s.tooWide(line) {
+		line, ok = s.next()
+		if !ok || len(s.unquoted) > s.limit || s.tooWide(line) {
 			if s.Err == nil {
 				s.Err = fmt.Errorf("the quote that opens on line %d is never closed; the file may be truncated", s.line)
 			}

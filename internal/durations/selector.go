@@ -14,7 +14,8 @@ type label struct{ name, operator, value string }
 // cutLabels reads `a="x",b="y"}` and returns what follows the brace.
 func cutLabels(s string) (labels []label, rest string, err error) {
 	for {
-		if s = strings.TrimLeft(s, " ,"); strings.HasPrefix(s, "}") {
+		s = strings.TrimLeft(s, " ,")
+		if strings.HasPrefix(s, "}") {
 			return labels, s[1:], nil
 		}
 		i := strings.IndexAny(s, "=!:")
@@ -23,13 +24,15 @@ func cutLabels(s string) (labels []label, rest string, err error) {
 		}
 		l := label{name: strings.Trim(s[:i], `" `)}
 		value := strings.TrimLeft(s[i:], "=!~:")
-		l.operator, s = s[i:len(s)-len(value)], strings.TrimLeft(value, " ")
+		l.operator = s[i : len(s)-len(value)]
+		s = strings.TrimLeft(value, " ")
 		if quoted, err := strconv.QuotedPrefix(s); err == nil && s[0] == '"' {
 			l.value, _ = strconv.Unquote(quoted)
 			s = s[len(quoted):]
 		} else if end := strings.IndexAny(s, ",}"); end >= 0 {
 			// A shell has eaten the quotes, or they are single ones.
-			l.value, s = unquote(strings.TrimSpace(s[:end])), s[end:]
+			l.value = unquote(strings.TrimSpace(s[:end]))
+			s = s[end:]
 		} else {
 			return nil, "", errors.New(`labels are written {name="value"}`)
 		}

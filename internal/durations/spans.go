@@ -41,10 +41,12 @@ func newSpanReader(in *input, unit time.Duration) (*spanReader, error) {
 	}
 	r := &spanReader{in: in, numbers: cellReader{unit: unit, column: "a span's time", notation: notation{mark: '.'}}}
 	// Braces are common in span names, as in "GET /users/{id}", so only name{a="b"} is a selector.
-	if r.selector, err = parseSelector(in.Select); err != nil || len(r.selector.tests) == 0 {
+	r.selector, err = parseSelector(in.Select)
+	if err != nil || len(r.selector.tests) == 0 {
 		r.selector = selector{name: in.Select}
 	}
-	if in.file.Selected = "every span"; in.Select != "" {
+	in.file.Selected = "every span"
+	if in.Select != "" {
 		in.file.Selected = "spans " + quote(in.Select)
 	}
 	return r, nil
@@ -57,12 +59,14 @@ func (r *spanReader) number(n *node) (time.Duration, error) {
 
 func (r *spanReader) add(s span) error {
 	in := r.in
-	if r.names.add(s.name); s.name != in.Select {
+	r.names.add(s.name)
+	if s.name != in.Select {
 		if r.selector.name != "" && s.name != r.selector.name {
 			in.skip(s.line, "another span name")
 			return nil
 		}
-		if r.named = true; !r.selector.accepts(s.label) {
+		r.named = true
+		if !r.selector.accepts(s.label) {
 			r.selector.remember(&r.labels, s.label)
 			in.skip(s.line, "other attributes")
 			return nil
@@ -72,7 +76,8 @@ func (r *spanReader) add(s span) error {
 	if in.By != "" {
 		group = s.label(in.By)
 	}
-	r.matched, r.hasBy = true, r.hasBy || group != ""
+	r.matched = true
+	r.hasBy = r.hasBy || group != ""
 	d, err := s.duration()
 	if err != nil {
 		return in.reject(s.line, err)

@@ -87,7 +87,8 @@ func readTable(in *input, d dialect) error {
 			return notASample(fmt.Sprintf("the title %s says that the file holds percentiles", quote(strings.TrimSpace(t))))
 		}
 	}
-	d.units, d.suspicious = l.units, l.delimiter == ';'
+	d.units = l.units
+	d.suspicious = l.delimiter == ';'
 	r, err := newRecordReader(in, l.columns(), d)
 	if err != nil {
 		return err

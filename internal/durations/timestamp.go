@@ -40,7 +40,8 @@ func (p *pairReader) between(start, end []byte) (time.Duration, error) {
 		return 0, invalidf("only one time has a zone", "only one of %s and %s has a time zone", quote(string(start)), quote(string(end)))
 	case ok && okToo:
 		seconds := to.Unix() - from.Unix()
-		if d = time.Duration(seconds)*time.Second + time.Duration(to.Nanosecond()-from.Nanosecond()); max(seconds, -seconds) > 9e9 {
+		d = time.Duration(seconds)*time.Second + time.Duration(to.Nanosecond()-from.Nanosecond())
+		if max(seconds, -seconds) > 9e9 {
 			return 0, invalidf("too long", "%s and %s are centuries apart", quote(string(start)), quote(string(end)))
 		}
 		if !from.Zoned {
@@ -48,7 +49,8 @@ func (p *pairReader) between(start, end []byte) (time.Duration, error) {
 		}
 	default:
 		var err error
-		if d, err = p.betweenOthers(start, end); err != nil {
+		d, err = p.betweenOthers(start, end)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -74,7 +76,8 @@ func (p *pairReader) betweenOthers(start, end []byte) (time.Duration, error) {
 		to, _, err := p.numbers.duration(end)
 		return to - from, err
 	}
-	a, b := strings.Join(strings.Fields(string(start)), " "), strings.Join(strings.Fields(string(end)), " ")
+	a := strings.Join(strings.Fields(string(start)), " ")
+	b := strings.Join(strings.Fields(string(end)), " ")
 	switch {
 	case isMissing(a):
 		return 0, errMissing
@@ -92,7 +95,8 @@ func (p *pairReader) betweenOthers(start, end []byte) (time.Duration, error) {
 	case found[0] != found[len(found)-1]:
 		return 0, fmt.Errorf("%s to %s could have the day or the month first; export the times as 2024-03-01 12:00:00", quote(a), quote(b))
 	}
-	if p.layouts = layouts; !strings.ContainsAny(layouts[0], "ZG7") {
+	p.layouts = layouts
+	if !strings.ContainsAny(layouts[0], "ZG7") {
 		p.noteLocal()
 	}
 	return found[0], nil
@@ -106,7 +110,8 @@ func fitting(layouts []string, start, end string) (fit []string, found []time.Du
 			continue
 		}
 		if to, err := time.ParseInLocation(layout, end, time.UTC); err == nil {
-			fit, found = append(fit, layout), append(found, to.Sub(from))
+			fit = append(fit, layout)
+			found = append(found, to.Sub(from))
 		}
 	}
 	return fit, found

@@ -85,7 +85,8 @@ func (w *withoutTotals) finish(r *recordReader) error {
 
 func (r *recordReader) isTotal(h heldRow) bool {
 	label, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(h.label)), ":")
-	cell, t := string(cellAt(h.cells, r.value)), &r.above
+	cell := string(cellAt(h.cells, r.value))
+	t := &r.above
 	if cell == strings.TrimSpace(h.label) {
 		return true // the label stands where the duration would
 	}
@@ -124,9 +125,13 @@ type tally struct {
 
 func (t *tally) add(d time.Duration) {
 	if t.count < 10_000 {
-		if t.first = append(t.first, d); t.count == 0 {
+		t.first = append(t.first, d)
+		if t.count == 0 {
 			t.least = d
 		}
 	}
-	t.count, t.sum, t.least, t.most = t.count+1, t.sum+float64(d), min(t.least, d), max(t.most, d)
+	t.count++
+	t.sum += float64(d)
+	t.least = min(t.least, d)
+	t.most = max(t.most, d)
 }

@@ -142,13 +142,15 @@ func namesOf(s *history.Setup) *names {
 }
 
 func distinct[T any](list []T, nameOf func(T) string) []string {
-	out, taken := make([]string, len(list)), make(map[string]bool, len(list))
+	out := make([]string, len(list))
+	taken := make(map[string]bool, len(list))
 	for i, item := range list {
 		name := strings.ToValidUTF8(nameOf(item), "\uFFFD")
 		for taken[name] || name == "" {
 			name += "#" + strconv.Itoa(i+1)
 		}
-		out[i], taken[name] = name, true
+		out[i] = name
+		taken[name] = true
 	}
 	return out
 }

@@ -203,7 +203,8 @@ func (l *Fields) setWord(key string, word []byte, unit time.Duration) (err error
 	case "state":
 		err = choose(&l.State)
 	case "outcome":
-		err, l.HasOutcome = choose(&l.Outcome), true
+		err = choose(&l.Outcome)
+		l.HasOutcome = true
 	case "fault":
 		err = choose(&l.Fault)
 	case "site":

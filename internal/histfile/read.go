@@ -135,13 +135,15 @@ func (r *reader) line(place Place, line []byte) error {
 		r.begin(place, h)
 		return err
 	}
-	if r.events++; r.events > MaxEvents {
+	r.events++
+	if r.events > MaxEvents {
 		return fmt.Errorf("the history has more than %s; check it a few resources at a time", text.Count(MaxEvents, "event"))
 	}
 	h := &r.file.Header
 	l := &Line{Place: place, Fields: Fields{Clock: h.Clock, Release: h.Release}}
 	if h.Uncertainty != nil {
-		l.Uncertainty, l.HasUncertainty = time.Duration(*h.Uncertainty), true
+		l.Uncertainty = time.Duration(*h.Uncertainty)
+		l.HasUncertainty = true
 	}
 	r.file.Lines = append(r.file.Lines, l)
 	return r.parseLine(l, r.members)

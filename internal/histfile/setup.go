@@ -132,9 +132,11 @@ func (s *Setup) decode() (history.Setup, error) {
 // Bound gives info the resource's minimum and maximum, where it has them.
 func (r Resource) Bound(info *history.ResourceInfo) {
 	if r.Min != nil {
-		info.Min, info.HasMin = *r.Min, true
+		info.Min = *r.Min
+		info.HasMin = true
 	}
 	if r.Max != nil {
-		info.Max, info.HasMax = *r.Max, true
+		info.Max = *r.Max
+		info.HasMax = true
 	}
 }

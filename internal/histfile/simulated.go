@@ -16,7 +16,10 @@ import (
 // count, digest and setup.
 func Marshal(header Header, h *history.History) ([]byte, error) {
 	n := namesOf(&h.Setup)
-	header.Format, header.Events, header.Digest, header.Setup = Format, new(len(h.Events)), h.Digest().String(), encodeSetup(&h.Setup, n)
+	header.Format = Format
+	header.Events = new(len(h.Events))
+	header.Digest = h.Digest().String()
+	header.Setup = encodeSetup(&h.Setup, n)
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -59,7 +62,8 @@ func (f *File) Simulated() (*history.History, error) {
 		if i > 0 && l.At < f.Lines[i-1].At && !l.Kind.Detail() && !f.Lines[i-1].Kind.Detail() {
 			return nil, l.Errorf("time goes back, but a history with a setup is in order; to have the lines sorted, remove the header")
 		}
-		if h.Events[i] = r.event(l); r.err != nil {
+		h.Events[i] = r.event(l)
+		if r.err != nil {
 			return nil, l.Errorf("%w", r.err)
 		}
 	}

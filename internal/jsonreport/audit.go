@@ -40,7 +40,8 @@ func AuditOf(r *audit.Result, source string) (Audit, error) {
 			if err != nil {
 				return doc, err
 			}
-			failure.Replay, q.Failure = f.Saved, &failure
+			q.Failure = &failure
+			failure.Replay = f.Saved
 		}
 		doc.Questions = append(doc.Questions, q)
 	}

@@ -18,7 +18,9 @@ func CheckOf(r *recorded.Result) Check {
 	}
 	placed := func(f checkFinding, event int) checkFinding {
 		if event >= 0 {
-			f.Event, f.File, f.Line = &event, r.Places[event].File, r.Places[event].Line
+			f.Event = &event
+			f.File = r.Places[event].File
+			f.Line = r.Places[event].Line
 		}
 		return f
 	}

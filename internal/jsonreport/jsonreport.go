@@ -54,7 +54,9 @@ func problems(err error) []Problem {
 	for _, one := range Split(err) {
 		p := Problem{Message: one.Error()}
 		if at, ok := errors.AsType[*scenarios.Error](one); ok {
-			p.File, p.Line, p.Column = at.File, at.Line, at.Column
+			p.File = at.File
+			p.Line = at.Line
+			p.Column = at.Column
 		}
 		list = append(list, p)
 	}

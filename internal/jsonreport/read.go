@@ -51,7 +51,8 @@ func Read(name string, r io.Reader) (documents [][]Searched, err error) {
 				syntax = again
 			}
 			before := data[:min(start+int(syntax.Offset), len(data))]
-			line, column := bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')-1
+			line := bytes.Count(before, []byte("\n")) + 1
+			column := len(before) - bytes.LastIndexByte(before, '\n') - 1
 			return nil, &scenarios.Error{File: name, Line: line, Column: max(column, 1), Err: fmt.Errorf("%w; %s", err, wanted)}
 		case err != nil:
 			err = errors.New("the JSON is cut short; did its shard finish?")
@@ -121,7 +122,8 @@ func (s *Scenario) result() (*sim.Result, error) {
 	require(s.Runs >= 0 && s.Events >= 0, "runs")
 	require(s.Search != "", "search")
 	require(len(s.Checked) > 0, "checked")
-	r.Digest, r.Fingerprint = digest(s.Digest, "digest"), digest(s.Fingerprint, "fingerprint")
+	r.Digest = digest(s.Digest, "digest")
+	r.Fingerprint = digest(s.Fingerprint, "fingerprint")
 	parse := func(file, field string) spec.Scenario {
 		scenario, bad := scenarios.Parse(field, []byte(file))
 		if bad != nil && err == nil {
@@ -142,7 +144,8 @@ func (s *Scenario) result() (*sim.Result, error) {
 		r.Doubts = append(r.Doubts, results.Doubt(d))
 	}
 	if s.States != nil && s.Complete != nil {
-		r.States, r.Complete = *s.States, *s.Complete
+		r.States = *s.States
+		r.Complete = *s.Complete
 	}
 	for _, slice := range s.Metrics {
 		r.Metrics = append(r.Metrics, slice.Slice)

@@ -171,7 +171,9 @@ func scenarioOf(s Searched) Scenario {
 	}
 	one.Text, _ = fileOf(r.Scenario) // that of a Go test may be only a name
 	if r.Search == sim.Exhaustive {
-		one.States, one.Complete, one.Bounds = &r.States, &r.Complete, orEmpty(r.Bounds)
+		one.Bounds = orEmpty(r.Bounds)
+		one.States = &r.States
+		one.Complete = &r.Complete
 	}
 	if one.Coverage.Strikes == nil {
 		one.Coverage.Strikes = map[history.Fault]map[history.Site]int64{}
@@ -186,7 +188,8 @@ func scenarioOf(s Searched) Scenario {
 			if m.Unit == stats.Seconds {
 				name += "_s"
 			}
-			if slice.Figures[name] = nil; m.Measured {
+			slice.Figures[name] = nil
+			if m.Measured {
 				slice.Figures[name] = &m.Value
 			}
 		}

@@ -21,7 +21,8 @@ func (p *worker) learn(target uint8) {
 }
 
 func (p *worker) learnFate(target uint8) {
-	if p.applied &^= 1 << target; p.answer.found {
+	p.applied &^= 1 << target
+	if p.answer.found {
 		p.applied |= 1 << target
 	}
 	p.undoing = p.undoing || p.answer.undone
@@ -45,13 +46,15 @@ func readAnswered(w *World, p *worker) step {
 // seal fills in the envelope. A worker on a bad release leaves its
 // preconditions out, or writes one with a digit too many.
 func (w *World) seal(p *worker, m *message) {
-	e, r := &m.envelope, w.role(p)
+	e := &m.envelope
+	r := w.role(p)
 	if r.omits {
 		return
 	}
 	e.Token = p.grant.Token
 	if m.site == history.CommitRequest && p.haveRead&(1<<p.target) != 0 && w.plan.Setup.Actors[p.id].Versions {
-		e.Expected, e.HasExpected = p.seen[p.target].Version, true
+		e.Expected = p.seen[p.target].Version
+		e.HasExpected = true
 	}
 	switch {
 	case !r.garbles:
@@ -68,7 +71,10 @@ func (w *World) told(p *worker) {
 		return
 	}
 	e := w.event(history.Told, p)
-	e.Refusal, e.Site, e.Grant, e.Target = p.answer.refusal, p.lastRequest, p.grant.ID, p.target
+	e.Refusal = p.answer.refusal
+	e.Site = p.lastRequest
+	e.Grant = p.grant.ID
+	e.Target = p.target
 	w.emit()
 	switch {
 	case p.answer.refusal.Stale():
@@ -95,16 +101,19 @@ func commit(w *World, p *worker) step {
 func sendCommit(w *World, p *worker) step {
 	if p.lost && w.plan.parts.Worker == nil {
 		// A heartbeat was refused while the worker was held.
-		p.answer, p.timedOut = answer{}, false
+		p.answer = answer{}
+		p.timedOut = false
 		return p.ret
 	}
 	if p.resends == 0 {
 		w.enter(p, history.Committing)
 	}
 	id, m := w.request(p, history.CommitRequest)
-	seen, op := p.seen[p.target], w.intended(p)
+	seen := p.seen[p.target]
+	op := w.intended(p)
 	if p.undoing {
-		op, m.compensating = op.undo(seen.Value.Data), true
+		op = op.undo(seen.Value.Data)
+		m.compensating = true
 	}
 	m.mode = op.mode
 	m.operand = op.toSend(seen.Value.Data)

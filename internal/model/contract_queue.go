@@ -95,7 +95,8 @@ func finishWriting(w *World, id messageID) {
 	m := &w.messages[id]
 	w.read(m)
 	m.found = false
-	op, read := operation{m.mode, m.operand}, m.record
+	op := operation{m.mode, m.operand}
+	read := m.record
 	if w.plan.keepsRule(m.envelope.Resource, op.result(read.Value.Data)) {
 		m.operand = op.toSend(read.Value.Data)
 		m.basis = read.Value.Stamp

@@ -90,7 +90,8 @@ func serveBegin(w *World, id messageID) {
 		w.eventOf(history.Began, m)
 		w.emit()
 	}
-	if w.read(m); fresh {
+	w.read(m)
+	if fresh {
 		*t = transaction{m.call, m.record.Version, m.envelope.Intent, m.envelope.Resource, true}
 	}
 	w.reply(id)

@@ -86,7 +86,8 @@ func serveClaim(w *World, id messageID) {
 	case m.call == s.claim:
 		w.answerClaim(id)
 	default:
-		s.claim, s.queued = m.call, true
+		s.claim = m.call
+		s.queued = true
 		w.plan.coordination.join(w, id)
 	}
 }
@@ -128,9 +129,15 @@ func grantNext(w *World, key fence.Key) {
 			return
 		}
 		w.grants++
-		g.Key, g.ID, g.TTL = key, w.grants, ttl
+		g.Key = key
+		g.ID = w.grants
+		g.TTL = ttl
 		w.unlinkClaim(k)
-		k.grant, k.holder, k.intent, k.held, k.reclaimed = g, m.worker, m.envelope.Intent, true, false
+		k.grant = g
+		k.holder = m.worker
+		k.intent = m.envelope.Intent
+		k.held = true
+		k.reclaimed = false
 		w.recordGrant(w.eventOf(history.Granted, m), &g, scheduler.Add(w.Now(), ttl))
 		w.setLeaseTimer(key)
 		w.plan.coordination.admit(w, id, g)
@@ -147,19 +154,27 @@ func admit(w *World, id messageID, g fence.Grant) {
 func (w *World) answerClaim(id messageID) {
 	m := &w.messages[id]
 	s := &w.sessions[m.worker]
-	m.grant, m.record, m.found, m.undone, m.ok = s.grant, s.record, s.found, s.undone, true
+	m.grant = s.grant
+	m.record = s.record
+	m.found = s.found
+	m.undone = s.undone
+	m.ok = true
 	w.reply(id)
 }
 
 func (w *World) recordGrant(e *history.Event, g *fence.Grant, until time.Duration) {
-	e.Key, e.Grant, e.Token, e.Until = g.Key, g.ID, g.Token, until
+	e.Key = g.Key
+	e.Grant = g.ID
+	e.Token = g.Token
+	e.Until = until
 	w.emit()
 }
 
 func serveRenewal(w *World, id messageID) {
 	m := &w.messages[id]
 	g, ok := w.coordinator.Renew(w.coordinatorTime(), m.grant)
-	if m.ok = ok; ok {
+	m.ok = ok
+	if ok {
 		if k := &w.keys[m.grant.Key]; k.grant.ID == m.grant.ID {
 			k.grant.Deadline = g.Deadline
 			if w.system != nil {
@@ -177,7 +192,8 @@ func serveRenewal(w *World, id messageID) {
 func serveRelease(w *World, id messageID) {
 	m := &w.messages[id]
 	key := m.grant.Key
-	if m.ok = w.coordinator.Release(w.coordinatorTime(), m.grant); m.ok {
+	m.ok = w.coordinator.Release(w.coordinatorTime(), m.grant)
+	if m.ok {
 		if k := &w.keys[key]; k.grant.ID == m.grant.ID {
 			k.held = false
 		}
@@ -241,7 +257,8 @@ func (w *World) leaseTimer(key fence.Key) {
 
 func (w *World) reclaimed(key fence.Key) {
 	k := &w.keys[key]
-	k.held, k.reclaimed = false, true
+	k.held = false
+	k.reclaimed = true
 	w.recordGrant(w.keyEvent(history.Reclaimed, key), &k.grant, 0)
 	w.plan.coordination.reclaimed(w, key)
 	w.plan.coordination.offer(w, key)
@@ -268,7 +285,8 @@ func forgetGrants(w *World) {
 		if k.held {
 			w.recordGrant(w.keyEvent(history.Forgotten, key), &k.grant, 0)
 		}
-		k.held, k.reclaimed = false, false
+		k.held = false
+		k.reclaimed = false
 		w.startLeaseTimer(key, w.outageEnd())
 	}
 }

@@ -22,12 +22,16 @@ func (w *World) inbox(r fence.Resource, target uint8) *inbox {
 
 func (w *World) enqueue(id messageID) {
 	m := &w.messages[id]
-	m.since, m.next = w.Now(), 0
+	m.since = w.Now()
+	m.next = 0
 	in := w.inbox(m.envelope.Resource, m.target)
-	if in.length++; in.first == 0 {
+	in.length++
+	if in.first == 0 {
 		in.first = id
 	} else if w.plan.Scenario.Queue.Order == spec.LIFO {
-		m.next, in.first, id = in.first, id, in.last
+		m.next = in.first
+		in.first = id
+		id = in.last
 	} else {
 		w.messages[in.last].next = id
 	}
@@ -51,7 +55,8 @@ func (w *World) drain(r fence.Resource, target uint8) {
 // thenServeNext makes a single writer go on to its next request, once it has applied one.
 func thenServeNext(apply handler) handler {
 	return func(w *World, id messageID) {
-		resource, target := w.messages[id].envelope.Resource, w.messages[id].target
+		resource := w.messages[id].envelope.Resource
+		target := w.messages[id].target
 		apply(w, id)
 		w.inbox(resource, target).busy = false
 		w.drain(resource, target)
@@ -68,7 +73,8 @@ func (w *World) dequeue(in *inbox) messageID {
 		link = &w.messages[before].next
 	}
 	id := *link
-	if *link = w.messages[id].next; in.last == id {
+	*link = w.messages[id].next
+	if in.last == id {
 		in.last = before
 	}
 	in.length--

@@ -69,7 +69,7 @@ func serveEffect(w *World, id messageID) {
 	}
 	// An outbox sends again unless the acknowledgement comes back in time.
 	timeout := w.plan.Scenario.Network.Timeout
-	if t := w.fate(m, true, new(scheduler.Label)); t.Lost || t.Wait == scheduler.Parked || t.Wait > timeout {
+	if t := w.transit(m, true, new(scheduler.Label)); t.Lost || t.Wait == scheduler.Parked || t.Wait > timeout {
 		m.nth++
 		w.At(w.until(timeout), scheduler.Event{Kind: evRelay, Actor: int32(m.worker), Arg: uint32(id)})
 		return
@@ -84,7 +84,11 @@ func post(w *World, commit messageID) {
 	}
 	id := w.clone(commit)
 	m := &w.messages[id]
-	m.site, m.nth, m.call, m.relayed, m.reordered = history.EffectRequest, m.nth*relaysInCommit, 0, true, false
+	m.site = history.EffectRequest
+	m.nth *= relaysInCommit
+	m.call = 0
+	m.relayed = true
+	m.reordered = false
 	w.send(id)
 }
 

@@ -104,9 +104,9 @@ func appendEntry(old prepare) prepare {
 }
 
 func startReplicating(w *World, id messageID) {
-	twin := w.clone(id)
-	m := &w.messages[twin]
-	arrival := scheduler.Event{Kind: evReplicate, Actor: int32(m.worker), Arg: uint32(twin)}
+	copied := w.clone(id)
+	m := &w.messages[copied]
+	arrival := scheduler.Event{Kind: evReplicate, Actor: int32(m.worker), Arg: uint32(copied)}
 	w.later(m, story.Replicate, &w.plan.targets[m.target].lag, arrival)
 }
 

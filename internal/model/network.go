@@ -70,9 +70,9 @@ func (w *World) allocate() messageID {
 }
 
 func (w *World) clone(id messageID) messageID {
-	twin := w.allocate()
-	w.messages[twin] = w.messages[id]
-	return twin
+	copied := w.allocate()
+	w.messages[copied] = w.messages[id]
+	return copied
 }
 
 func (w *World) discard(id messageID) {
@@ -85,9 +85,17 @@ func (w *World) request(p *worker, site history.Site) (messageID, *message) {
 	id := w.allocate()
 	m := &w.messages[id]
 	*m = message{}
-	m.grant, m.worker, m.task, m.nth, m.site, m.target, m.live = p.grant, p.id, p.task, p.visit(site), site, p.target, true
+	m.nth = p.visit(site)
+	m.grant = p.grant
+	m.worker = p.id
+	m.task = p.task
+	m.site = site
+	m.target = p.target
+	m.live = true
 	m.transaction = p.transaction
-	m.envelope.Intent, m.envelope.Resource, m.envelope.Key = p.intent, p.resource, p.key
+	m.envelope.Intent = p.intent
+	m.envelope.Resource = p.resource
+	m.envelope.Key = p.key
 	return id, m
 }
 
@@ -98,7 +106,9 @@ func (w *World) call(p *worker, id messageID, next step) step {
 		p.call++
 	}
 	w.messages[id].call = p.call
-	p.waiting, p.timerSet, p.dirty = true, false, true
+	p.waiting = true
+	p.timerSet = false
+	p.dirty = true
 	p.deadline = w.clockOf(p).After(w.Now(), w.timeout(p))
 	p.pc = next
 	w.send(id)
@@ -137,7 +147,7 @@ func (w *World) transmit(id messageID, reply bool) {
 	}
 	if w.Seeded == nil || w.trace || m.copy || w.IsCutOff(p.process) {
 		var at scheduler.Label
-		w.transmitAs(id, w.fate(m, reply, &at), &at, event)
+		w.transmitAs(id, w.transit(m, reply, &at), &at, event)
 		return
 	}
 
@@ -199,15 +209,15 @@ func (w *World) transmitAs(id messageID, t *faults.Transit, at *scheduler.Label,
 }
 
 func (w *World) sendCopy(id messageID, wait time.Duration, at scheduler.Label) {
-	twin := w.clone(id)
-	m := &w.messages[twin]
+	copied := w.clone(id)
+	m := &w.messages[copied]
 	m.copy = true
 	m.reordered = false
 	if w.trace {
 		w.showTransit(m, false, &faults.Transit{Wait: wait})
 	}
 	at.Verb = uint8(history.Duplicate)
-	w.After(wait, &at, scheduler.Event{Kind: evRequest, Actor: int32(m.worker), Arg: uint32(twin)})
+	w.After(wait, &at, scheduler.Event{Kind: evRequest, Actor: int32(m.worker), Arg: uint32(copied)})
 }
 
 // copyWait is how long a message's copy travels, from the moment that the original leaves.
@@ -287,23 +297,33 @@ func (w *World) receive(p *worker, id messageID) {
 	case m.site == history.RenewRequest:
 		w.renewed(p, m)
 	case p.waiting && m.call == p.call:
-		p.waiting, p.timedOut, p.resends = false, false, 0
+		p.waiting = false
+		p.timedOut = false
+		p.resends = 0
 		p.answer = m.answer
 		w.advance(p)
 	}
 }
 
 func (w *World) timeOut(p *worker) {
-	p.waiting, p.timedOut, p.answer = false, true, answer{}
+	p.waiting = false
+	p.timedOut = true
+	p.answer = answer{}
 	e := w.event(history.TimedOut, p)
-	e.Site, e.Target = p.lastRequest, p.target
+	e.Site = p.lastRequest
+	e.Target = p.target
 	w.emit()
 	w.advance(p)
 }
 
 func (w *World) showTransit(m *message, reply bool, t *faults.Transit) {
 	e := w.eventOf(history.Sent, m)
-	e.Site, e.Peer, e.Until, e.Grant, e.Token, e.Key = m.site, w.peer(m), w.until(t.Wait), m.grant.ID, m.envelope.Token, m.envelope.Key
+	e.Site = m.site
+	e.Peer = w.peer(m)
+	e.Until = w.until(t.Wait)
+	e.Grant = m.grant.ID
+	e.Token = m.envelope.Token
+	e.Key = m.envelope.Key
 	if reply {
 		e.Refusal = m.refusal
 	}

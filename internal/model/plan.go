@@ -53,9 +53,9 @@ type Plan struct {
 
 	parts Parts
 	// declared is what the user's Setup names, and firstService the first of its services.
-	declared      []declared
-	firstService  history.Actor
-	ownInvariants []invariants.Name
+	declared       []declared
+	firstService   history.Actor
+	userInvariants []invariants.Name
 	// exclusive is set if the scenario asks for exclusive-work.
 	exclusive bool
 	checkers  []monitor.Checker
@@ -65,12 +65,12 @@ type Plan struct {
 
 	// takeover is the longest that a lease can take to pass from a silent holder to a waiting claimant.
 	takeover time.Duration
-	// patience is how long heartbeats and lease timers may go on alone before the run counts as settled.
-	patience  time.Duration
-	maxEvents int64
+	// settleAfter is how long heartbeats and lease timers may go on alone before the run counts as settled.
+	settleAfter time.Duration
+	maxEvents   int64
 	// maxWaits is how often the built-in steps of one task may wait before it counts
 	// as never ending, and ownWaits is that for the user's code.
-	maxWaits, ownWaits int32
+	maxWaits, maxUserWaits int32
 }
 
 // contracts has what each contract changes in the built-in worker and servers, which follow contract: cas.
@@ -135,10 +135,10 @@ func Compile(s spec.Scenario, parts Parts) (*Plan, error) {
 func (p *Plan) planLimits() {
 	s := &p.Scenario
 	longest := max(p.takeover, scheduler.Add(p.longestTTL(), s.Lease.ReapEvery))
-	p.patience = p.onSlowClock(times(longest, 3))
+	p.settleAfter = p.onSlowClock(times(longest, 3))
 	p.maxWaits = int32(5000 + 40*s.Retry.Attempts)
 	p.maxEvents = 200_000 + int64(s.Workers)*int64(s.Tasks)*int64(2000+100*s.Retry.Attempts)
-	p.planOwnWaits()
+	p.planUserWaits()
 }
 
 // longestTTL is the longest lease that any worker asks for.
@@ -162,7 +162,7 @@ func (p *Plan) clockRate() int64 {
 
 // Checked lists every invariant that runs are judged by, the user's too.
 func (p *Plan) Checked() []invariants.Name {
-	names := append(p.Scenario.Checked(), p.ownInvariants...)
+	names := append(p.Scenario.Checked(), p.userInvariants...)
 	if p.parts.Any() {
 		names = append(names, NoPanic)
 	}

@@ -41,7 +41,8 @@ func (p *Plan) planWorkers() {
 	// Appends are meant to be made against any version.
 	versioned := !slices.ContainsFunc(s.Targets, func(t spec.Target) bool { return t.AppendOnly && !t.Has(spec.CheckVersion) })
 	for i := range s.Workers * s.TasksAtOnce {
-		process, slot := i/s.TasksAtOnce, i%s.TasksAtOnce
+		process := i / s.TasksAtOnce
+		slot := i % s.TasksAtOnce
 		class := classOf[story.WorkerName(process, 1)]
 		g := &groups[class]
 		contract := cmp.Or(g.Contract, s.Contract)

@@ -75,7 +75,8 @@ func (p *Plan) scale() faults.Scale {
 }
 
 func (p *Plan) planQuestions() {
-	s, scale := &p.Scenario, p.scale()
+	s := &p.Scenario
+	scale := p.scale()
 	p.ask = questions{
 		travel: story.HowLong(s.Network.Latency),
 		work:   story.HowLong(s.Work.Duration),
@@ -108,7 +109,8 @@ func (p *Plan) features() faults.Features {
 
 func (p *Plan) planFaults() {
 	s := &p.Scenario
-	scale, features := p.scale(), p.features()
+	scale := p.scale()
+	features := p.features()
 	p.Lacks = map[history.Fault]string{}
 	for _, k := range faults.Kinds() {
 		settings := faultplan.Settings(s.Faults, k.Fault)
@@ -159,7 +161,8 @@ func (p *Plan) lists(f history.Fault, settings spec.Fault, applies bool) bool {
 
 // whyHarmless says what a fault lacks if it can strike, but could then change nothing. Otherwise it is "".
 func (p *Plan) whyHarmless(f history.Fault, settings spec.Fault) string {
-	s, features := &p.Scenario, p.features()
+	s := &p.Scenario
+	features := p.features()
 	switch {
 	case faultplan.SizedToNothing(settings):
 		return "a size above zero"

@@ -15,7 +15,8 @@ func judgeRead(w *World, p *worker) step {
 	if p.haveRead&(1<<p.target) == 0 {
 		return p.giveUp(outcomeOf(p.answer.refusal), !p.answer.refusal.Stale())
 	}
-	if p.target++; int(p.target) < len(w.plan.targets) {
+	p.target++
+	if int(p.target) < len(w.plan.targets) {
 		return stepReadNext
 	}
 	p.target = 0
@@ -47,7 +48,8 @@ func outcomeOf(r fence.Refusal) history.Outcome {
 
 // giveUp ends the attempt. again says whether another could do better.
 func (p *worker) giveUp(outcome history.Outcome, again bool) step {
-	p.outcome, p.again = outcome, again
+	p.outcome = outcome
+	p.again = again
 	return stepEndAttempt
 }
 
@@ -94,7 +96,8 @@ func (w *World) wouldBreakRule(p *worker, targets uint8) bool {
 		return false
 	}
 	for targets &= p.haveRead; targets != 0; targets &= targets - 1 {
-		value, op := p.seen[bits.TrailingZeros8(targets)].Value.Data, w.operation(p)
+		value := p.seen[bits.TrailingZeros8(targets)].Value.Data
+		op := w.operation(p)
 		if p.undoing {
 			op = op.undo(value)
 		}
@@ -159,7 +162,8 @@ func judgeReread(w *World, p *worker) step {
 
 func committed(w *World, p *worker) step {
 	w.enter(p, history.Committed)
-	p.outcome, p.again = history.OutcomeCommitted, false
+	p.outcome = history.OutcomeCommitted
+	p.again = false
 	return stepEndAttempt
 }
 

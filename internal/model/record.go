@@ -29,7 +29,9 @@ type recorder struct {
 
 func (r *recorder) reset() {
 	r.monitor.Reset()
-	r.digest, r.events, r.crash = 0, r.events[:0], ""
+	r.digest = 0
+	r.events = r.events[:0]
+	r.crash = ""
 	r.broken = r.broken[:0]
 }
 
@@ -37,7 +39,11 @@ func (r *recorder) reset() {
 func (w *World) event(kind history.Kind, p *worker) *history.Event {
 	e := &w.e
 	*e = history.Event{}
-	e.At, e.Kind, e.Actor, e.Intent, e.Resource = w.Now(), kind, p.id, p.intent, p.resource
+	e.At = w.Now()
+	e.Kind = kind
+	e.Actor = p.id
+	e.Intent = p.intent
+	e.Resource = p.resource
 	return e
 }
 
@@ -45,7 +51,12 @@ func (w *World) event(kind history.Kind, p *worker) *history.Event {
 func (w *World) eventOf(kind history.Kind, m *message) *history.Event {
 	e := &w.e
 	*e = history.Event{}
-	e.At, e.Kind, e.Actor, e.Intent, e.Resource, e.Target = w.Now(), kind, m.worker, m.envelope.Intent, m.envelope.Resource, m.target
+	e.At = w.Now()
+	e.Kind = kind
+	e.Actor = m.worker
+	e.Intent = m.envelope.Intent
+	e.Resource = m.envelope.Resource
+	e.Target = m.target
 	return e
 }
 
@@ -70,7 +81,10 @@ func (w *World) note(kind history.Kind, p *worker) {
 func (w *World) enter(p *worker, s history.State) {
 	p.met |= story.Entered(s)
 	e := w.event(history.Entered, p)
-	e.State, e.Grant, e.Token, e.Target = s, p.grant.ID, p.grant.Token, p.target
+	e.State = s
+	e.Grant = p.grant.ID
+	e.Token = p.grant.Token
+	e.Target = p.target
 	w.emit()
 }
 

@@ -90,10 +90,12 @@ func (e *resourceEntry) describe() {
 		HighestToken: fence.Token(e.HighestToken),
 	}
 	if e.Min != nil {
-		e.initial.Min, e.initial.HasMin = *e.Min, true
+		e.initial.Min = *e.Min
+		e.initial.HasMin = true
 	}
 	if e.Max != nil {
-		e.initial.Max, e.initial.HasMax = *e.Max, true
+		e.initial.Max = *e.Max
+		e.initial.HasMax = true
 	}
 	if e.Text != "" {
 		e.initial.Labels = []string{e.Text}

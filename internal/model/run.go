@@ -35,7 +35,7 @@ const (
 	evRepair
 	evPoll
 	evSilence
-	evOwn
+	evUser
 	evFailOver
 )
 
@@ -108,7 +108,7 @@ func (w *World) play(source scheduler.Source, armed uint32, sites *placement, re
 		w.plan.nameAll()
 	}
 	if w.plan.parts.Any() {
-		w.guarded(&run)
+		w.runWithUserCode(&run)
 	} else {
 		w.loop(&run)
 	}
@@ -167,8 +167,8 @@ func (w *World) loop(run *Run) {
 // settled reports whether heartbeats and lease timers, which are all that is
 // left, have had long enough to change anything.
 func (w *World) settled(next time.Duration) bool {
-	patience := scheduler.Add(max(w.plan.patience, w.own.linger), w.setBack)
-	return w.running == 0 && w.own.linger == 0 || next > scheduler.Add(w.BusyUntil(), patience)
+	patience := scheduler.Add(max(w.plan.settleAfter, w.user.settleAfter), w.setBack)
+	return w.running == 0 && w.user.settleAfter == 0 || next > scheduler.Add(w.BusyUntil(), patience)
 }
 
 func (w *World) settle() {
@@ -239,8 +239,8 @@ func (w *World) dispatch(e scheduler.Event) {
 		w.poll(messageID(e.Arg))
 	case evSilence:
 		w.silence(p)
-	case evOwn:
-		w.runOwn(e)
+	case evUser:
+		w.runUserEvent(e)
 	case evRepair:
 		w.Repair(w.cutOf(p, faults.Links(e.Arg)))
 	case evFailOver:

@@ -83,16 +83,18 @@ func (w *World) strikeWorker(p *worker, site history.Site, nth uint32, next step
 // applyFault lets the fault of a label act on a worker, and reports whether that has stopped it.
 func (w *World) applyFault(p *worker, at *scheduler.Label, a scheduler.Answer, next step) bool {
 	s := &w.striking
-	s.p, s.at, s.next = p, *at, next
+	s.p = p
+	s.at = *at
+	s.next = next
 	s.variant = a.Variant
 	s.stopped = false
 	w.plan.strikes.kinds[at.Verb].OnWorker(s, a)
 	return s.stopped
 }
 
-// fate asks how long a message travels and which faults strike it. The label is that of the choice that parked it,
+// transit asks how long a message travels and which faults strike it. The label is that of the choice that parked it,
 // if one did.
-func (w *World) fate(m *message, reply bool, at *scheduler.Label) *faults.Transit {
+func (w *World) transit(m *message, reply bool, at *scheduler.Label) *faults.Transit {
 	t := &w.striking.transit
 	if m.copy {
 		*t = faults.Transit{Wait: w.plan.ask.travel.Usual}
@@ -106,7 +108,9 @@ func (w *World) fate(m *message, reply bool, at *scheduler.Label) *faults.Transi
 
 // strikeInTransit lets some faults strike the message that is being sent.
 func (w *World) strikeInTransit(m *message, asked []*scheduler.Question, at *scheduler.Label) *faults.Transit {
-	t, allowed, parkedBy := &w.striking.transit, w.sites.at(m.site, at.Reply), at.Verb
+	t := &w.striking.transit
+	allowed := w.sites.at(m.site, at.Reply)
+	parkedBy := at.Verb
 	for {
 		i, a := w.NextStrike(asked, allowed, at)
 		if i < 0 {
@@ -131,7 +135,8 @@ func (w *World) howLong(at *scheduler.Label, q *scheduler.Question) time.Duratio
 }
 
 func (w *World) strikeMessage(m *message, at *scheduler.Label, a scheduler.Answer) {
-	t, k := &w.striking.transit, &w.plan.strikes.kinds[at.Verb]
+	t := &w.striking.transit
+	k := &w.plan.strikes.kinds[at.Verb]
 	if k.Fault == history.Failover {
 		t.Lost = w.failBeforeReply(m, a) || t.Lost
 		return
@@ -191,10 +196,10 @@ func (w *World) recordStrike(e *history.Event, f history.Fault, site history.Sit
 	e.Until = until
 	switch site {
 	case history.UserRequest:
-		e.Text = w.own.call
-		e.Peer = w.own.peer
+		e.Text = w.user.call
+		e.Peer = w.user.peer
 	case history.BeforeCall:
-		e.Text = w.own.call
+		e.Text = w.user.call
 	}
 	w.emit()
 }

@@ -119,12 +119,15 @@ func (s *striking) Kill(restart bool, wait time.Duration) {
 
 func (w *World) kill(p *worker, restart bool) {
 	w.disconnect(p)
-	w.stopPilot(p)
+	w.stopUserCode(p)
 	w.note(history.Died, p)
 	p.epoch++
 	// For all it knows, a commit is in flight. Only what its ledger says survives.
 	p.memory = memory{uncertain: p.assigned, ledgerOpen: p.ledgerOpen, undoing: p.undoing && p.ledgerOpen}
-	p.waiting, p.resends, p.dead, p.dirty = false, 0, true, true
+	p.waiting = false
+	p.resends = 0
+	p.dead = true
+	p.dirty = true
 	if !restart {
 		w.retire(p)
 	}
@@ -140,7 +143,8 @@ func (w *World) restart(first *worker) {
 	siblings := w.siblings(first)
 	for i := range siblings {
 		if p := &siblings[i]; p.dead && p.pc != stepDone {
-			p.dead, p.pc = false, stepRetry
+			p.dead = false
+			p.pc = stepRetry
 			if !p.assigned {
 				p.pc = stepNextTask
 			}
@@ -204,7 +208,7 @@ func (s *striking) skewed(coordinator bool, lag time.Duration) {
 }
 
 func (s *striking) Replace(outage time.Duration) {
-	if failing := s.w.own.cast.failing; int(s.variant) < len(failing) {
+	if failing := s.w.user.declarations.failing; int(s.variant) < len(failing) {
 		s.record(failing[s.variant].id, s.w.until(outage))
 		failing[s.variant].failOver(outage)
 		return
@@ -215,7 +219,9 @@ func (s *striking) Replace(outage time.Duration) {
 }
 
 func (s *striking) Rename(alias int) {
-	w, p, key := s.w, s.p, s.aliases[alias]
+	w := s.w
+	p := s.p
+	key := s.aliases[alias]
 	p.resource = w.plan.resourceOf(key)
 	p.key = fence.Key(p.resource)
 	if w.plan.Scenario.Coordinator.Keys == spec.AsGiven {
@@ -235,13 +241,13 @@ func (w *World) cutOf(p *worker, links faults.Links) kernel.Cut {
 // nothing, if the answer names another server.
 func (w *World) failBeforeReply(m *message, a scheduler.Answer) bool {
 	until := w.until(a.Wait)
-	if failing := w.own.cast.failing; int(a.Variant) < len(failing) {
-		if m.site != history.UserRequest || failing[a.Variant].id != w.own.peer {
+	if failing := w.user.declarations.failing; int(a.Variant) < len(failing) {
+		if m.site != history.UserRequest || failing[a.Variant].id != w.user.peer {
 			return false
 		}
 		failing[a.Variant].failOver(a.Wait)
 	} else {
-		if m.site == history.UserRequest && w.plan.sideOf(w.own.peer) != history.Coordinator {
+		if m.site == history.UserRequest && w.plan.sideOf(w.user.peer) != history.Coordinator {
 			return false
 		}
 		w.TakeDown(w.plan.coordinatorNode(), until)

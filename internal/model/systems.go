@@ -57,7 +57,8 @@ func (w *World) installSystems() {
 		design.RequirePrecondition = p.targets[t].checks.RequireVersion
 		for replica := range w.targets[t] {
 			model := systems.NewTarget(design, len(p.Setup.Resources), currentCoordinator{w.leases, w})
-			w.targets[t][replica], w.stores[t][replica] = model, model.Store()
+			w.stores[t][replica] = model.Store()
+			w.targets[t][replica] = model
 			w.models[t] = append(w.models[t], model)
 		}
 	}
@@ -152,11 +153,16 @@ func (w *World) claimant(m *message, waited time.Duration) systems.Claimant {
 // grantTo answers a claim on a key that is free and open.
 func (w *World) grantTo(id messageID, who systems.Claimant) {
 	m := &w.messages[id]
-	key, reading := m.envelope.Key, w.coordinatorTime()
+	key := m.envelope.Key
+	reading := w.coordinatorTime()
 	w.grants++
 	g, _ := w.system.ClaimAs(reading, fence.Claim{Key: key, ID: w.grants, TTL: w.plan.roles[m.worker].ttl}, who)
 	k := &w.keys[key]
-	k.grant, k.holder, k.intent, k.held, k.reclaimed = g, m.worker, m.envelope.Intent, true, false
+	k.grant = g
+	k.holder = m.worker
+	k.intent = m.envelope.Intent
+	k.held = true
+	k.reclaimed = false
 	w.recordGrant(w.eventOf(history.Granted, m), &g, w.promised(&g, w.Now()))
 	w.setLeaseTimer(key)
 	w.sessions[m.worker].grantedAt = w.Now()
@@ -176,7 +182,8 @@ func (w *World) promised(g *fence.Grant, at time.Duration) time.Duration {
 // until that is free, unless it must time the lease itself.
 func (w *World) poll(id messageID) {
 	m := &w.messages[id]
-	p, key := &w.workers[m.worker], m.envelope.Key
+	p := &w.workers[m.worker]
+	key := m.envelope.Key
 	switch {
 	case w.abandoned(m):
 		w.discard(id)
@@ -232,7 +239,8 @@ func failOverSystem(w *World) {
 			w.reclaimed(key)
 		default:
 			w.recordGrant(w.keyEvent(history.Forgotten, key), &k.grant, 0)
-			k.held, k.reclaimed = false, false
+			k.held = false
+			k.reclaimed = false
 			offerOnSystem(w, key)
 		}
 	}

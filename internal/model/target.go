@@ -124,10 +124,12 @@ func (w *World) read(m *message) {
 
 // served answers a read with a record, and puts that in the history.
 func (w *World) served(m *message, record fence.Record) {
-	m.record, m.ok = record, true
+	m.record = record
+	m.ok = true
 	w.findIntent(m)
 	e := w.eventOf(history.Read, m)
-	e.Grant, e.Token = m.grant.ID, m.envelope.Token
+	e.Grant = m.grant.ID
+	e.Token = m.envelope.Token
 	if m.site == history.RereadRequest {
 		e.Flags = history.Verifying
 	}
@@ -136,15 +138,20 @@ func (w *World) served(m *message, record fence.Record) {
 }
 
 func (w *World) findIntent(m *message) {
-	entry, bit := w.ledger[m.envelope.Intent], uint8(1)<<m.target
-	m.found, m.undone = entry.applied&bit != 0, entry.undone&bit != 0
+	entry := w.ledger[m.envelope.Intent]
+	bit := uint8(1) << m.target
+	m.found = entry.applied&bit != 0
+	m.undone = entry.undone&bit != 0
 	if w.plan.targets[m.target].ForgetsIntents && entry.stamps[m.target] != m.record.Value.Stamp {
-		m.found, m.undone = false, false
+		m.found = false
+		m.undone = false
 	}
 }
 
 func show(e *history.Event, r fence.Record) {
-	e.Version, e.Value, e.Stamp = r.Version, r.Value.Data, r.Value.Stamp
+	e.Version = r.Version
+	e.Stamp = r.Value.Stamp
+	e.Value = r.Value.Data
 }
 
 func replaceOrAdd(w *World, m *message) write {
@@ -161,13 +168,15 @@ func (w *World) nextStamp() uint32 { return w.stamps + 1 }
 func (w *World) commit(id messageID, guarded bool) {
 	m := &w.messages[id]
 	prepared := w.plan.targets[m.target].prepare(w, m)
-	value, refusal := fence.Value{Data: prepared.value, Stamp: w.nextStamp()}, prepared.refusal
+	value := fence.Value{Data: prepared.value, Stamp: w.nextStamp()}
+	refusal := prepared.refusal
 	switch {
 	case refusal != 0:
 	case guarded:
 		m.record, refusal = w.targetOf(m).Commit(m.envelope, value)
 	default:
-		if refusal = w.recheck(m); refusal == 0 {
+		refusal = w.recheck(m)
+		if refusal == 0 {
 			m.record = w.builtin(m.target).Apply(m.envelope, value)
 		}
 	}
@@ -185,9 +194,11 @@ func (w *World) accepted(id messageID, kind history.Kind) {
 	m := &w.messages[id]
 	w.stamps++
 	m.ok = true
-	entry, bit := &w.ledger[m.envelope.Intent], uint8(1)<<m.target
+	entry := &w.ledger[m.envelope.Intent]
+	bit := uint8(1) << m.target
 	if m.compensating {
-		entry.applied, entry.undone = entry.applied&^bit, entry.undone|bit
+		entry.applied = entry.applied &^ bit
+		entry.undone |= bit
 	} else {
 		entry.applied |= bit
 	}
@@ -202,15 +213,21 @@ func (w *World) accepted(id messageID, kind history.Kind) {
 
 // refuse records the state that the target is really left in, not what it says.
 func (w *World) refuse(m *message, refusal fence.Refusal) {
-	m.record, m.refusal = w.peek(m), refusal
+	m.record = w.peek(m)
+	m.refusal = refusal
 	e := w.commitEvent(history.Refused, m)
-	e.Refusal, e.Site = refusal, m.site
+	e.Refusal = refusal
+	e.Site = m.site
 	w.emit()
 }
 
 func (w *World) commitEvent(kind history.Kind, m *message) *history.Event {
 	e := w.eventOf(kind, m)
-	e.Key, e.Grant, e.Token, e.Expected, e.Basis = m.envelope.Key, m.grant.ID, m.envelope.Token, m.envelope.Expected, m.basis
+	e.Key = m.envelope.Key
+	e.Grant = m.grant.ID
+	e.Token = m.envelope.Token
+	e.Expected = m.envelope.Expected
+	e.Basis = m.basis
 	if m.envelope.HasExpected {
 		e.Flags |= history.HasExpected
 	}

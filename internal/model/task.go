@@ -18,7 +18,8 @@ func nextTask(w *World, p *worker) step {
 }
 
 func (w *World) retire(p *worker) {
-	p.pc, p.met = stepDone, p.met|story.Done
+	p.pc = stepDone
+	p.met |= story.Done
 	w.running--
 }
 
@@ -29,7 +30,8 @@ func assign(w *World, p *worker) step {
 	p.key = fence.Key(p.resource)
 	w.strikeName(p)
 	w.use(p.resource)
-	p.operation, p.assigned = uint16(w.pick(p, story.Plan, &w.plan.entryOf(p.resource).pick)), true
+	p.operation = uint16(w.pick(p, story.Plan, &w.plan.entryOf(p.resource).pick))
+	p.assigned = true
 	w.note(history.Assigned, p)
 	return stepAttempt
 }
@@ -65,8 +67,14 @@ func finish(w *World, p *worker) step {
 	w.event(history.Finished, p).Outcome = p.outcome
 	w.emit()
 	p.task++
-	p.memory, p.visits, p.waits = memory{}, [siteCount]uint32{}, 0
-	p.intent, p.resource, p.key, p.operation, p.assigned = 0, 0, 0, 0, false
+	p.memory = memory{}
+	p.visits = [siteCount]uint32{}
+	p.waits = 0
+	p.intent = 0
+	p.resource = 0
+	p.key = 0
+	p.operation = 0
+	p.assigned = false
 	return stepNextTask
 }
 

@@ -42,7 +42,8 @@ func (w *World) workTime(p *worker, at *scheduler.Label) (total time.Duration) {
 				total = scheduler.Add(total, d)
 				break
 			}
-			if total = scheduler.Add(total, work.Timeout); try+1 == work.Attempts {
+			total = scheduler.Add(total, work.Timeout)
+			if try+1 == work.Attempts {
 				p.workFailed = true
 				return total
 			}

@@ -212,7 +212,8 @@ func builtinProgram() program {
 // advance runs a worker until it must wait.
 func (w *World) advance(p *worker) {
 	p.epoch++
-	if p.waits++; p.waits > w.plan.maxWaits {
+	p.waits++
+	if p.waits > w.plan.maxWaits {
 		return // it is left where it is, for progress to find
 	}
 	program := &w.plan.program

@@ -38,9 +38,9 @@ type World struct {
 	system *systems.Coordinator
 	models [maxTargets][]*systems.Target
 
-	pilots []*Pilot
-	own    own
-	guest  Guest
+	coroutines []*Coroutine
+	user       userState
+	commands   Commands
 	// evaluations counts those of each of the user's invariants.
 	evaluations []int64
 
@@ -114,7 +114,7 @@ func New(p *Plan) *World {
 	w.sessions = make([]session, len(p.roles))
 	w.keys = make([]keyState, len(p.Setup.Keys))
 	w.ledger = make([]ledgerEntry, len(p.roles)*int(p.intentsEach())+1)
-	w.evaluations = make([]int64, len(p.ownInvariants))
+	w.evaluations = make([]int64, len(p.userInvariants))
 	w.inUse = make([]bool, resources)
 	if slices.ContainsFunc(p.targets, func(t targetPlan) bool { return t.serveQueued != nil }) {
 		w.inboxes = make([]inbox, resources*len(p.targets))

@@ -117,7 +117,10 @@ func (f *Facts) reset() {
 		f.Resources[r] = Resource{}
 	}
 	clear(f.Actors)
-	f.touched, f.Grants, f.Intents, f.commits = f.touched[:0], f.Grants[:0], f.Intents[:0], f.commits[:1]
+	f.touched = f.touched[:0]
+	f.Grants = f.Grants[:0]
+	f.Intents = f.Intents[:0]
+	f.commits = f.commits[:1]
 }
 
 // CopyFrom makes f an independent copy of other.

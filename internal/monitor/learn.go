@@ -28,12 +28,14 @@ func (f *Facts) firstUse(r fence.Resource) {
 }
 
 func (f *Facts) learn(e *history.Event) {
-	intent, actor := &f.Intents[e.Intent], &f.Actors[e.Actor]
+	intent := &f.Intents[e.Intent]
+	actor := &f.Actors[e.Actor]
 	switch e.Kind {
 	case history.Granted:
 		r := &f.Resources[e.Resource]
 		f.Grants[e.Grant] = Grant{Until: e.Until, Since: e.At, Token: e.Token, Actor: e.Actor, Resource: e.Resource, Key: e.Key, Next: r.Open}
-		r.Latest, r.Open = e.Grant, e.Grant
+		r.Latest = e.Grant
+		r.Open = e.Grant
 	case history.Renewed:
 		f.Grants[e.Grant].Until = e.Until
 	case history.Released, history.Reclaimed, history.Forgotten:
@@ -50,13 +52,17 @@ func (f *Facts) learn(e *history.Event) {
 	case history.Touched:
 		f.Record(e.Resource, e.Target).Version = e.Version
 	case history.Began:
-		actor.InTransaction, actor.Began = true, e.At
+		actor.InTransaction = true
+		actor.Began = e.At
 	case history.Ended:
 		actor.InTransaction = false
 	case history.Effect:
 		intent.HadEffect = true
 	case history.Assigned:
-		intent.Assigned, intent.Actor, intent.Resource, actor.Intent = true, e.Actor, e.Resource, e.Intent
+		intent.Assigned = true
+		intent.Actor = e.Actor
+		intent.Resource = e.Resource
+		actor.Intent = e.Intent
 	case history.Entered:
 		switch e.State {
 		case history.Proposed:
@@ -70,7 +76,8 @@ func (f *Facts) learn(e *history.Event) {
 			intent.StaleGrant = e.Grant
 		}
 	case history.Told:
-		if intent.Told = e.Refusal; e.Refusal.Stale() {
+		intent.Told = e.Refusal
+		if e.Refusal.Stale() {
 			intent.StaleGrant = e.Grant
 		}
 		if e.Site == history.CommitRequest {
@@ -79,18 +86,24 @@ func (f *Facts) learn(e *history.Event) {
 		}
 	case history.WorkBegan:
 		f.stopWork(actor)
-		actor.Working, actor.WorkingOn = true, e.Resource
+		actor.Working = true
+		actor.WorkingOn = e.Resource
 		f.Resources[e.Resource].Working++
 	case history.WorkEnded:
 		f.stopWork(actor)
 	case history.LedgerOpened, history.LedgerClosed:
 		intent.LedgerOpen = e.Kind == history.LedgerOpened
 	case history.Finished:
-		intent.Finished, intent.Outcome = true, e.Outcome
+		intent.Finished = true
+		intent.Outcome = e.Outcome
 	case history.Died:
 		f.stopWork(actor)
 		actor.Dead = true
-		intent.Attempts, intent.Refusals, intent.Unread, intent.Told, intent.StaleGrant = 0, 0, 0, 0, 0
+		intent.Attempts = 0
+		intent.Refusals = 0
+		intent.Unread = 0
+		intent.Told = 0
+		intent.StaleGrant = 0
 	case history.Restarted:
 		actor.Dead = false
 	}
@@ -98,7 +111,8 @@ func (f *Facts) learn(e *history.Event) {
 
 func (f *Facts) endGrant(e *history.Event) {
 	g := &f.Grants[e.Grant]
-	g.Status, g.Since = e.Kind, e.At
+	g.Status = e.Kind
+	g.Since = e.At
 	if e.Kind == history.Forgotten {
 		return
 	}
@@ -112,19 +126,26 @@ func (f *Facts) endGrant(e *history.Event) {
 
 func (f *Facts) visit(e *history.Event) *Record {
 	r := f.Record(e.Resource, e.Target)
-	r.Visitor, r.Seen = max(r.Visitor, e.Grant), max(r.Seen, e.Token)
+	r.Visitor = max(r.Visitor, e.Grant)
+	r.Seen = max(r.Seen, e.Token)
 	return r
 }
 
 func (f *Facts) commit(e *history.Event, intent *Intent) {
 	r := f.visit(e)
-	r.Version, r.Value, r.Stamp, r.Intent, r.Author = e.Version, e.Value, e.Stamp, e.Intent, e.Actor
+	r.Version = e.Version
+	r.Value = e.Value
+	r.Stamp = e.Stamp
+	r.Intent = e.Intent
+	r.Author = e.Actor
 	r.Accepted = max(r.Accepted, e.Token)
 	if e.Flags&history.HasExpected != 0 {
 		f.commits = append(f.commits, commit{e.Expected, e.Actor, r.lastCommit})
-		r.lastCommit, r.maxExpected = int32(len(f.commits)-1), max(r.maxExpected, e.Expected)
+		r.lastCommit = int32(len(f.commits) - 1)
+		r.maxExpected = max(r.maxExpected, e.Expected)
 	}
-	intent.Actor, intent.Resource = e.Actor, e.Resource
+	intent.Actor = e.Actor
+	intent.Resource = e.Resource
 	if e.Flags&history.Compensating != 0 {
 		intent.InEffect &^= 1 << e.Target
 		return

@@ -66,7 +66,10 @@ func (m *Monitor) Reset() {
 }
 
 // ClearFindings lets every checker report again.
-func (m *Monitor) ClearFindings() { m.Findings, m.broken = m.Findings[:0], 0 }
+func (m *Monitor) ClearFindings() {
+	m.Findings = m.Findings[:0]
+	m.broken = 0
+}
 
 // Observe takes the next event.
 func (m *Monitor) Observe(e *history.Event) {
@@ -78,7 +81,8 @@ func (m *Monitor) Observe(e *history.Event) {
 	if e.Kind == history.Entered {
 		wanted |= m.byState[e.State]
 	}
-	if wanted &^= m.broken; wanted != 0 {
+	wanted &^= m.broken
+	if wanted != 0 {
 		m.check(e, wanted)
 	}
 	m.learn(e)

@@ -21,7 +21,8 @@ func (t *table[K]) number(key K) int {
 			t.numbers = map[K]int{}
 		}
 		n = len(t.list)
-		t.numbers[key], t.list = n, append(t.list, key)
+		t.numbers[key] = n
+		t.list = append(t.list, key)
 	}
 	return n
 }
@@ -72,7 +73,8 @@ func (w *world) build() {
 			out.Stamp = stamps[e.saw.pos]
 		}
 		if e.Kind.Commit() {
-			out.Stamp, out.Basis = stamps[e.pos], out.Stamp
+			out.Basis = out.Stamp
+			out.Stamp = stamps[e.pos]
 		}
 		w.history.Events[i] = out
 	}

@@ -49,7 +49,8 @@ func Check(log *histfile.Log, o Options) (*Result, error) {
 	r.Digest = r.History.Digest()
 	switch {
 	case len(r.Broken) > 0:
-		r.Verdict, r.Reasons = sim.Broken, nil
+		r.Verdict = sim.Broken
+		r.Reasons = nil
 	case len(r.Reasons) > 0:
 		r.Verdict = sim.Inconclusive
 	default:
@@ -68,8 +69,12 @@ func (r *Result) checkReal(files []*histfile.File, o Options) error {
 	w.link()
 	w.order()
 	w.build()
-	r.History, r.Origin, r.Uncertainty, r.Notes = w.history, w.origin, w.uncertainty, append(r.Notes, w.notes...)
-	r.events, r.Places = w.events, make([]histfile.Place, len(w.events))
+	r.History = w.history
+	r.Origin = w.origin
+	r.Uncertainty = w.uncertainty
+	r.Notes = append(r.Notes, w.notes...)
+	r.Places = make([]histfile.Place, len(w.events))
+	r.events = w.events
 	for i, e := range w.events {
 		r.Places[i] = e.Place
 	}
@@ -80,7 +85,8 @@ func (r *Result) checkReal(files []*histfile.File, o Options) error {
 	}
 	judged := false
 	for _, name := range invariants.Names() {
-		f, wanted := Finding{name, NotApplicable, notAsked, -1}, slices.Contains(asked, name)
+		f := Finding{name, NotApplicable, notAsked, -1}
+		wanted := slices.Contains(asked, name)
 		if wanted || len(asked) == 0 {
 			f = w.judge(name, wanted)
 		}

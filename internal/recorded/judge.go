@@ -22,9 +22,9 @@ type part struct {
 	view func(e *event, out *history.Event, f *monitor.Facts) bool
 	// lack says what is missing to judge the event at all.
 	lack func(e *event) string
-	// excuse says why a violation at the event could be an artefact, and hazard
-	// why a pass could hide one. Without them, order does not matter.
-	excuse, hazard func(e *event) string
+	// doubtViolation says why a violation at the event could be an artefact of an uncertain order.
+	// doubtPass says why a pass could hide one. Both are nil where order does not matter.
+	doubtViolation, doubtPass func(e *event) string
 	// setup replaces the history's.
 	setup *history.Setup
 }
@@ -66,7 +66,7 @@ func anyInvariant(name invariants.Name) rule {
 		judges := func(e *event) bool {
 			return slices.Contains(checker.On, e.Kind) || e.Kind == history.Entered && slices.Contains(checker.OnEntering, e.State)
 		}
-		return []part{{noun: "event", subject: judges, excuse: unordered, hazard: unordered}}, "No event of a kind that it judges was recorded."
+		return []part{{noun: "event", subject: judges, doubtViolation: unordered, doubtPass: unordered}}, "No event of a kind that it judges was recorded."
 	}
 }
 
@@ -126,7 +126,8 @@ func (w *world) judgePart(name invariants.Name, p part, t *tally) {
 	var out history.Event
 	for i, e := range w.events {
 		m.ClearFindings()
-		if out = w.history.Events[i]; p.view == nil || p.view(e, &out, &m.Facts) {
+		out = w.history.Events[i]
+		if p.view == nil || p.view(e, &out, &m.Facts) {
 			m.Observe(&out)
 		}
 		if !p.subject(e) {
@@ -138,7 +139,8 @@ func (w *world) judgePart(name invariants.Name, p part, t *tally) {
 			doubt = p.lack(e)
 		}
 		if doubt == "" && len(m.Findings) > 0 {
-			if doubt = ask(p.excuse, e); doubt == "" {
+			doubt = ask(p.doubtViolation, e)
+			if doubt == "" {
 				if t.broken == nil || i < t.broken.Event {
 					t.broken = &Finding{name, Broken, m.Findings[0].Why, i}
 				}
@@ -148,12 +150,13 @@ func (w *world) judgePart(name invariants.Name, p part, t *tally) {
 				t.suspect = &Finding{name, CannotTell, "It may be broken: " + m.Findings[0].Why + " " + doubt, i}
 			}
 		} else if doubt == "" && t.suspect == nil {
-			doubt = ask(p.hazard, e)
+			doubt = ask(p.doubtPass, e)
 		}
 		if doubt == "" {
 			continue
 		}
-		if t.unsure++; t.open == nil {
+		t.unsure++
+		if t.open == nil {
 			t.open = &Finding{name, CannotTell, doubt, i}
 		}
 	}

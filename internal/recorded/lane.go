@@ -32,12 +32,14 @@ func lanes[K comparable](w *world, key func(*event) K, keep func(*event) bool) f
 		if start > 0 && sure(l.events[start-1], e) {
 			start = l.runStart[start-1]
 		}
-		l.events, l.runStart = append(l.events, e), append(l.runStart, start)
+		l.events = append(l.events, e)
+		l.runStart = append(l.runStart, start)
 	}
 	for _, l := range all {
 		l.runEnd = make([]int32, len(l.events))
 		for i := len(l.events) - 1; i >= 0; i-- {
-			if l.runEnd[i] = int32(i + 1); i+1 < len(l.events) && l.runStart[i+1] == l.runStart[i] {
+			l.runEnd[i] = int32(i + 1)
+			if i+1 < len(l.events) && l.runStart[i+1] == l.runStart[i] {
 				l.runEnd[i] = l.runEnd[i+1]
 			}
 		}
@@ -90,13 +92,15 @@ func (w *world) near(l *lane, e *event, matters func(*event) bool) string {
 	left, inLane := l.find(e)
 	right := left
 	if inLane {
-		left, right = int(l.runStart[left]), int(l.runEnd[left])
+		right = int(l.runEnd[left])
+		left = int(l.runStart[left])
 	}
 	// Two events are each judged within an interval of twice the uncertainty.
 	reach := 4 * w.uncertainty
 	for _, side := range [][2]int{{left - 1, -1}, {right, 1}} {
 		for i := side[0]; i >= 0 && i < len(l.events) && (l.events[i].t-e.t).Abs() <= reach; i += side[1] {
-			if w.budget--; w.budget < 0 {
+			w.budget--
+			if w.budget < 0 {
 				return fmt.Sprintf(`Too many events lie within the clock uncertainty of %s to compare them all; lower it, or name each line's "clock".`, describeEvent(e))
 			}
 			if other := l.events[i]; !sure(other, e) && !sure(e, other) && (matters == nil || matters(other)) {

@@ -74,7 +74,8 @@ func contradicts(a, b *event) bool {
 }
 
 func (w *world) linkGrants() {
-	grants, shapes := map[handle][]*grant{}, map[shape]int{}
+	grants := map[handle][]*grant{}
+	shapes := map[shape]int{}
 	var ways []handle
 	for _, e := range w.events {
 		if e.Kind != history.Granted {
@@ -84,7 +85,8 @@ func (w *world) linkGrants() {
 		if e.HasUntil {
 			e.grant.promise = e
 		}
-		if ways = handles(e, ways[:0]); e.Token != 0 && e.Actor != "" {
+		ways = handles(e, ways[:0])
+		if e.Token != 0 && e.Actor != "" {
 			ways = append(ways, handle{resource: e.Resource, token: e.Token})
 		}
 		for _, h := range ways {
@@ -99,12 +101,14 @@ func (w *world) linkGrants() {
 		ways = handles(e, ways[:0])
 		for _, h := range ways {
 			// A miss settles nothing while some grant's line could not have been hit.
-			complete, named := shapes[h.shape()] == shapes[shape{resource: e.Resource}], h.id != "" || h.token != 0
+			complete := shapes[h.shape()] == shapes[shape{resource: e.Resource}]
+			named := h.id != "" || h.token != 0
 			if len(grants[h]) == 0 && !complete {
 				continue
 			}
-			if e.pick(grants[h], named); e.grant != nil && (contradicts(e, e.grant.start) || !complete && !named && h.intent == "") {
-				e.shaky = true
+			e.pick(grants[h], named)
+			if e.grant != nil && (contradicts(e, e.grant.start) || !complete && !named && h.intent == "") {
+				e.grantUncertain = true
 			}
 			break
 		}
@@ -134,8 +138,9 @@ func (e *event) pick(fitting []*grant, named bool) {
 		}
 		next = 1
 	}
-	e.grant, e.loose = fitting[next-1], next > 1
-	e.shaky = next < len(fitting) && !byClocks(e, fitting[next].start) || e.loose && !byClocks(e.grant.start, e)
+	e.grant = fitting[next-1]
+	e.grantAmbiguous = next > 1
+	e.grantUncertain = next < len(fitting) && !byClocks(e, fitting[next].start) || e.grantAmbiguous && !byClocks(e.grant.start, e)
 }
 
 func (g *grant) learn(e *event) {
@@ -148,7 +153,8 @@ func (g *grant) learn(e *event) {
 		g.letGo = e
 	case history.Renewed:
 		if !e.HasUntil && g.start.HasTTL {
-			e.Until, e.HasUntil = e.At+min(g.start.TTL, fence.Forever-e.At), true
+			e.Until = e.At + min(g.start.TTL, fence.Forever-e.At)
+			e.HasUntil = true
 		}
 		if !e.HasUntil {
 			g.promise = nil
@@ -172,12 +178,17 @@ func (w *world) deriveLapses() {
 			continue
 		}
 		line := *g.promise.Line
-		line.Kind, line.At, line.Until, line.Actor, line.Token = history.Reclaimed, line.Until, 0, e.Actor, e.Token
+		line.Kind = history.Reclaimed
+		line.At = line.Until
+		line.Until = 0
+		line.Actor = e.Actor
+		line.Token = e.Token
 		// A lease has lapsed at its deadline, so the lapse goes first in a tie.
 		lapse := &event{Line: &line, seq: e.seq - histfile.MaxEvents, clock: g.promise.clock, grant: g, derived: true}
 		lapse.resetTimes()
 		if !slices.ContainsFunc(g.ends, func(end *event) bool { return byClocks(end, lapse) }) {
-			g.ends, w.events = append(g.ends, lapse), append(w.events, lapse)
+			g.ends = append(g.ends, lapse)
+			w.events = append(w.events, lapse)
 		}
 	}
 	if n := len(w.events) - read; n > 0 {

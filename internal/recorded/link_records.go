@@ -26,7 +26,8 @@ func (w *world) linkRecords() {
 			records[key] = &record{}
 		}
 		e.record = records[key]
-		if e.record.events = append(e.record.events, e); e.Kind.Commit() {
+		e.record.events = append(e.record.events, e)
+		if e.Kind.Commit() {
 			e.record.commits = append(e.record.commits, e)
 		}
 	}
@@ -62,7 +63,8 @@ func (r *record) rankVersions() {
 // linkWrites finds the write that each line saw: by its id, else by its version,
 // and for a commit that gives neither, through its author's read.
 func (r *record) linkWrites() {
-	stamps, stamped := map[string]*event{}, true
+	stamps := map[string]*event{}
+	stamped := true
 	for _, e := range r.commits {
 		if _, twice := stamps[e.Stamp]; twice {
 			stamps[e.Stamp] = nil
@@ -75,9 +77,13 @@ func (r *record) linkWrites() {
 	// wrote, if that is met in time.
 	initial := ""
 	for _, e := range r.events {
-		id, version, hasVersion := e.Stamp, e.Version, e.HasVersion
+		id := e.Stamp
+		version := e.Version
+		hasVersion := e.HasVersion
 		if e.Kind.Commit() {
-			id, version, hasVersion = e.Basis, e.Expected, e.Flags&history.HasExpected != 0
+			id = e.Basis
+			version = e.Expected
+			hasVersion = e.Flags&history.HasExpected != 0
 		} else if e.Kind == history.Touched {
 			continue
 		}
@@ -87,12 +93,14 @@ func (r *record) linkWrites() {
 		}
 		switch {
 		case id != "" && (write != nil || id == initial):
-			e.saw, e.sawKnown = write, true
+			e.saw = write
+			e.sawKnown = true
 		case hasVersion && (id == "" || !stamped || written):
 			e.saw, e.sawKnown = r.writeAt(version)
 		}
 		if e.saw == e {
-			e.saw, e.sawKnown = nil, false
+			e.saw = nil
+			e.sawKnown = false
 		}
 	}
 	r.linkThroughReads()
@@ -145,11 +153,12 @@ func (r *record) linkThroughReads() {
 	}
 	for _, e := range r.commits {
 		s := reads[attempt{e.Actor, e.Intent, e.grant}]
-		if e.Basis != "" || e.Flags&history.HasExpected != 0 || e.loose || e.shaky || s.first == nil {
+		if e.Basis != "" || e.Flags&history.HasExpected != 0 || e.grantAmbiguous || e.grantUncertain || s.first == nil {
 			continue
 		}
 		if s.first.saw != e && !byClocks(e, s.first) && (s.differs == nil || s.differs.saw == e || byClocks(e, s.differs)) {
-			e.saw, e.sawKnown = s.first.saw, s.first.sawKnown
+			e.saw = s.first.saw
+			e.sawKnown = s.first.sawKnown
 		}
 	}
 }

@@ -38,10 +38,12 @@ type event struct {
 	seq, pos int32
 	clock    *clock
 
-	// grant is the one that it was done under. That was picked by an uncertain
-	// order if shaky, and could as well be an earlier grant of its actor if loose.
-	grant        *grant
-	shaky, loose bool
+	// grant is the one that it was done under.
+	grant *grant
+	// grantUncertain is set if that was picked by an order that the clocks do not settle.
+	grantUncertain bool
+	// grantAmbiguous is set if an earlier grant of the same actor would fit as well.
+	grantAmbiguous bool
 	// derived is set for a lapse that no line records, and repeated if another
 	// line said exactly the same.
 	derived, repeated bool
@@ -70,7 +72,8 @@ func load(files []*histfile.File, uncertainty time.Duration) (*world, error) {
 	w := &world{system: s}
 	stated := uncertainty != 0
 	for _, f := range files {
-		events, clocks := make([]event, len(f.Lines)), map[[2]string]*clock{}
+		events := make([]event, len(f.Lines))
+		clocks := map[[2]string]*clock{}
 		for i := range f.Lines {
 			l, e := f.Lines[i], &events[i]
 			stated = stated || l.HasUncertainty
@@ -80,8 +83,10 @@ func load(files []*histfile.File, uncertainty time.Duration) (*world, error) {
 			if err := complete(l); err != nil {
 				return nil, err
 			}
-			w.system.records[l.Kind], w.uncertainty = true, max(w.uncertainty, l.Uncertainty)
-			e.Line, e.seq = l, int32(len(w.events))
+			w.system.records[l.Kind] = true
+			w.uncertainty = max(w.uncertainty, l.Uncertainty)
+			e.Line = l
+			e.seq = int32(len(w.events))
 			e.joinClock(clocks)
 			w.events = append(w.events, e)
 		}
@@ -111,7 +116,9 @@ func complete(l *histfile.Line) error {
 	case l.HasTTL && l.HasUntil:
 		return l.Errorf(`the line has both "ttl" and "until"; keep one`)
 	case l.HasTTL:
-		l.Until, l.UntilDated, l.HasUntil = l.At+min(l.TTL, fence.Forever-l.At), l.Dated, true
+		l.Until = l.At + min(l.TTL, fence.Forever-l.At)
+		l.UntilDated = l.Dated
+		l.HasUntil = true
 	}
 	if l.Kind <= history.Renewed && l.HasUntil && l.Until <= l.At {
 		return l.Errorf(`the lease's deadline is not after "at"; "until" is a moment, and "ttl" a length of time`)
@@ -135,11 +142,13 @@ func (e *event) joinClock(clocks map[[2]string]*clock) {
 	default:
 		return
 	}
-	if e.clock = clocks[id]; e.clock == nil {
+	e.clock = clocks[id]
+	if e.clock == nil {
 		e.clock = &clock{last: e}
 		clocks[id] = e.clock
 	}
-	e.clock.shuffled, e.clock.last = e.clock.shuffled || e.At < e.clock.last.At, e
+	e.clock.shuffled = e.clock.shuffled || e.At < e.clock.last.At
+	e.clock.last = e
 }
 
 // rebase makes dates and Unix times count from the first event.
@@ -168,7 +177,8 @@ func (w *world) rebase() error {
 		w.origin = time.Unix(0, int64(origin)).UTC()
 	}
 	for _, e := range w.events {
-		if e.At -= origin; e.HasUntil && e.Until != fence.Forever {
+		e.At -= origin
+		if e.HasUntil && e.Until != fence.Forever {
 			e.Until -= origin
 		}
 		e.resetTimes()
@@ -176,7 +186,11 @@ func (w *world) rebase() error {
 	return nil
 }
 
-func (e *event) resetTimes() { e.lo, e.hi, e.t = e.At-e.Uncertainty, e.At+e.Uncertainty, e.At }
+func (e *event) resetTimes() {
+	e.lo = e.At - e.Uncertainty
+	e.hi = e.At + e.Uncertainty
+	e.t = e.At
+}
 
 // dropRepeats keeps one of identical lines, which log shippers are apt to deliver.
 func (w *world) dropRepeats() {
@@ -196,9 +210,11 @@ func (w *world) dropRepeats() {
 			dropped++
 			continue
 		}
-		kept, seen[e.Fields] = append(kept, e), e
+		kept = append(kept, e)
+		seen[e.Fields] = e
 	}
-	if w.events = kept; dropped > 0 {
+	w.events = kept
+	if dropped > 0 {
 		w.notes = append(w.notes, fmt.Sprintf("Left out %s that repeated another exactly.", text.Count(dropped, "line")))
 	}
 }
@@ -214,13 +230,17 @@ func (w *world) name() error {
 	note := func(o only, name string) only {
 		return only{cmp.Or(o.name, name), o.several || o.name != "" && name != "" && name != o.name}
 	}
-	ofGrant, ofIntent, targets := map[string]only{}, map[string]only{}, map[string]bool{}
+	ofGrant := map[string]only{}
+	ofIntent := map[string]only{}
+	targets := map[string]bool{}
 	for _, e := range w.events {
 		e.Resource = cmp.Or(e.Resource, e.Key)
 		if real, ok := w.system.aliases[e.Resource]; ok {
-			e.Key, e.Resource = cmp.Or(e.Key, e.Resource), real
+			e.Key = cmp.Or(e.Key, e.Resource)
+			e.Resource = real
 		}
-		resource, target = note(resource, e.Resource), note(target, e.Target)
+		resource = note(resource, e.Resource)
+		target = note(target, e.Target)
 		if e.Grant != "" {
 			ofGrant[e.Grant] = note(ofGrant[e.Grant], e.Resource)
 		}
@@ -228,12 +248,14 @@ func (w *world) name() error {
 			ofIntent[e.Intent] = note(ofIntent[e.Intent], e.Resource)
 		}
 		if e.Target != "" {
-			if targets[e.Target] = true; len(targets) > histfile.MaxTargets {
+			targets[e.Target] = true
+			if len(targets) > histfile.MaxTargets {
 				return e.Errorf(`a history can have at most %d targets; name the rest as part of "resource"`, histfile.MaxTargets)
 			}
 		}
 	}
-	resource.name, target.name = cmp.Or(resource.name, "the resource"), cmp.Or(target.name, "the target")
+	resource.name = cmp.Or(resource.name, "the resource")
+	target.name = cmp.Or(target.name, "the target")
 	for _, e := range w.events {
 		if e.Resource == "" {
 			for _, o := range []only{ofGrant[e.Grant], ofIntent[e.Intent], resource} {
@@ -248,7 +270,8 @@ func (w *world) name() error {
 		case e.Target == "" && target.several && (atRecord(e) || e.State == history.Committing):
 			return e.Errorf(`the history has several targets, so a %q line needs a "target"`, e.Kind)
 		}
-		e.Resource, e.Target = cmp.Or(e.Resource, ofIntent[e.Intent].name, resource.name), cmp.Or(e.Target, target.name)
+		e.Resource = cmp.Or(e.Resource, ofIntent[e.Intent].name, resource.name)
+		e.Target = cmp.Or(e.Target, target.name)
 		e.Key = cmp.Or(e.Key, e.Resource)
 	}
 	return nil

@@ -31,7 +31,7 @@ func sure(a, b *event) bool {
 
 // cause is the making of the grant that the event speaks of, if that is beyond doubt.
 func (e *event) cause() *event {
-	if e.grant == nil || e.shaky || e.Kind == history.Granted {
+	if e.grant == nil || e.grantUncertain || e.Kind == history.Granted {
 		return nil
 	}
 	return e.grant.start
@@ -44,7 +44,8 @@ func (w *world) order() {
 	w.number()
 	after := w.constraints()
 	sorted := w.sortBy(after)
-	if w.contradiction = w.narrow(sorted, after); w.contradiction != "" {
+	w.contradiction = w.narrow(sorted, after)
+	if w.contradiction != "" {
 		for _, e := range w.events {
 			e.resetTimes()
 		}
@@ -63,7 +64,8 @@ func (w *world) number() {
 
 // constraints lists, for each event, some that must follow it.
 func (w *world) constraints() [][]*event {
-	after, last := make([][]*event, len(w.events)), map[*clock]*event{}
+	after := make([][]*event, len(w.events))
+	last := map[*clock]*event{}
 	for _, e := range w.events {
 		before := []*event{e.saw, e.cause(), nil, nil}
 		if e.rank > 1 {
@@ -101,7 +103,8 @@ func (w *world) sortBy(after [][]*event) []*event {
 		e := heap.Pop(&ready).(*event)
 		sorted = append(sorted, e)
 		for _, next := range after[e.pos] {
-			if waiting[next.pos]--; waiting[next.pos] == 0 {
+			waiting[next.pos]--
+			if waiting[next.pos] == 0 {
 				heap.Push(&ready, next)
 			}
 		}
@@ -142,7 +145,9 @@ func (w *world) explainContradiction(after [][]*event) string {
 	for _, e := range w.events {
 		for _, next := range after[e.pos] {
 			if next.pos < e.pos && e.At-next.At > gap {
-				cause, effect, gap = e, next, e.At-next.At
+				cause = e
+				effect = next
+				gap = e.At - next.At
 			}
 		}
 	}

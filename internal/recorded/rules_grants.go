@@ -51,12 +51,12 @@ func firstEndOnly(e *event, _ *history.Event, _ *monitor.Facts) bool {
 	return e.grant != nil && !slices.ContainsFunc(e.grant.ends, func(end *event) bool { return end.pos < e.pos })
 }
 
-// shakyEnds gives, for an event's resource, a sentence about a line of the
+// uncertainEnds gives, for an event's resource, a sentence about a line of the
 // coordinator's that could belong to either of two grants.
-func (w *world) shakyEnds() func(*event) string {
-	shaky := lanes(w, byResource, func(e *event) bool { return e.Kind <= history.Forgotten && e.shaky })
+func (w *world) uncertainEnds() func(*event) string {
+	uncertain := lanes(w, byResource, func(e *event) bool { return e.Kind <= history.Forgotten && e.grantUncertain })
 	return func(e *event) string {
-		if found := shaky(e).events; len(found) > 0 {
+		if found := uncertain(e).events; len(found) > 0 {
 			return whichGrant(found[0])
 		}
 		return ""
@@ -77,8 +77,8 @@ func singleWriter(w *world) ([]part, string) {
 	})
 	orphans := lanes(w, byResource, func(e *event) bool { return e.Kind <= history.Forgotten && e.grant == nil })
 	return []part{{
-		noun: "grant", subject: kinds(history.Granted), view: firstEndOnly, lack: w.shakyEnds(),
-		excuse: func(e *event) (why string) {
+		noun: "grant", subject: kinds(history.Granted), view: firstEndOnly, lack: w.uncertainEnds(),
+		doubtViolation: func(e *event) (why string) {
 			for other := range granted(e).earlier(e) {
 				if other.grant.endedBy(e) {
 					continue
@@ -98,7 +98,7 @@ func singleWriter(w *world) ([]part, string) {
 			}
 			return cmp.Or(why, tooFarBack)
 		},
-		hazard: func(e *event) string {
+		doubtPass: func(e *event) string {
 			// A grant from before the history began was live until its last line.
 			if found := orphans(e).events; len(found) > 0 && !sure(found[len(found)-1], e) {
 				return whichGrant(found[len(found)-1])
@@ -115,9 +115,9 @@ func noStaleApply(w *world) ([]part, string) {
 		world:   w,
 		granted: lanes(w, byResource, kinds(history.Granted)),
 		visits:  lanes(w, byRecord, isVisit),
-		unknown: lanes(w, byRecord, func(e *event) bool { return isVisit(e) && (e.grant == nil || e.shaky || e.loose) }),
+		unknown: lanes(w, byRecord, func(e *event) bool { return isVisit(e) && (e.grant == nil || e.grantUncertain || e.grantAmbiguous) }),
 	}
-	shaky := w.shakyEnds()
+	uncertain := w.uncertainEnds()
 	return []part{{
 		noun: "write",
 		subject: func(e *event) bool {
@@ -127,12 +127,12 @@ func noStaleApply(w *world) ([]part, string) {
 			return !e.derived && firstEndOnly(e, out, f)
 		},
 		lack: func(e *event) string {
-			if e.grant == nil || e.shaky {
+			if e.grant == nil || e.grantUncertain {
 				return whichGrant(e)
 			}
-			return shaky(e)
+			return uncertain(e)
 		},
-		excuse: s.excuse, hazard: s.hazard,
+		doubtViolation: s.doubtViolation, doubtPass: s.doubtPass,
 	}}, "No write under a grant is recorded."
 }
 
@@ -143,13 +143,13 @@ type staleness struct {
 	granted, visits, unknown func(*event) *lane
 }
 
-func (s staleness) excuse(e *event) (why string) {
+func (s staleness) doubtViolation(e *event) (why string) {
 	g := e.grant
 	// proves weighs a sign that a newer grant existed before the write.
 	proves := func(sign *event) bool {
 		switch newer := sign.grant; {
 		case newer == nil || newer.id <= g.id:
-		case sign.shaky || sign.loose:
+		case sign.grantUncertain || sign.grantAmbiguous:
 			why = cmp.Or(why, whichGrant(sign))
 		case !sure(g.start, newer.start):
 			why = cmp.Or(why, unordered(g.start, newer.start))
@@ -167,7 +167,7 @@ func (s staleness) excuse(e *event) (why string) {
 			first := !slices.ContainsFunc(g.ends, func(other *event) bool { return other.Kind == history.Released && !sure(end, other) })
 			if end.Kind != history.Reclaimed || end.derived || !first || end.pos > e.pos {
 				continue
-			} else if sure(end, e) && !e.loose {
+			} else if sure(end, e) && !e.grantAmbiguous {
 				return ""
 			}
 			why = unordered(end, e)
@@ -181,11 +181,12 @@ func (s staleness) excuse(e *event) (why string) {
 	return cmp.Or(why, tooFarBack)
 }
 
-func (s staleness) hazard(e *event) string {
-	if e.loose {
+func (s staleness) doubtPass(e *event) string {
+	if e.grantAmbiguous {
 		return whichGrant(e)
 	}
-	g, granted := e.grant, s.granted(e)
+	g := e.grant
+	granted := s.granted(e)
 	other := func(x *event) bool { return x.grant != g }
 	rival := s.near(granted, g.start, other)
 	superseded := cmp.Or(rival, s.near(granted, e, other))

@@ -35,8 +35,8 @@ func noLostUpdate(w *world) ([]part, string) {
 			}
 			return sawWhat(e, e.Basis != "" || hasExpected(e), `"expected" or "basis" to say what its author had read`)
 		},
-		excuse: func(e *event) string { return w.mayNotReplace(commits(e), e) },
-		hazard: func(e *event) string { return w.near(commits(e), e, nil) },
+		doubtViolation: func(e *event) string { return w.mayNotReplace(commits(e), e) },
+		doubtPass:      func(e *event) string { return w.near(commits(e), e, nil) },
 	}
 	reads := part{
 		noun: "read",
@@ -52,7 +52,7 @@ func noLostUpdate(w *world) ([]part, string) {
 		lack: func(e *event) string {
 			return sawWhat(e, e.Stamp != "" || e.HasVersion, `"version" or "stamp" to say what it saw`)
 		},
-		excuse: func(e *event) string {
+		doubtViolation: func(e *event) string {
 			last := commits(e).previous(e)
 			if last == e.saw {
 				return ""
@@ -64,7 +64,7 @@ func noLostUpdate(w *world) ([]part, string) {
 			}
 			return between(e.saw, last, e)
 		},
-		hazard: func(e *event) string { return w.near(commits(e), e, nil) },
+		doubtPass: func(e *event) string { return w.near(commits(e), e, nil) },
 	}
 	return []part{writes, reads}, "No write is recorded."
 }
@@ -88,7 +88,8 @@ func (w *world) mayNotReplace(commits *lane, e *event) (why string) {
 		return a.Actor == b.Actor || a.Actor == "" || b.Actor == ""
 	}
 	alone := func(e *event) string { return w.near(commits, e, func(x *event) bool { return kin(x, e) }) }
-	if why = alone(e); why != "" {
+	why = alone(e)
+	if why != "" {
 		return why
 	}
 	for p := range commits.earlier(e) {
@@ -154,7 +155,7 @@ func tokenOrder(w *world) ([]part, string) {
 			}
 			return ""
 		},
-		excuse: func(e *event) (why string) {
+		doubtViolation: func(e *event) (why string) {
 			for p := range commits(e).earlier(e) {
 				if p.Token > e.Token && sure(p, e) {
 					return ""
@@ -164,7 +165,7 @@ func tokenOrder(w *world) ([]part, string) {
 			}
 			return cmp.Or(why, tooFarBack)
 		},
-		hazard: func(e *event) string {
+		doubtPass: func(e *event) string {
 			return w.near(commits(e), e, func(x *event) bool { return x.Token > e.Token })
 		},
 	}}, `No write is recorded for a resource that has tokens.`
@@ -228,16 +229,19 @@ func mergePreserves(*world) ([]part, string) {
 func evidence(w *world) ([]part, string) {
 	setup := w.history.Setup
 	setup.Actors = slices.Clone(setup.Actors)
-	tokens, versions := w.first(func(e *event) bool { return e.Token != 0 }) != nil, w.first(hasExpected) != nil
+	tokens := w.first(func(e *event) bool { return e.Token != 0 }) != nil
+	versions := w.first(hasExpected) != nil
 	return []part{{
 		noun: "write", subject: isCommit, setup: &setup,
 		view: func(e *event, out *history.Event, _ *monitor.Facts) bool {
 			who := &setup.Actors[out.Actor]
-			who.Release, who.Tokens, who.Versions = e.Release, tokens && underGrant(e), versions
+			who.Tokens = tokens && underGrant(e)
+			who.Release = e.Release
+			who.Versions = versions
 			if e.Intent == "" {
 				out.Intent = 0
 			}
-			if isCommit(e) && e.grant != nil && (e.grant.start.Token == 0 || e.shaky || e.loose || e.grant.start.pos > e.pos) {
+			if isCommit(e) && e.grant != nil && (e.grant.start.Token == 0 || e.grantUncertain || e.grantAmbiguous || e.grant.start.pos > e.pos) {
 				out.Grant = 0
 			}
 			if e.Stamp != "" || e.HasVersion {

@@ -38,7 +38,9 @@ func unchangedByRefusal(w *world) part {
 			if e.Kind == history.Refused {
 				r := f.Record(out.Resource, out.Target)
 				version, value, stamp := comparable(e)
-				out.Version, out.Value, out.Stamp = either(version, out.Version, r.Version), either(value, out.Value, r.Value), either(stamp, out.Stamp, r.Stamp)
+				out.Version = either(version, out.Version, r.Version)
+				out.Value = either(value, out.Value, r.Value)
+				out.Stamp = either(stamp, out.Stamp, r.Stamp)
 			}
 			return atRecord(e)
 		},
@@ -51,7 +53,7 @@ func unchangedByRefusal(w *world) part {
 			}
 			return fmt.Sprintf("No earlier line says, in the same terms, what the record held before %s.", describeEvent(e))
 		},
-		excuse: func(e *event) string {
+		doubtViolation: func(e *event) string {
 			if why := steady(e); why != "" {
 				return why
 			} else if p := prior(e); e.HasVersion && e.Version < p.Version || e.sawKnown && isCommit(p) && e.saw != p {
@@ -61,7 +63,7 @@ func unchangedByRefusal(w *world) part {
 			}
 			return ""
 		},
-		hazard: steady,
+		doubtPass: steady,
 	}
 }
 
@@ -95,7 +97,7 @@ func honestRefusals(w *world) []part {
 		}}),
 		reason(fence.StaleToken, "stale token", part{
 			lack: func(e *event) string { return either(e.Token != 0, "", lacks(e, `"token"`)) },
-			excuse: func(e *event) string {
+			doubtViolation: func(e *event) string {
 				if found := untold(e).events; len(found) > 0 {
 					return lacks(found[0], `"token"`)
 				} else if p := visits(e).previous(e); p == nil || p.Token == 0 || !sure(p, e) {
@@ -103,7 +105,7 @@ func honestRefusals(w *world) []part {
 				}
 				return cmp.Or(w.near(visits(e), e, func(x *event) bool { return x.Token > e.Token }), w.unrecorded(history.Read))
 			},
-			hazard: func(e *event) (why string) {
+			doubtPass: func(e *event) (why string) {
 				for p := range visits(e).earlier(e) {
 					if p.Token > e.Token && sure(p, e) {
 						return ""
@@ -116,13 +118,13 @@ func honestRefusals(w *world) []part {
 		}),
 		reason(fence.StaleReadGeneration, "stale generation", part{
 			lack: func(e *event) string {
-				if e.grant == nil || e.shaky || e.loose {
+				if e.grant == nil || e.grantUncertain || e.grantAmbiguous {
 					return whichGrant(e)
 				}
 				return ""
 			},
-			excuse: func(e *event) string { return w.mayHaveEnded(e.grant, e) },
-			hazard: func(e *event) string {
+			doubtViolation: func(e *event) string { return w.mayHaveEnded(e.grant, e) },
+			doubtPass: func(e *event) string {
 				if g := e.grant; g.endedBy(e) || g.forgotten != nil && sure(g.forgotten, e) {
 					return ""
 				}

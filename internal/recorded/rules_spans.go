@@ -18,7 +18,8 @@ type spans struct {
 
 func (w *world) spans(opens history.Kind, closes func(*event) bool) spans {
 	s := spans{end: map[*event]*event{}, start: map[*event]*event{}}
-	open, last := map[string]*event{}, map[string]*event{}
+	open := map[string]*event{}
+	last := map[string]*event{}
 	for _, e := range w.events {
 		if e.Kind != opens && !closes(e) {
 			continue
@@ -31,10 +32,13 @@ func (w *world) spans(opens history.Kind, closes func(*event) bool) spans {
 		case began != nil && e.Kind == opens:
 			s.tangled = fmt.Sprintf(`The %q at %s has not been closed by its actor's next, at %s; record every end, and give each thread its own "actor".`, opens, began.Place, e.Place)
 		}
-		if last[e.Actor] = e; e.Kind == opens {
+		last[e.Actor] = e
+		if e.Kind == opens {
 			open[e.Actor] = e
 		} else if began != nil {
-			s.end[began], s.start[e], open[e.Actor] = e, began, nil
+			s.end[began] = e
+			s.start[e] = began
+			open[e.Actor] = nil
 		}
 	}
 	return s
@@ -58,7 +62,7 @@ func exclusiveWork(w *world) ([]part, string) {
 	return []part{{
 		noun: "work period", subject: kinds(history.WorkBegan),
 		lack: func(*event) string { return s.tangled },
-		excuse: func(e *event) (why string) {
+		doubtViolation: func(e *event) (why string) {
 			for other := range began(e).earlier(e) {
 				if end := s.end[other]; other.Actor == e.Actor || end != nil && end.pos < e.pos {
 					continue
@@ -74,7 +78,7 @@ func exclusiveWork(w *world) ([]part, string) {
 			}
 			return cmp.Or(why, tooFarBack)
 		},
-		hazard: func(e *event) string {
+		doubtPass: func(e *event) string {
 			return w.near(edges(e), e, func(x *event) bool { return x.Actor != e.Actor })
 		},
 	}}, `No "work-began" line records guarded work.`
@@ -107,6 +111,6 @@ func boundedHold(w *world) ([]part, string) {
 			}
 			return s.tangled
 		},
-		excuse: closeCall, hazard: closeCall,
+		doubtViolation: closeCall, doubtPass: closeCall,
 	}}, "No transaction is recorded."
 }

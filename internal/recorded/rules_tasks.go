@@ -86,7 +86,7 @@ func honestOutcome(w *world) ([]part, string) {
 			}
 			return ""
 		},
-		excuse: func(e *event) string {
+		doubtViolation: func(e *event) string {
 			landed := len(commits(e).events) > 0
 			if e.Outcome != history.OutcomeCommitted && landed && len(undone(e).events) == 0 && len(finished(e).events) == 1 {
 				return "" // a denial is false whether the write lands before it or after
@@ -96,12 +96,12 @@ func honestOutcome(w *world) ([]part, string) {
 			}
 			return inOrder(e)
 		},
-		hazard: inOrder,
+		doubtPass: inOrder,
 	}
 	late := part{
 		noun: "late write", view: oneTarget,
 		subject: func(e *event) bool { return isCommit(e) && e.Intent != "" && finished(e).previous(e) != nil },
-		excuse: func(e *event) string {
+		doubtViolation: func(e *event) string {
 			return either(len(undone(e).events) == 0 && len(finished(e).events) == 1, "", steady(e))
 		},
 	}
@@ -131,7 +131,7 @@ func noPartialEffect(w *world) ([]part, string) {
 		lack: func(*event) string {
 			return cmp.Or(untraced, either(w.recordsCommits(), "", w.unrecorded(history.Wrote)))
 		},
-		excuse: func(e *event) string {
+		doubtViolation: func(e *event) string {
 			if undone := w.first(func(x *event) bool {
 				return compensating(x) && len(effects(x).events) > 0 && commits(x).unsteady() != ""
 			}); undone != nil {
@@ -139,7 +139,7 @@ func noPartialEffect(w *world) ([]part, string) {
 			}
 			return settling(e)
 		},
-		hazard: settling,
+		doubtPass: settling,
 	}
 	workflows := part{
 		noun: "workflow",
@@ -164,8 +164,10 @@ func boundedRetry(w *world) ([]part, string) {
 		return e.Kind == history.Entered || e.Kind == history.Told || e.Kind == history.Died && e.Intent != "" ||
 			e.Kind == history.Read && e.Flags&history.Verifying == 0
 	}
-	untraced, steady := w.anonymous(matters), w.steadyTask(matters)
-	commits, proposals := lanes(w, byIntent, entered(history.Committing)), lanes(w, byIntent, entered(history.Proposed))
+	untraced := w.anonymous(matters)
+	steady := w.steadyTask(matters)
+	commits := lanes(w, byIntent, entered(history.Committing))
+	proposals := lanes(w, byIntent, entered(history.Proposed))
 	retry := func(e *event) bool {
 		return either(e.State == history.Committing, commits, proposals)(e).previous(e) != nil
 	}
@@ -173,13 +175,13 @@ func boundedRetry(w *world) ([]part, string) {
 		noun:    "attempt",
 		subject: func(e *event) bool { return entered(history.Committing)(e) || entered(history.Proposed)(e) },
 		lack:    func(*event) string { return untraced },
-		excuse: func(e *event) string {
+		doubtViolation: func(e *event) string {
 			if e.State == history.Committing {
 				return cmp.Or(w.unrecorded(history.Read), steady(e))
 			}
 			return steady(e)
 		},
-		hazard: func(e *event) string {
+		doubtPass: func(e *event) string {
 			switch {
 			case !retry(e):
 				return ""
@@ -213,7 +215,8 @@ func (w *world) unfinished() func(*event) string {
 
 // atTheEnd is the part that judges the "settled" line, for the tasks that have an event of one sort.
 func (w *world) atTheEnd(sort func(*event) bool) part {
-	open, settling := w.unfinished(), once(w.settling)
+	open := w.unfinished()
+	settling := once(w.settling)
 	untraced := w.anonymous(func(e *event) bool { return sort(e) || e.Kind == history.Finished })
 	some := w.first(sort) != nil
 	return part{
@@ -224,7 +227,7 @@ func (w *world) atTheEnd(sort func(*event) bool) part {
 			}
 			return untraced
 		}),
-		excuse: settling, hazard: settling,
+		doubtViolation: settling, doubtPass: settling,
 	}
 }
 
@@ -233,18 +236,20 @@ func staleOwnerStops(w *world) ([]part, string) {
 	matters := func(e *event) bool {
 		return told(e) || entered(history.Committing)(e) || e.Kind == history.Died && e.Intent != ""
 	}
-	untraced, steady, open := w.anonymous(matters), w.steadyTask(matters), w.unfinished()
+	untraced := w.anonymous(matters)
+	steady := w.steadyTask(matters)
+	open := w.unfinished()
 	stale := lanes(w, byIntent, told)
 	known := func(e *event) string {
-		if e.grant == nil || e.shaky || e.loose {
+		if e.grant == nil || e.grantUncertain || e.grantAmbiguous {
 			return cmp.Or(untraced, whichGrant(e))
 		}
 		return untraced
 	}
 	return []part{
-		{noun: "stale owner", subject: told, lack: func(e *event) string { return cmp.Or(known(e), open(e)) }, hazard: steady},
+		{noun: "stale owner", subject: told, lack: func(e *event) string { return cmp.Or(known(e), open(e)) }, doubtPass: steady},
 		{
-			noun: "commit", lack: known, excuse: steady, hazard: steady,
+			noun: "commit", lack: known, doubtViolation: steady, doubtPass: steady,
 			subject: func(e *event) bool { return entered(history.Committing)(e) && len(stale(e).events) > 0 },
 		},
 		w.atTheEnd(told),
@@ -252,7 +257,8 @@ func staleOwnerStops(w *world) ([]part, string) {
 }
 
 func progress(w *world) ([]part, string) {
-	open, untraced := w.unfinished(), w.anonymous(kinds(history.Assigned, history.Finished))
+	open := w.unfinished()
+	untraced := w.anonymous(kinds(history.Assigned, history.Finished))
 	return []part{
 		{noun: "task", subject: kinds(history.Assigned), lack: func(e *event) string { return cmp.Or(untraced, open(e)) }},
 		w.atTheEnd(kinds(history.Assigned)),

@@ -17,7 +17,8 @@ func (r *Result) Sentence(i int, usual string) string {
 		return usual
 	}
 	e, setup := r.events[i], &r.History.Setup
-	who, what := setup.Actors[r.History.Events[i].Actor].Name, e.Resource
+	who := setup.Actors[r.History.Events[i].Actor].Name
+	what := e.Resource
 	if len(setup.Targets) > 1 {
 		what += " at " + e.Target
 	}

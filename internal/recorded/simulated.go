@@ -48,7 +48,10 @@ func (r *Result) checkSimulated(files []*histfile.File, o Options) error {
 	if len(asked) == 0 {
 		asked = slices.DeleteFunc(invariants.Names(), func(n invariants.Name) bool { return n == invariants.ExclusiveWork })
 	}
-	r.Simulated, r.History, r.Broken, r.Reasons = true, h, invariants.Check(h, asked), f.Header.Inconclusive
+	r.Broken = invariants.Check(h, asked)
+	r.Simulated = true
+	r.History = h
+	r.Reasons = f.Header.Inconclusive
 	counts := map[history.Kind]int{}
 	for i := range f.Lines {
 		r.Places = append(r.Places, f.Lines[i].Place)
@@ -68,7 +71,8 @@ func (r *Result) checkSimulated(files []*histfile.File, o Options) error {
 		finding := Finding{name, NotApplicable, "Only the run itself could judge it, and it reported no violation.", -1}
 		if i := slices.IndexFunc(f.Header.Reported, func(v histfile.Violation) bool { return v.Invariant == name }); i >= 0 {
 			v := invariants.Violation(f.Header.Reported[i])
-			r.Broken, finding = append(r.Broken, v), Finding{name, Broken, v.Why, v.Event}
+			finding = Finding{name, Broken, v.Why, v.Event}
+			r.Broken = append(r.Broken, v)
 		}
 		r.Findings = append(r.Findings, finding)
 	}

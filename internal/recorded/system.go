@@ -39,7 +39,8 @@ func describe(files []*histfile.File) (system, error) {
 				return s, f.Start.Errorf("an earlier header gives another %q; the files of one history describe one system", setting.key)
 			}
 		}
-		s.replicated, s.checked = s.replicated || h.Replicated, append(s.checked, h.Checked...)
+		s.replicated = s.replicated || h.Replicated
+		s.checked = append(s.checked, h.Checked...)
 		for _, kind := range h.Records {
 			s.records[kind] = true
 		}

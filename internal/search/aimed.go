@@ -96,7 +96,8 @@ func (a *aiming) plan(ctx context.Context, into *tally) error {
 		a.subjects[size] = subject
 	}
 	a.seededSweeps = a.aimBudget / runsPerSeededSweep
-	resources, affordable := []uint64{0}, a.aimBudget/runsPerFullSweep
+	resources := []uint64{0}
+	affordable := a.aimBudget / runsPerFullSweep
 	if subject, ok := a.subject.(Scalable); ok {
 		resources = a.subjects[a.quietSize].(Scalable).Places()
 		affordable = a.aimBudget / runsPerSmallSweep

@@ -73,7 +73,8 @@ func (d *Draft) TryOn(subject Subject, steps []story.Step) bool {
 
 // TryIfShorter is TryOn for a story that is worth having only if it is quicker to tell.
 func (d *Draft) TryIfShorter(subject Subject, steps []story.Step) {
-	before, costBefore := d.version, d.cost()
+	before := d.version
+	costBefore := d.cost()
 	if d.TryOn(subject, steps) && !d.cost().less(costBefore) {
 		d.version = before
 	}
@@ -82,7 +83,8 @@ func (d *Draft) TryIfShorter(subject Subject, steps []story.Step) {
 // Reseed looks for the same failure, under the same faults, where every wait that is no fault takes its usual time.
 // It spends at most half of the effort that is left.
 func (d *Draft) Reseed() {
-	source, faults := d.subject.NewSeeded(), story.Faults(d.steps)
+	source := d.subject.NewSeeded()
+	faults := story.Faults(d.steps)
 	for n, reserve := uint64(0), d.effort/2; d.effort > reserve && !d.Spent(); n++ {
 		source.Reset(n, scheduler.Mixed)
 		if d.trySource(d.version, usualWaits{source}, source.Armed()&faults) {
@@ -150,7 +152,8 @@ func (c cost) within(limit cost) bool {
 }
 
 func (d *Draft) cost() cost {
-	run, told := d.traced(), math.MaxInt
+	run := d.traced()
+	told := math.MaxInt
 	if v := run.violation(d.invariant); v != nil {
 		told = len(narrate.Story(run.History, v.Event))
 	}

@@ -38,7 +38,8 @@ func (j *job) exhaust(ctx context.Context) (*tally, error) {
 		return t, nil
 	}
 	const ranOut = " ran out before every state was seen; allow more, or use fewer workers, tasks or faults"
-	began, reported := time.Now(), time.Now()
+	began := time.Now()
+	reported := time.Now()
 	states, complete := scheduler.Exhaust(space, func(states int) bool {
 		now := time.Now()
 		if j.Progress != nil && now.Sub(reported) >= progressEvery {

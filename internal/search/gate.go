@@ -71,7 +71,8 @@ func (j *job) pin(ctx context.Context, t *tally) error {
 func judgeGate(r *results.Result) {
 	Judge(r)
 	doubts := reasons(r)
-	expect, saved := r.Scenario.Expect, r.Scenario.Failure
+	expect := r.Scenario.Expect
+	saved := r.Scenario.Failure
 	var unmet []string
 	for _, f := range r.Broken {
 		if !slices.Contains(expect.Breaks, f.Invariant) {

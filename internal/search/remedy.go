@@ -122,7 +122,8 @@ func (a *adviser) combine(ctx context.Context, edits []edit, f *results.Failure)
 // try reports false if the edit cannot be made, or if nothing could be shown about it.
 func (a *adviser) try(ctx context.Context, e edit, f *results.Failure) (results.Remedy, bool) {
 	remedy := results.Remedy{Change: e.phrase(), Effect: results.NoEffect}
-	design, retold := e.applyTo(a.info.Scenario), e.applyTo(f.Story)
+	design := e.applyTo(a.info.Scenario)
+	retold := e.applyTo(f.Story)
 	if ctx.Err() != nil || !a.subject.CanBecome(&design) {
 		return remedy, false
 	}

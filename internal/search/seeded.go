@@ -46,13 +46,15 @@ func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, err
 
 // sample is the work of a search's seeded runs.
 func (j *job) sample(base seeds.Seed, into *tally, enough func(*tally) bool, deadline time.Time) *batches {
-	runs, size := j.runsOfShard(), j.info.BatchSize
+	runs := j.runsOfShard()
+	size := j.info.BatchSize
 	if j.Runs == 0 {
 		runs = math.MaxInt64 - size
 	}
 	b := &batches{job: j, total: (runs + size - 1) / size, into: into, enough: enough, deadline: deadline}
 	b.newWorker = func(ctx context.Context) func(int64) *tally {
-		r, source := j.newRunner(ctx, j.subject), j.subject.NewSeeded()
+		r := j.newRunner(ctx, j.subject)
+		source := j.subject.NewSeeded()
 		return func(n int64) *tally { return j.sampleBatch(r, source, base, n*size, min((n+1)*size, runs)) }
 	}
 	return b

@@ -46,7 +46,7 @@ func (j *job) shrinkSeed(ctx context.Context, f *results.Failure, witness *Run) 
 
 // shrink gives a failure the shortest story that it can find, starting from steps.
 func (j *job) shrink(ctx context.Context, subject Subject, f *results.Failure, steps []story.Step, witness *Run) error {
-	if j.shrinkImpatiently(ctx, subject, f, steps) {
+	if j.shrinkAsDraft(ctx, subject, f, steps) {
 		return nil
 	}
 	d := &Draft{job: j, ctx: ctx, invariant: f.Invariant, random: randomOf(f.Seed), effort: j.info.ShrinkEffort}
@@ -116,9 +116,11 @@ func (d *Draft) restage() {
 	if err != nil {
 		return
 	}
-	best, bestCost := d.version, d.cost()
+	best := d.version
+	bestCost := d.cost()
 	ideal := cost{subject.Info().Scenario.Workers, subject.Info().Scenario.Tasks, 1, 2, shortEnough}
-	small, source := d.versionOn(subject, nil), subject.NewSeeded()
+	small := d.versionOn(subject, nil)
+	source := subject.NewSeeded()
 	for _, faults := range []uint32{story.Faults(best.steps), math.MaxUint32} {
 		found := 0
 		for n := uint64(0); n < runs && found < tries && !bestCost.within(ideal) && !d.Spent(); n++ {
@@ -137,20 +139,20 @@ func (d *Draft) restage() {
 	d.version = best
 }
 
-// shrinkImpatiently shrinks a failure of progress with runs that give up on a task
+// shrinkAsDraft shrinks a failure of progress with runs that give up on a task
 // early, since a few that wait in full would use up all the effort. It reports
 // whether the story that it found also fails in full, and only then keeps it.
-func (j *job) shrinkImpatiently(ctx context.Context, subject Subject, f *results.Failure, steps []story.Step) bool {
-	patient, ok := subject.(Impatient)
+func (j *job) shrinkAsDraft(ctx context.Context, subject Subject, f *results.Failure, steps []story.Step) bool {
+	drafter, ok := subject.(Drafter)
 	if !ok || f.Invariant != invariants.Progress {
 		return false
 	}
-	impatient := patient.Impatient()
-	if impatient == nil {
+	draft := drafter.Draft()
+	if draft == nil {
 		return false
 	}
-	choices := storyChoices(impatient.Info(), steps, 0)
-	j.newRunner(ctx, impatient).run(choices, 0)
+	choices := storyChoices(draft.Info(), steps, 0)
+	j.newRunner(ctx, draft).run(choices, 0)
 	var reached []story.Step
 	for i, step := range steps {
 		if choices.Player.Asked(i) != nil {
@@ -158,10 +160,10 @@ func (j *job) shrinkImpatiently(ctx context.Context, subject Subject, f *results
 		}
 	}
 	short := *f
-	if j.shrink(ctx, impatient, &short, reached, nil) != nil {
+	if j.shrink(ctx, draft, &short, reached, nil) != nil {
 		return false
 	}
-	full, err := patient.Patient(short.Story)
+	full, err := drafter.Final(short.Story)
 	if err != nil {
 		return false
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/fencesim/fencesim/sim/stats"
 )
 
-// Subject is something whose runs can be searched. It may also be [Scalable], [Editable], [Explorable], [Impatient]
+// Subject is something whose runs can be searched. It may also be [Scalable], [Editable], [Explorable], [Drafter]
 // or [Inexact].
 type Subject interface {
 	Info() *Info
@@ -186,12 +186,12 @@ type Explored struct {
 	Coverage stats.Coverage
 }
 
-// Impatient is a subject that can give up on a waiting task early, which is good enough for a draft of a story.
-type Impatient interface {
-	// Impatient is nil if that would change nothing.
-	Impatient() Subject
-	// Patient puts such a draft's scenario under the usual limit again.
-	Patient(spec.Scenario) (Subject, error)
+// Drafter is a subject that can give up on a waiting task early, which is good enough for a draft of a story.
+type Drafter interface {
+	// Draft is nil if that would change nothing.
+	Draft() Subject
+	// Final puts such a draft's scenario under the usual limit again.
+	Final(spec.Scenario) (Subject, error)
 }
 
 // Inexact is a subject whose code makes choices that no seed decides. Its runs always have a whole History and their

@@ -130,7 +130,8 @@ func (f *form) readWait(s *Step, wait string) (err error) {
 func nearest(sentence string) (best string) {
 	most := -1
 	for _, candidate := range Sentences() {
-		words, shared := strings.Fields(candidate), 0
+		words := strings.Fields(candidate)
+		shared := 0
 		for _, word := range strings.Fields(sentence) {
 			switch {
 			case len(word) < 4:

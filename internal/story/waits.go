@@ -17,7 +17,9 @@ func HowLong(d dist.Dist) scheduler.Question {
 // Usual is the wait that a story need not mention: the median, to one or two
 // digits if that is still a likely value.
 func Usual(d *dist.Dist) time.Duration {
-	median, low, high := d.At(1<<63), d.At(1<<62), d.At(3<<62)
+	median := d.At(1 << 63)
+	low := d.At(1 << 62)
+	high := d.At(3 << 62)
 	unit := time.Duration(1)
 	for unit <= median/10 {
 		unit *= 10
@@ -55,7 +57,8 @@ func Range(q *scheduler.Question) (shortest, longest time.Duration) {
 func (p *Player) RoundWaits(adopt func(steps []Step, changed int) bool) {
 	best := p.steps
 	for i := range best {
-		shortest, longest := time.Duration(0), scheduler.Never
+		shortest := time.Duration(0)
+		longest := scheduler.Never
 		if q := p.asked[i]; q != nil {
 			shortest, longest = Range(q)
 		}

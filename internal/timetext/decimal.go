@@ -36,7 +36,9 @@ func CutDecimal[S ~string | ~[]byte](s S) (n Decimal, rest S, ok bool) {
 		}
 	}
 	if i+1 < len(s) && s[i]|0x20 == 'e' {
-		j, sign, power := i+1, 1, 0
+		j := i + 1
+		sign := 1
+		power := 0
 		switch s[j] {
 		case '-':
 			sign = -1

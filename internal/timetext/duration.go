@@ -75,7 +75,8 @@ func Unit(name string) (time.Duration, bool) {
 }
 
 func parseUnits(s string) (time.Duration, error) {
-	total, previous := time.Duration(0), time.Duration(math.MaxInt64)
+	total := time.Duration(0)
+	previous := time.Duration(math.MaxInt64)
 	for s != "" {
 		n, rest, ok := CutDecimal(s)
 		if !ok {
@@ -118,7 +119,8 @@ func parseClock(s string) (time.Duration, error) {
 			days += "d"
 		}
 		var err error
-		if total, err = parseUnits(days); err != nil || total%day != 0 || days == "" {
+		total, err = parseUnits(days)
+		if err != nil || total%day != 0 || days == "" {
 			return 0, errSyntax
 		}
 		s = s[i+1:]
@@ -156,7 +158,9 @@ func parseISO(s string) (time.Duration, error) {
 		return 0, errSyntax
 	}
 	s = strings.ReplaceAll(s, ",", ".")
-	total, previous, inTime := time.Duration(0), time.Duration(math.MaxInt64), false
+	total := time.Duration(0)
+	previous := time.Duration(math.MaxInt64)
+	inTime := false
 	for s != "" {
 		if s[0] == 'T' && !inTime {
 			s = s[1:]

@@ -28,7 +28,8 @@ func Parse(expr string, load func(source string) ([]time.Duration, error)) (Dist
 	if !closed {
 		return Dist{}, fmt.Errorf("%q does not end with a closing parenthesis; write %s", expr, forms)
 	}
-	name, inner = strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(inner)
+	name = strings.ToLower(strings.TrimSpace(name))
+	inner = strings.TrimSpace(inner)
 	if name == "file" {
 		return parseFile(inner, load)
 	}

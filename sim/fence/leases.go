@@ -38,7 +38,9 @@ func (l *Leases) Claim(now time.Duration, c Claim) (Grant, bool) {
 	if k.generation == k.granted {
 		k.generation++
 	}
-	k.granted, k.holder, k.deadline = k.generation, c.ID, deadline(now, c.TTL)
+	k.deadline = deadline(now, c.TTL)
+	k.granted = k.generation
+	k.holder = c.ID
 	return Grant{Key: c.Key, ID: c.ID, Token: k.generation, TTL: c.TTL, Deadline: k.deadline}, true
 }
 
@@ -86,7 +88,8 @@ func (l *Leases) Forget(key Key) {
 	if k.granted > k.floor {
 		k.granted--
 	}
-	k.generation, k.holder = k.granted, 0
+	k.generation = k.granted
+	k.holder = 0
 }
 
 func deadline(now, ttl time.Duration) time.Duration {

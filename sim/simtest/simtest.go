@@ -123,7 +123,8 @@ func (c *check) expectBreaks() *sim.Result {
 	}
 	for _, f := range r.Broken {
 		alone := *r
-		alone.Broken, alone.Scenario.Expect.Breaks = []sim.Failure{f}, nil
+		alone.Broken = []sim.Failure{f}
+		alone.Scenario.Expect.Breaks = nil
 		switch {
 		case slices.Contains(wanted, f.Invariant):
 			c.t.Log("as expected:\n" + report(&alone))

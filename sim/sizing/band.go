@@ -36,7 +36,8 @@ func slowBand(s *steps, n float64) *steps {
 	for _, r := range ranks(n) {
 		bound := max(covered, upperBound(r.k, n, r.level))
 		atoms = append(atoms, atom{at: at, weight: bound - covered})
-		at, covered = s.exceededBy(r.k*s.total/n), bound
+		at = s.exceededBy(r.k * s.total / n)
+		covered = bound
 	}
 	return newSteps(nil, append(atoms, atom{at: at, weight: 1 - covered}))
 }

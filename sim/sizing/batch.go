@@ -41,7 +41,8 @@ func stepFor(t float64) float64 {
 }
 
 func (s *summed) over(t float64) float64 {
-	switch t = float64(floor(t)); {
+	t = float64(floor(t))
+	switch {
 	case t < s.shortest:
 		return 1
 	case t >= s.longest:
@@ -52,7 +53,9 @@ func (s *summed) over(t float64) float64 {
 
 func (s *summed) area(a, b float64) float64 {
 	certain := max(min(b, s.shortest)-a, 0)
-	if a, b = max(a, s.shortest), min(b, s.longest); a >= b {
+	a = max(a, s.shortest)
+	b = min(b, s.longest)
+	if a >= b {
 		return certain
 	}
 	return certain + s.extrapolate(stepFor(b), func(g *grid) float64 { return g.area(a, b) })
@@ -77,12 +80,14 @@ func (s *summed) grid(step float64) *grid {
 	}
 	// Averaging over a cell splits each duration between its two grid points so that its mean stays.
 	// Rounding it one way would add up over a large batch.
-	g, power := &grid{step: step, exact: true}, make([]float64, cells)
+	g := &grid{step: step, exact: true}
+	power := make([]float64, cells)
 	for j := range power {
 		at := float64(j) * step
 		power[j] = s.task.over(at)
 		if power[j] != s.task.over(at+step-1) {
-			power[j], g.exact = s.task.area(at, at+step)/step, false
+			power[j] = s.task.area(at, at+step) / step
+			g.exact = false
 		}
 	}
 	for n := s.count; n > 0; n /= 2 {
@@ -111,7 +116,8 @@ func convolve(a, b []float64) []float64 {
 	before := 1.0
 	for i, tail := range a {
 		mass := before - tail
-		if before = tail; mass < negligible {
+		before = tail
+		if mass < negligible {
 			continue
 		}
 		rest := sum[i:]

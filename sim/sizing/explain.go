@@ -10,7 +10,8 @@ import (
 
 func reason(r *Result) string {
 	q, e := r.Question, r.Expiry
-	lease, risk := "a "+text.Duration(q.TTL)+" lease", text.Percent(q.Risk)
+	lease := "a " + text.Duration(q.TTL) + " lease"
+	risk := text.Percent(q.Risk)
 	of := "of grants"
 	if q.Stalls {
 		of = "of stalls"

@@ -49,7 +49,8 @@ func (r *Result) Simulate(ctx context.Context, how Simulation) error {
 	for i, design := range all {
 		switch err := failed[i]; {
 		case err == nil:
-			harm.Designs, expiries = append(harm.Designs, design), expiries+design.Expiries
+			harm.Designs = append(harm.Designs, design)
+			expiries += design.Expiries
 		case len(harm.Designs) > 0 && errors.As(err, new(*spec.Error)):
 			harm.Notes = append(harm.Notes, fmt.Sprintf("The scenario cannot be run with %q: %v.", design.Name, err))
 		default:
@@ -109,12 +110,14 @@ func (d *DesignHarm) run(ctx context.Context, runs int, seed string) error {
 			case history.Granted:
 				d.Grants++
 			case history.Reclaimed:
-				d.Expiries, d.ExpirySeed = d.Expiries+1, cmp.Or(d.ExpirySeed, run.Seed)
+				d.Expiries++
+				d.ExpirySeed = cmp.Or(d.ExpirySeed, run.Seed)
 			}
 			m.Observe(e)
 			for _, f := range m.Findings {
 				done := damage[invariants.Name(checkers[f.Checker].Name)]
-				done.Count, done.Seed = done.Count+1, cmp.Or(done.Seed, run.Seed)
+				done.Count++
+				done.Seed = cmp.Or(done.Seed, run.Seed)
 			}
 			m.ClearFindings()
 		}

@@ -27,7 +27,9 @@ func Judge(q Question, d Durations) (*Result, error) {
 	if r.Recommended == nil && m.sample != nil {
 		r.Fitted = fit(q, m.sample)
 	}
-	r.Profile, r.Curve, r.Notes = profile(d, m.sample), m.curve(r), notes(r, m.sample)
+	r.Profile = profile(d, m.sample)
+	r.Curve = m.curve(r)
+	r.Notes = notes(r, m.sample)
 	return r, nil
 }
 
@@ -51,7 +53,8 @@ func JudgeGroups(q Question, groups []Group) (*Result, error) {
 	if worst := r.Groups[0].Verdict; severity(worst) > severity(r.Verdict) {
 		r.Reason = fmt.Sprintf("that is the verdict for %s of %s; for all durations together it is %s",
 			text.Number(counts[worst]), text.Count(len(groups), "group"), r.Verdict)
-		r.Verdict, r.Needed = worst, nil
+		r.Verdict = worst
+		r.Needed = nil
 	}
 	if len(groups) > 1 {
 		r.Notes = append(r.Notes, "Each group's bounds hold at 95% on their own. Among many groups near the risk, one may be misjudged by chance.")
@@ -67,7 +70,8 @@ func pool(groups []Group) Durations {
 	var all Durations
 	var exact [][]time.Duration
 	for _, g := range groups {
-		exact, all.Ranges = append(exact, g.Durations.Exact), append(all.Ranges, g.Durations.Ranges...)
+		exact = append(exact, g.Durations.Exact)
+		all.Ranges = append(all.Ranges, g.Durations.Ranges...)
 	}
 	all.Exact = slices.Concat(exact...)
 	return all
@@ -77,8 +81,10 @@ func pool(groups []Group) Durations {
 func judge(q Question, d Durations, isGroup bool) (*Result, *model, error) {
 	r := &Result{Question: q, Deadline: floor(q.deadline(q.TTL)), Recovery: q.recovery(q.TTL)}
 	if q.RenewEvery > 0 && !q.Stalls {
-		r.Verdict, r.Expiry = CannotTell, Chance{Estimate: Interval[float64]{0, 1}, High: 1, Method: Calculated}
-		r.Slowest.High, r.LongestHold.High = Unbounded, Unbounded
+		r.Verdict = CannotTell
+		r.Expiry = Chance{Estimate: Interval[float64]{0, 1}, High: 1, Method: Calculated}
+		r.Slowest.High = Unbounded
+		r.LongestHold.High = Unbounded
 		r.Reason = fmt.Sprintf("a renewed lease is lost to a stall of more than %s, not to a long task; "+
 			"give the durations of stalls (garbage collection, frozen machines, outages of the coordinator) with --stalls", text.About(r.Deadline))
 		return r, nil, nil
@@ -88,30 +94,36 @@ func judge(q Question, d Durations, isGroup bool) (*Result, *model, error) {
 		if len(d.Exact)+len(d.Ranges) > 0 {
 			return nil, nil, errors.New("give either measurements or a distribution, not both")
 		}
-		r.Dist, r.Slowest = d.Dist.String(), Interval[time.Duration]{0, Unbounded}
+		r.Dist = d.Dist.String()
+		r.Slowest = Interval[time.Duration]{0, Unbounded}
 		if last := d.Dist.At(math.MaxUint64); d.Dist.Survival(last) == 0 {
 			r.Slowest = Interval[time.Duration]{last, last}
 		}
 	} else {
 		var err error
-		if s, err = newSample(d); err != nil {
+		s, err = newSample(d)
+		if err != nil {
 			return nil, nil, err
 		}
 		limit := floor(q.deadline(q.TTL) / q.Slowdown)
-		r.N, r.Over = s.n, Interval[int64]{int64(s.fast.weightOver(limit)), int64(s.slow.weightOver(limit))}
+		r.Over = Interval[int64]{int64(s.fast.weightOver(limit)), int64(s.slow.weightOver(limit))}
+		r.N = s.n
 		r.Slowest = Interval[time.Duration]{s.fast.exceededBy(0), s.slow.exceededBy(0)}
 	}
 	r.LongestHold = Interval[time.Duration]{q.holdFor(r.Slowest.Low), q.holdFor(r.Slowest.High)}
 	if q.Timeout > 0 {
-		if r.WorstHold = q.holdFor(Unbounded); s == nil {
+		r.WorstHold = q.holdFor(Unbounded)
+		if s == nil {
 			r.LongestHold.Low = r.LongestHold.High
 		}
 	}
 
-	r.sample, r.dist = s, d.Dist
+	r.sample = s
+	r.dist = d.Dist
 	m := newModel(q, d, s)
 	here := m.point(q.TTL)
-	r.Verdict, r.Expiry = here.Verdict, here.Expiry
+	r.Verdict = here.Verdict
+	r.Expiry = here.Expiry
 	// With a band this takes many convolutions, too many to repeat for every group.
 	if r.Verdict == CannotTell && (!isGroup || r.Expiry.Method != Band) {
 		r.Needed = m.needed(r.Expiry.Estimate)

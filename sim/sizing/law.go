@@ -24,7 +24,8 @@ func (g given) area(a, b float64) float64 { return integrate(g.over, a, b) }
 // integrate applies Simpson's rule to a falling function, halving the step where it bends.
 func integrate(f func(float64) float64, a, b float64) float64 {
 	// The right end is open, so that a drop exactly at b, as a constant has, costs nothing.
-	fa, fb := f(a), f(max(a, b-1))
+	fa := f(a)
+	fb := f(max(a, b-1))
 	if fa == fb {
 		return fa * (b - a)
 	}
@@ -33,8 +34,10 @@ func integrate(f func(float64) float64, a, b float64) float64 {
 	var refine func(a, b, fa, fm, fb float64) float64
 	refine = func(a, b, fa, fm, fb float64) float64 {
 		m := (a + b) / 2
-		left, right := f((a+m)/2), f((m+b)/2)
-		coarse, fine := (fa+4*fm+fb)*(b-a)/6, (fa+4*left+2*fm+4*right+fb)*(b-a)/12
+		left := f((a + m) / 2)
+		right := f((m + b) / 2)
+		coarse := (fa + 4*fm + fb) * (b - a) / 6
+		fine := (fa + 4*left + 2*fm + 4*right + fb) * (b - a) / 12
 		if math.Abs(fine-coarse) <= tolerance || b-a <= max(1, b*1e-14) {
 			return fine
 		}
@@ -71,8 +74,10 @@ type phase struct {
 // newRetried counts an attempt that takes exactly the timeout as timed out, since that is how a file
 // records one that was cut off.
 func newRetried(attempt law, q Question) retried {
-	timeout, backoff := float64(q.Timeout), float64(q.Backoff)
-	timesOut, end := attempt.over(timeout-1), q.worstTask()
+	timeout := float64(q.Timeout)
+	backoff := float64(q.Backoff)
+	timesOut := attempt.over(timeout - 1)
+	end := q.worstTask()
 	r := retried{attempt: attempt, phases: []phase{{0, timeout, 1, true}}}
 	switch q.Assume {
 	case WorstCase:
@@ -85,7 +90,9 @@ func newRetried(attempt law, q Question) retried {
 			r.phases = append(r.phases,
 				phase{now, now + backoff, reached, false},
 				phase{now + backoff, now + backoff + timeout, reached, true})
-			now, backoff, reached = now+backoff+timeout, 2*backoff, reached*timesOut
+			now = now + backoff + timeout
+			backoff = 2 * backoff
+			reached *= timesOut
 		}
 	}
 	return r

@@ -79,7 +79,8 @@ func newModel(q Question, d Durations, s *sample) *model {
 		return &model{q: q, fast: hold, slow: hold}
 	}
 	m := &model{q: q, sample: s, n: float64(s.n), fast: q.hold(s.fast)}
-	if m.slow = m.fast; s.slow != s.fast {
+	m.slow = m.fast
+	if s.slow != s.fast {
 		m.slow = q.hold(s.slow)
 	}
 	return m
@@ -137,8 +138,10 @@ func (m *model) low(ttl time.Duration) float64 {
 
 func (m *model) point(ttl time.Duration) Point {
 	p := Point{TTL: ttl, Verdict: CannotTell, Recovery: m.q.recovery(ttl)}
-	fast, slow := m.q.expiry(m.fast, ttl), m.q.expiry(m.slow, ttl)
-	low, high := m.low(ttl), m.high(ttl)
+	fast := m.q.expiry(m.fast, ttl)
+	slow := m.q.expiry(m.slow, ttl)
+	low := m.low(ttl)
+	high := m.high(ttl)
 	if high <= m.q.Risk {
 		p.Verdict = Enough
 	} else if low > m.q.Risk {
@@ -179,7 +182,9 @@ func (q Question) shortestLease(chance func(ttl time.Duration) float64) time.Dur
 // needed works out how many more samples would settle a verdict of CannotTell.
 func (m *model) needed(seen Interval[float64]) *Needed {
 	var need Needed
-	ttl, n, method := m.q.TTL, m.sample.n, m.method(m.q.TTL)
+	ttl := m.q.TTL
+	n := m.sample.n
+	method := m.method(m.q.TTL)
 	switch {
 	case seen.High < m.q.Risk:
 		need.More = moreUntil(n, method, func(n int64) bool { return m.resized(n).high(ttl) <= m.q.Risk })
@@ -193,7 +198,8 @@ func (m *model) needed(seen Interval[float64]) *Needed {
 		need.IfNoneOver = moreUntil(n, method, func(n int64) bool { return upperBound(over, float64(n), alpha) <= m.q.Risk })
 	}
 	if need.More == 0 {
-		if need.Verdict = ""; need.IfNoneOver == 0 {
+		need.Verdict = ""
+		if need.IfNoneOver == 0 {
 			return nil
 		}
 	}
@@ -203,9 +209,13 @@ func (m *model) needed(seen Interval[float64]) *Needed {
 // moreUntil returns how many samples beyond n make settled true, or 0 if no number within reason does.
 func moreUntil(n int64, method Method, settled func(n int64) bool) int64 {
 	// A band is costly to make, so its answer is only sought to within a few percent.
-	most, growth, slack := int64(1e13), int64(2), int64(math.MaxInt64)
+	most := int64(1e13)
+	growth := int64(2)
+	slack := int64(math.MaxInt64)
 	if method == Band {
-		most, growth, slack = 1e9, 8, 32
+		most = 1e9
+		growth = 8
+		slack = 32
 	}
 	lo, hi := n, n*growth
 	for ; hi <= most && !settled(hi); hi *= growth {

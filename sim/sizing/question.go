@@ -123,7 +123,10 @@ func (q Question) Validate() error {
 }
 
 func (q Question) withDefaults() Question {
-	q.Risk, q.Slowdown = cmp.Or(q.Risk, DefaultRisk), cmp.Or(q.Slowdown, 1)
-	q.Attempts, q.Batch, q.Assume = cmp.Or(q.Attempts, 1), cmp.Or(q.Batch, 1), cmp.Or(q.Assume, Independent)
+	q.Risk = cmp.Or(q.Risk, DefaultRisk)
+	q.Slowdown = cmp.Or(q.Slowdown, 1)
+	q.Attempts = cmp.Or(q.Attempts, 1)
+	q.Batch = cmp.Or(q.Batch, 1)
+	q.Assume = cmp.Or(q.Assume, Independent)
 	return q
 }

@@ -40,7 +40,8 @@ func newSample(d Durations) (*sample, error) {
 		return nil, errors.New("there are no durations to judge")
 	}
 	s := &sample{n: n, fast: newSteps(d.Exact, fast)}
-	if s.slow = s.fast; len(slow) > 0 {
+	s.slow = s.fast
+	if len(slow) > 0 {
 		s.slow = newSteps(d.Exact, slow)
 	}
 	return s, nil
@@ -128,7 +129,8 @@ func firstDuration(lo, hi time.Duration, ok func(time.Duration) bool) time.Durat
 // floor turns nanoseconds into a Duration short of Unbounded. It forgives the rounding error of a
 // division, so that 33s on a clock 10% fast is 30s and not a nanosecond less.
 func floor(t float64) time.Duration {
-	if t += min(math.Abs(t)*1e-15, 0.5); t >= float64(Unbounded) {
+	t += min(math.Abs(t)*1e-15, 0.5)
+	if t >= float64(Unbounded) {
 		return Unbounded - 1
 	}
 	return time.Duration(math.Floor(t))

@@ -17,12 +17,16 @@ func (q Question) Within(s spec.Scenario) (Question, error) {
 	if s.Contract != spec.Leased {
 		return q, fmt.Errorf("the contract is %s, which has no lease to judge; use a scenario with contract: lease", s.Contract)
 	}
-	q.TTL, q.ReapEvery, q.RenewEvery = cmp.Or(q.TTL, s.Lease.TTL), cmp.Or(q.ReapEvery, s.Lease.ReapEvery), cmp.Or(q.RenewEvery, s.Lease.RenewEvery)
+	q.TTL = cmp.Or(q.TTL, s.Lease.TTL)
+	q.ReapEvery = cmp.Or(q.ReapEvery, s.Lease.ReapEvery)
+	q.RenewEvery = cmp.Or(q.RenewEvery, s.Lease.RenewEvery)
 	q.Drift = cmp.Or(q.Drift, s.Coordinator.ClockRate-1)
 	if q.RenewEvery > 0 {
 		return q, nil
 	}
-	q.Attempts, q.Timeout, q.Batch = cmp.Or(q.Attempts, s.Work.Attempts), cmp.Or(q.Timeout, s.Work.Timeout), cmp.Or(q.Batch, s.Work.Batch)
+	q.Attempts = cmp.Or(q.Attempts, s.Work.Attempts)
+	q.Timeout = cmp.Or(q.Timeout, s.Work.Timeout)
+	q.Batch = cmp.Or(q.Batch, s.Work.Batch)
 	if q.Attempts > 1 {
 		q.Backoff = cmp.Or(q.Backoff, s.Work.Backoff)
 	}
@@ -35,7 +39,9 @@ func (q Question) Within(s spec.Scenario) (Question, error) {
 // standard has three workers that all want one resource, on a network too fast to matter.
 func standard(q Question) spec.Scenario {
 	s := spec.Default(spec.Leased, spec.Colocated)
-	s.Name, s.Tasks, s.Work.SkipWrite = "lease", 2, 0
+	s.Name = "lease"
+	s.Tasks = 2
+	s.Work.SkipWrite = 0
 	s.Network = spec.Network{Latency: dist.Constant(min(time.Millisecond, max(q.TTL/100_000, 1))), Timeout: max(q.TTL, s.Network.Timeout)}
 	return s
 }
@@ -43,34 +49,48 @@ func standard(q Question) spec.Scenario {
 // workload puts the question and the durations into a scenario.
 func (r *Result) workload(own *spec.Scenario) (spec.Scenario, *Harm) {
 	q := r.Question
-	s, harm := standard(q), &Harm{}
+	s := standard(q)
+	harm := &Harm{}
 	note := func(sentence string) { harm.Notes = append(harm.Notes, sentence) }
 	if own != nil {
 		s = own.Clone()
-		s.Script, s.Failure, s.Expect, s.Invariants = nil, nil, spec.Expect{}, spec.Invariants{}
+		s.Script = nil
+		s.Failure = nil
+		s.Expect = spec.Expect{}
+		s.Invariants = spec.Invariants{}
 		note("The scenario ran with its own workers and network, and without its faults.")
 	} else {
 		note("Three workers compete for one resource here. With less contention, fewer expiries do harm.")
 	}
-	s.AllFaults, s.Faults, s.Coordinator.ClockRate = false, nil, 1+q.Drift
-	s.Lease.TTL, s.Lease.ReapEvery, s.Lease.RenewEvery = q.TTL, q.ReapEvery, 0
+	s.AllFaults = false
+	s.Faults = nil
+	s.Coordinator.ClockRate = 1 + q.Drift
+	s.Lease.TTL = q.TTL
+	s.Lease.ReapEvery = q.ReapEvery
+	s.Lease.RenewEvery = 0
 	if q.Stalls {
 		s.Lease.TTL = max(floor(q.deadline(q.TTL)*(1+q.Drift)), 1)
 		note("Each task stands for one stall, under the part of the lease that is left just before a renewal.")
 	}
 	w := &s.Work
-	w.Attempts, w.Timeout, w.Backoff, w.Batch, w.EquallySlow = q.Attempts, q.Timeout, q.Backoff, q.Batch, q.Assume == EquallySlow
+	w.Attempts = q.Attempts
+	w.Timeout = q.Timeout
+	w.Backoff = q.Backoff
+	w.Batch = q.Batch
+	w.EquallySlow = q.Assume == EquallySlow
 
 	adjust := func(x time.Duration) time.Duration {
 		// The simulator lets an attempt of exactly the timeout succeed; in a file it is one that was cut off.
-		if x = ceiling(float64(x) * q.Slowdown); x == q.Timeout && x > 0 {
+		x = ceiling(float64(x) * q.Slowdown)
+		if x == q.Timeout && x > 0 {
 			x++
 		}
 		return x
 	}
 	if q.Assume == WorstCase || q.Assume == EquallySlow && q.Batch > 1 {
 		// No scenario key ties a batch's tasks together, so one call takes the time of them all.
-		adjust, *w = q.holdFor, spec.Work{SkipWrite: w.SkipWrite, Attempts: 1, Batch: 1}
+		adjust = q.holdFor
+		*w = spec.Work{SkipWrite: w.SkipWrite, Attempts: 1, Batch: 1}
 	} else if q.Timeout > 0 {
 		note("A task whose last attempt times out writes nothing, and gives up the rest of its batch.")
 	}

@@ -58,7 +58,8 @@ func DefaultTarget(contract Contract, placement Placement) Target {
 // settings of FencedReads and RequirePrecondition for them.
 func (t Target) Checking(checks ...Check) Target {
 	t.Checks = slices.Clone(checks)
-	t.FencedReads, t.RequirePrecondition = t.Has(CheckHighestToken), t.Has(CheckVersion)
+	t.FencedReads = t.Has(CheckHighestToken)
+	t.RequirePrecondition = t.Has(CheckVersion)
 	return t
 }
 
@@ -79,14 +80,18 @@ func (s *Scenario) Checked() []invariants.Name {
 
 // Clone returns a copy whose lists can be edited without changing the original.
 func (s Scenario) Clone() Scenario {
-	s.Groups, s.Resources, s.Targets = slices.Clone(s.Groups), slices.Clone(s.Resources), slices.Clone(s.Targets)
-	s.Faults, s.Script = slices.Clone(s.Faults), slices.Clone(s.Script)
+	s.Groups = slices.Clone(s.Groups)
+	s.Resources = slices.Clone(s.Resources)
+	s.Targets = slices.Clone(s.Targets)
+	s.Faults = slices.Clone(s.Faults)
+	s.Script = slices.Clone(s.Script)
 	for i := range s.Groups {
 		s.Groups[i].Workers = slices.Clone(s.Groups[i].Workers)
 	}
 	for i := range s.Resources {
 		r := &s.Resources[i]
-		r.Aliases, r.Operations = slices.Clone(r.Aliases), slices.Clone(r.Operations)
+		r.Aliases = slices.Clone(r.Aliases)
+		r.Operations = slices.Clone(r.Operations)
 	}
 	for i := range s.Targets {
 		s.Targets[i].Checks = slices.Clone(s.Targets[i].Checks)
@@ -95,6 +100,7 @@ func (s Scenario) Clone() Scenario {
 		c.Args = slices.Clone(c.Args)
 	}
 	s.Invariants = Invariants{slices.Clone(s.Invariants.Also), slices.Clone(s.Invariants.Except)}
-	s.Expect.Breaks, s.Expect.Sees = slices.Clone(s.Expect.Breaks), slices.Clone(s.Expect.Sees)
+	s.Expect.Breaks = slices.Clone(s.Expect.Breaks)
+	s.Expect.Sees = slices.Clone(s.Expect.Sees)
 	return s
 }

@@ -39,7 +39,8 @@ func (e *Error) Error() string { return e.Key + ": " + e.Cause }
 func (s *Scenario) Validate() error {
 	v := validation{Scenario: s}
 	for _, part := range []func(){v.workload, v.resources, v.grants, v.contracts, v.targets, v.work, v.groups, v.faults, v.script, v.commands, v.expectations} {
-		if part(); v.first != nil {
+		part()
+		if v.first != nil {
 			return v.first
 		}
 	}

@@ -33,7 +33,9 @@ func (r Resource) Expand() []Resource {
 	var all []Resource
 	for _, suffix := range r.suffixes() {
 		one := r
-		one.Name, one.Count, one.Aliases = r.Name+suffix, 1, nil
+		one.Name = r.Name + suffix
+		one.Count = 1
+		one.Aliases = nil
 		for _, alias := range r.Aliases {
 			one.Aliases = append(one.Aliases, alias+suffix)
 		}
@@ -73,7 +75,8 @@ func (n resourceNames) add(name string, count int) (clash string, ok bool) {
 
 func (v *validation) resources() {
 	v.require(len(v.Resources) > 0, "resources", "list at least one resource")
-	names, total := resourceNames{plain: map[string]bool{}, counted: map[string]int{}, least: map[string]int{}}, 0
+	names := resourceNames{plain: map[string]bool{}, counted: map[string]int{}, least: map[string]int{}}
+	total := 0
 	for i, r := range v.Resources {
 		key := item("resources", i)
 		v.require(r.Name != "", key+".name", "a name cannot be empty")
@@ -136,7 +139,8 @@ func (v *validation) groups() {
 	if len(v.Groups) == 0 {
 		return
 	}
-	known, taken := v.workerNames(1), map[string]bool{}
+	known := v.workerNames(1)
+	taken := map[string]bool{}
 	for i, g := range v.Groups {
 		key := item("groups", i)
 		v.require(len(g.Workers) > 0, key, "a group needs workers, such as [B]")
@@ -159,7 +163,8 @@ func (v *validation) faults() {
 	for i, f := range v.Faults {
 		key := item("faults", i)
 		k := slices.IndexFunc(kinds, func(k faults.Kind) bool { return k.Fault == f.Name })
-		if v.require(k >= 0, key, "a fault needs a name"); k < 0 {
+		v.require(k >= 0, key, "a fault needs a name")
+		if k < 0 {
 			return
 		}
 		v.require(!slices.ContainsFunc(v.Faults[:i], func(o Fault) bool { return o.Name == f.Name }), key, f.Name.String()+" is listed twice")
@@ -186,7 +191,8 @@ func (v *validation) script() {
 	if len(v.Script) == 0 || v.first != nil {
 		return
 	}
-	known, placed := v.workerNames(v.TasksAtOnce), map[story.Step]int{}
+	known := v.workerNames(v.TasksAtOnce)
+	placed := map[story.Step]int{}
 	for i, sentence := range v.Script {
 		key := item("script", i)
 		step, err := story.Parse(string(sentence))

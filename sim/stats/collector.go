@@ -124,7 +124,8 @@ func (c *Collector) unassign(a *watch) {
 func (c *Collector) Observe(e *history.Event) {
 	switch e.Kind {
 	case history.Entered:
-		if c.states[e.State]++; e.State <= history.Claimed || e.State == history.ReconciliationRequired {
+		c.states[e.State]++
+		if e.State <= history.Claimed || e.State == history.ReconciliationRequired {
 			c.entered(e)
 		}
 	case history.Assigned:
@@ -187,7 +188,8 @@ func (c *Collector) refused(e *history.Event, s *Slice) {
 }
 
 func (c *Collector) finished(e *history.Event) {
-	if c.outcomes[e.Outcome]++; e.Outcome == history.OutcomeManualMerge {
+	c.outcomes[e.Outcome]++
+	if e.Outcome == history.OutcomeManualMerge {
 		c.slice(e).ManualMerges++
 	}
 	c.disbelieve(e.Actor, e.At)
@@ -198,7 +200,8 @@ func (c *Collector) finished(e *history.Event) {
 	} else if a.doubt.slice != nil {
 		a.doubt.slice.ReconciliationAge.record(e.At - a.doubt.since)
 	}
-	a.doubt, a.notSerialized = pending{}, false
+	a.doubt = pending{}
+	a.notSerialized = false
 }
 
 func (c *Collector) entered(e *history.Event) {
@@ -207,12 +210,15 @@ func (c *Collector) entered(e *history.Event) {
 		if a.notSerialized {
 			c.slice(e).SerializationRetries++
 		}
-		a.proposed, a.notSerialized = e.At, false
+		a.proposed = e.At
+		a.notSerialized = false
 	case history.Claimed:
 		c.disbelieve(e.Actor, e.At)
-		a.believes, a.resource = true, e.Resource
+		a.believes = true
+		a.resource = e.Resource
 		r := &c.resources[e.Resource]
-		if r.count++; r.count == 2 {
+		r.count++
+		if r.count == 2 {
 			r.since = e.At
 		}
 	case history.ReconciliationRequired:
@@ -229,7 +235,8 @@ func (c *Collector) disbelieve(actor history.Actor, now time.Duration) {
 	}
 	a.believes = false
 	r := &c.resources[a.resource]
-	if r.count--; r.count == 1 {
+	r.count--
+	if r.count == 1 {
 		c.sliceOf(a.resource, actor).TwoBelievers.record(now - r.since)
 	}
 }
@@ -298,7 +305,10 @@ func (c *Collector) Take() (Coverage, []Slice) {
 	clear(c.states[:])
 	clear(c.outcomes[:])
 	clear(c.reasons[:])
-	cover.OwnCalls, c.ownCalls, c.staleWrites = c.ownCalls, 0, 0
-	cover.Guarded, c.guarded = c.guarded, 0
+	cover.OwnCalls = c.ownCalls
+	c.ownCalls = 0
+	c.staleWrites = 0
+	cover.Guarded = c.guarded
+	c.guarded = 0
 	return cover, Sum(used)
 }

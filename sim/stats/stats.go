@@ -103,7 +103,9 @@ type Spans struct {
 func (s *Spans) record(d time.Duration) { s.add(Spans{1, d.Milliseconds(), d.Milliseconds()}) }
 
 func (s *Spans) add(o Spans) {
-	s.Count, s.TotalMS, s.MaxMS = s.Count+o.Count, s.TotalMS+min(o.TotalMS, math.MaxInt64-s.TotalMS), max(s.MaxMS, o.MaxMS)
+	s.Count += o.Count
+	s.TotalMS += min(o.TotalMS, math.MaxInt64-s.TotalMS)
+	s.MaxMS = max(s.MaxMS, o.MaxMS)
 }
 
 // Slice holds the counts for the tasks of one workflow on one class of resource.

@@ -178,7 +178,9 @@ func (c *Coordinator) ClaimAs(now time.Duration, claim fence.Claim, who Claimant
 		now -= max(who.Waited, 0)
 	}
 	g.Deadline = later(now, g.TTL)
-	k.grant, k.holder, k.open = g, who.Name, longAgo
+	k.grant = g
+	k.holder = who.Name
+	k.open = longAgo
 	k.limit = later(now, cmp.Or(c.traits.MaxHold, fence.Forever))
 	k.changes++
 	return g, true
@@ -293,7 +295,10 @@ func (c *Coordinator) Generation(key fence.Key) fence.Token { return c.keys[key]
 
 func (k *lock) heldBy(g fence.Grant) bool { return g.ID != 0 && k.grant.ID == g.ID }
 
-func (k *lock) end(now time.Duration) { k.grant, k.free = fence.Grant{}, now }
+func (k *lock) end(now time.Duration) {
+	k.grant = fence.Grant{}
+	k.free = now
+}
 
 func later(now, d time.Duration) time.Duration {
 	if d == fence.Forever || now > fence.Forever-d {

@@ -10,7 +10,8 @@ import (
 // lease contract, with their usual timings. [Notes] says what it cannot promise.
 func Default(coordinator, target spec.System) (spec.Scenario, error) {
 	s := spec.Default(spec.Leased, spec.Colocated)
-	s.Coordinator.System, s.Targets[0].System = coordinator, target
+	s.Coordinator.System = coordinator
+	s.Targets[0].System = target
 	Follow(&s, nil, CoordinatorSystem)
 	return s, Validate(&s)
 }
@@ -34,7 +35,8 @@ func Follow(s *spec.Scenario, t *spec.Target, d Decision) {
 	c := find(coordinators, s.Coordinator.System)
 	switch d {
 	case CoordinatorSystem:
-		s.Coordinator.Token, s.Coordinator.Failover = c.tokens[0].source, spec.Durable
+		s.Coordinator.Token = c.tokens[0].source
+		s.Coordinator.Failover = spec.Durable
 		if c.lossy != "" {
 			s.Coordinator.Failover = spec.Lossy
 		}
@@ -50,11 +52,14 @@ func Follow(s *spec.Scenario, t *spec.Target, d Decision) {
 	case LeaseTTL:
 		if c.lease != nil && s.Contract == spec.Leased && s.Lease.TTL > 0 {
 			usual := c.lease(c.ttlFor(s.Lease.TTL))
-			s.Lease.RenewEvery, s.Lease.TrustClock, s.Lease.Margin = usual.RenewEvery, usual.TrustClock, min(usual.Margin, s.Lease.TTL/2)
+			s.Lease.RenewEvery = usual.RenewEvery
+			s.Lease.TrustClock = usual.TrustClock
+			s.Lease.Margin = min(usual.Margin, s.Lease.TTL/2)
 		}
 	case TargetSystem:
 		store := find(targets, t.System)
-		t.ETag, t.Placement = store.etag(""), spec.Colocated
+		t.ETag = store.etag("")
+		t.Placement = spec.Colocated
 		if grants(s) && (!store.hosts || c.Name != spec.Generic && c.Name != store.Name) {
 			t.Placement = spec.Remote
 		}
@@ -75,7 +80,8 @@ func grants(s *spec.Scenario) bool { return s.Contract == spec.Leased || s.Contr
 // whyNot says why a target cannot make a check behind the scenario's
 // coordinator, or "" if it can.
 func whyNot(s *spec.Scenario, t *spec.Target, check spec.Check) string {
-	c, store := find(coordinators, s.Coordinator.System), find(targets, t.System)
+	c := find(coordinators, s.Coordinator.System)
+	store := find(targets, t.System)
 	tokenless := c.token(s.Coordinator.Token).source == spec.NoToken
 	switch {
 	case check == spec.CheckHighestToken && tokenless, check == spec.CheckGeneration && tokenless && !c.comparesOwner:

@@ -68,7 +68,8 @@ func either[T ~string](values []T) string {
 }
 
 func (v *validation) coordinator() {
-	given, c := &v.Coordinator, find(coordinators, v.Coordinator.System)
+	given := &v.Coordinator
+	c := find(coordinators, v.Coordinator.System)
 	if given.System != spec.Generic {
 		v.known("coordinator.system", given.System, Coordinators(), Targets(), "target")
 	}
@@ -103,7 +104,8 @@ func (v *validation) coordinator() {
 }
 
 func (v *validation) target(key string, t *spec.Target) {
-	c, store := find(coordinators, v.Coordinator.System), find(targets, t.System)
+	c := find(coordinators, v.Coordinator.System)
+	store := find(targets, t.System)
 	if t.System != spec.Generic {
 		v.known(key+".system", t.System, Targets(), Coordinators(), "coordinator")
 	}

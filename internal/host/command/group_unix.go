@@ -25,7 +25,9 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	sentinel.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// On a system with no shell, the command leads its own group.
 	if pipe, err := sentinel.StdinPipe(); err == nil && sentinel.Start() == nil {
-		g.id, g.sentinel, g.pipe = sentinel.Process.Pid, sentinel, pipe
+		g.id = sentinel.Process.Pid
+		g.sentinel = sentinel
+		g.pipe = pipe
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
 	if err := cmd.Start(); err != nil {

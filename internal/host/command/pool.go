@@ -31,7 +31,7 @@ func NewPool(onFailure func()) *Pool {
 }
 
 // Host is a [model.Host].
-func (p *Pool) Host(plan *model.Plan, now func() time.Duration) model.Guest {
+func (p *Pool) Host(plan *model.Plan, now func() time.Duration) model.Commands {
 	return &run{pool: p, plan: plan, now: now}
 }
 

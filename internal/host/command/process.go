@@ -83,19 +83,26 @@ func (p *process) launch() error {
 	}
 	p.cmd = exec.Command(program, p.command.Args[1:]...)
 	// Python orders sets by a hash that differs from process to process, unless told otherwise.
-	p.cmd.Dir, p.cmd.Env = dir, append([]string{"PYTHONHASHSEED=0"}, os.Environ()...)
+	p.cmd.Dir = dir
+	p.cmd.Env = append([]string{"PYTHONHASHSEED=0"}, os.Environ()...)
 	// The pipes are our own, so that Wait neither closes them nor waits for whoever inherits them.
 	var ours, theirs [3]*os.File
 	defer func() { closeAll(theirs[:]...) }()
 	for i := range ours {
-		if ours[i], theirs[i], err = os.Pipe(); err != nil {
+		ours[i], theirs[i], err = os.Pipe()
+		if err != nil {
 			closeAll(ours[:]...)
 			return err
 		}
 	}
 	ours[0], theirs[0] = theirs[0], ours[0]
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.in, p.out = theirs[0], theirs[1], theirs[2], ours[0], ours[1]
-	if p.group, err = startGroup(p.cmd); err != nil {
+	p.cmd.Stdin = theirs[0]
+	p.cmd.Stdout = theirs[1]
+	p.cmd.Stderr = theirs[2]
+	p.in = ours[0]
+	p.out = ours[1]
+	p.group, err = startGroup(p.cmd)
+	if err != nil {
 		closeAll(ours[:]...)
 		if errors.Is(err, exec.ErrNotFound) {
 			return fmt.Errorf("%q is not on the PATH; install it, or write ./%s for a program in the scenario's folder", program, text.Terminal(program))

@@ -9,7 +9,7 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// run is the processes that one run has borrowed. It is a [model.Guest].
+// run is the processes that one run has borrowed. It is a [model.Commands].
 type run struct {
 	pool *Pool
 	plan *model.Plan
@@ -41,7 +41,8 @@ func (r *run) borrow(as role, c *spec.Command, b begin) *process {
 	p, err := r.pool.take(as, c)
 	r.check(p, err)
 	r.borrowed = append(r.borrowed, p)
-	b.header, b.Contract = header{"begin"}, r.plan.Scenario.Contract
+	b.header = header{"begin"}
+	b.Contract = r.plan.Scenario.Contract
 	r.tell(p, b)
 	return p
 }
@@ -49,7 +50,8 @@ func (r *run) borrow(as role, c *spec.Command, b begin) *process {
 // check ends the run if a process has failed.
 func (r *run) check(p *process, err error) {
 	if err != nil {
-		r.broken, r.err = p, err
+		r.broken = p
+		r.err = err
 		panic(err)
 	}
 }

@@ -48,7 +48,8 @@ func (t *target) access(kind string, e fence.Envelope) access {
 	}
 	m := access{header: header{kind}, Resource: info.Name, Now: seconds(t.now()), Intent: e.Intent}
 	if e.Token != 0 {
-		if m.Token = &e.Token; t.coordinator != nil {
+		m.Token = &e.Token
+		if t.coordinator != nil {
 			m.Generation = new(t.coordinator.Generation(e.Key))
 		}
 	}

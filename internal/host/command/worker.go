@@ -18,13 +18,13 @@ const maxCalls = 20_000
 // task is one start of a task in the worker's process.
 type task struct {
 	*run
-	pilot *model.Pilot
+	pilot *model.Coroutine
 	id    int
 	// waiting is set while the process expects the result of a call.
 	waiting bool
 }
 
-func (r *run) Work(pilot *model.Pilot) history.Outcome {
+func (r *run) Work(pilot *model.Coroutine) history.Outcome {
 	if r.worker == nil {
 		s := &r.plan.Scenario
 		b := begin{Attempts: s.Retry.Attempts, Backoff: new(seconds(s.Retry.Backoff))}
@@ -46,8 +46,10 @@ func (r *run) Work(pilot *model.Pilot) history.Outcome {
 			return *call.Outcome
 		}
 		t.waiting = true
-		if next = t.perform(call); r.now() > since {
-			calls, since = -1, r.now()
+		next = t.perform(call)
+		if r.now() > since {
+			calls = -1
+			since = r.now()
 		}
 	}
 	panic(model.Raised("The worker's command made " + text.Count(maxCalls, "call") + " in one task, with no virtual time between them."))
@@ -65,7 +67,8 @@ func (t *task) abort() {
 	}
 	if err != nil {
 		// Not a panic, which would take the place of the one that is unwinding the task.
-		t.broken, t.err = t.worker, err
+		t.broken = t.worker
+		t.err = err
 	}
 }
 

@@ -57,7 +57,8 @@ func Sweep(shortest, longest time.Duration, run func(wait time.Duration) (Shape,
 func (s *sweep) widestOpen() int {
 	best, bestWidth := -1, time.Duration(1)
 	for i := range len(s.samples) - 1 {
-		left, right := &s.samples[i], &s.samples[i+1]
+		left := &s.samples[i]
+		right := &s.samples[i+1]
 		if width := right.wait - left.wait; width > bestWidth && !left.closed && !left.sameOrder(&right.Shape) {
 			best = i
 			bestWidth = width
@@ -69,17 +70,19 @@ func (s *sweep) widestOpen() int {
 // nextWait picks the wait to try between sample i and the next. It works inwards from the longer end first, since a
 // run with a long wait shows events, such as a lapse, that a short one lacks.
 func (s *sweep) nextWait(i int) (time.Duration, bool) {
-	left, right := s.samples[i].wait, s.samples[i+1].wait
+	left := s.samples[i].wait
+	right := s.samples[i+1].wait
 	for _, end := range []struct{ index, inwards int }{{i + 1, -1}, {i, +1}} {
-		from, step := &s.samples[end.index], time.Duration(end.inwards)
-		twin := s.farthestTwin(end.index, -end.inwards)
-		if twin == nil {
+		from := &s.samples[end.index]
+		step := time.Duration(end.inwards)
+		alike := s.farthestAlike(end.index, -end.inwards)
+		if alike == nil {
 			if right-left > 2*nudge {
 				return from.wait + step*nudge, true
 			}
 			continue
 		}
-		distance := nextCrossing(from, twin)
+		distance := nextCrossing(from, alike)
 		// Just past the crossing is the next order. At it and just before it, a run shows whether anything came sooner.
 		for _, d := range []time.Duration{distance + 1, distance, distance - 1} {
 			if d > 0 && d < right-left {
@@ -96,21 +99,21 @@ func (s *sweep) nextWait(i int) (time.Duration, bool) {
 	return left + (right-left)/2, right-left > finest
 }
 
-// farthestTwin is the last sample that has the same order as sample i, going from it in a direction. It is nil if the
+// farthestAlike is the last sample that has the same order as sample i, going from it in a direction. It is nil if the
 // next one differs.
-func (s *sweep) farthestTwin(i, direction int) (twin *sample) {
+func (s *sweep) farthestAlike(i, direction int) (alike *sample) {
 	for j := i + direction; j >= 0 && j < len(s.samples) && s.samples[j].sameOrder(&s.samples[i].Shape); j += direction {
-		twin = &s.samples[j]
+		alike = &s.samples[j]
 	}
-	return twin
+	return alike
 }
 
 // never is farther than any crossing.
 const never = time.Duration(math.MaxInt64 / 2)
 
-// nextCrossing is how much further the wait can move, away from twin, before an event meets one that changes something.
-func nextCrossing(from, twin *sample) time.Duration {
-	moved := math.Abs(float64(from.wait - twin.wait))
+// nextCrossing is how much further the wait can move, away from alike, before an event meets one that changes something.
+func nextCrossing(from, alike *sample) time.Duration {
+	moved := math.Abs(float64(from.wait - alike.wait))
 	nearest := float64(never)
 	for i, change := range from.marks {
 		if !change.changes {
@@ -118,7 +121,7 @@ func nextCrossing(from, twin *sample) time.Duration {
 		}
 		for j, other := range from.marks {
 			apart := change.at - other.at
-			closedBy := twin.marks[i].at - twin.marks[j].at - apart
+			closedBy := alike.marks[i].at - alike.marks[j].at - apart
 			if closedBy != 0 && (apart == 0 || (apart > 0) == (closedBy > 0)) {
 				nearest = min(nearest, float64(apart)/float64(closedBy)*moved)
 			}

@@ -78,7 +78,8 @@ func atCoordinator(h *history.History, e *history.Event, who string) string {
 }
 
 func atTarget(h *history.History, e *history.Event, who string) string {
-	at, write := place(h, e), "write"
+	at := place(h, e)
+	write := "write"
 	if e.Flags&history.Compensating != 0 {
 		write = "compensating write"
 	}

@@ -94,7 +94,9 @@ func (t *task) matters(e *history.Event) bool {
 		return false
 	case history.Entered:
 		if e.State == history.Proposed {
-			t.unsure, t.timedOut, t.stale = false, 0, false
+			t.unsure = false
+			t.timedOut = 0
+			t.stale = false
 		}
 		t.stale = t.stale || e.State == history.StaleOwner
 		return e.State == history.StaleOwner
@@ -106,7 +108,9 @@ func (t *task) matters(e *history.Event) bool {
 		if e.Site == history.ClaimRequest || e.Site == history.RenewRequest || e.Site == history.ReleaseRequest || e.Site == t.timedOut && e.Text == t.call {
 			return false
 		}
-		t.timedOut, t.call, t.unsure = e.Site, e.Text, true
+		t.timedOut = e.Site
+		t.call = e.Text
+		t.unsure = true
 		return true
 	case history.StopRequested:
 		t.unsure = true

@@ -23,8 +23,10 @@ func Seconds(d time.Duration, decimals int) string {
 		step /= 10
 	}
 	sign := ""
-	if d = d.Round(step); d < 0 {
-		sign, d = "-", d.Abs()
+	d = d.Round(step)
+	if d < 0 {
+		sign = "-"
+		d = d.Abs()
 	}
 	return fmt.Sprintf("%s%d.%0*d", sign, d/time.Second, decimals, d%time.Second/step)
 }

@@ -49,7 +49,12 @@ func New() *Builder {
 // Add appends an event of a worker's, under its intent and its grant.
 func (b *Builder) Add(who history.Actor, e history.Event) {
 	c := &b.carries[who]
-	e.At, e.Actor, e.Intent, e.Grant, e.Token, e.Version = b.Now, who, c.Intent, c.Grant, c.Token, b.version
+	e.At = b.Now
+	e.Actor = who
+	e.Intent = c.Intent
+	e.Grant = c.Grant
+	e.Token = c.Token
+	e.Version = b.version
 	b.Events = append(b.Events, e)
 }
 
@@ -73,7 +78,8 @@ func (b *Builder) Claim(who history.Actor) {
 	b.Add(who, history.Event{Kind: history.Assigned})
 	b.Enter(who, history.Proposed)
 	b.Send(who, Coordinator, history.ClaimRequest, 0)
-	b.carries[who].Grant, b.carries[who].Token = b.grants, fence.Token(b.grants+2)
+	b.carries[who].Grant = b.grants
+	b.carries[who].Token = fence.Token(b.grants + 2)
 	b.Add(who, history.Event{Kind: history.Granted, Until: b.Now + TTL})
 	b.Send(who, Coordinator, history.ClaimRequest, history.Reply)
 	b.Enter(who, history.Claimed)

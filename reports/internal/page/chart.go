@@ -101,10 +101,14 @@ func (c Chart) View() ChartView {
 			continue
 		}
 		m := ChartMark{Class: class, Label: g.Label, X1: c.X.place(g.At), Y1: 4 + row, Y2: bottom, Y: 14 + row, DX: 5}
-		if m.X2, m.X = m.X1, m.X1; m.X > 55 {
-			m.Anchor, m.DX = "end", -5
+		m.X2 = m.X1
+		m.X = m.X1
+		if m.X > 55 {
+			m.Anchor = "end"
+			m.DX = -5
 		}
-		v.Marks, row = append(v.Marks, m), 18-row
+		v.Marks = append(v.Marks, m)
+		row = 18 - row
 	}
 	return v
 }

@@ -150,7 +150,8 @@ func (r Run) view(most int) (RunView, error) {
 	var view RunView
 	for _, l := range r.Story {
 		if l.Event >= from && l.Event < to {
-			data.Story, data.Steps.Say[l.Event-from] = append(data.Story, l.Event-from), l.Text
+			data.Story = append(data.Story, l.Event-from)
+			data.Steps.Say[l.Event-from] = l.Text
 		}
 	}
 	if r.Reword != nil {
@@ -186,8 +187,13 @@ func (r Run) view(most int) (RunView, error) {
 
 func columnsOf(shapes []timeline.Shape) (c shapeColumns) {
 	for _, s := range shapes {
-		c.Form, c.Class, c.Text = append(c.Form, s.Form), append(c.Class, s.Class), append(c.Text, s.Text)
-		c.X, c.DX, c.Y0, c.Y1 = append(c.X, s.X0), append(c.DX, s.X1-s.X0), append(c.Y0, s.Y0), append(c.Y1, s.Y1)
+		c.Form = append(c.Form, s.Form)
+		c.Class = append(c.Class, s.Class)
+		c.Text = append(c.Text, s.Text)
+		c.X = append(c.X, s.X0)
+		c.DX = append(c.DX, s.X1-s.X0)
+		c.Y0 = append(c.Y0, s.Y0)
+		c.Y1 = append(c.Y1, s.Y1)
 	}
 	differences(c.X)
 	return c
@@ -211,11 +217,17 @@ func (d *runData) addSteps(t *timeline.Timeline, drawing *timeline.Drawing, from
 		if i < from {
 			return
 		}
-		c.X, c.Micros, c.Lane = append(c.X, drawing.X[i]), append(c.Micros, e.At.Microseconds()), append(c.Lane, s.Lane)
-		c.Say, c.Resource = append(c.Say, narrate.Sentence(t.History, i)), append(c.Resource, s.Resource)
-		c.Owner, c.Believers = append(c.Owner, s.Owner), append(c.Believers, s.Believers)
-		c.Version, c.Generation = append(c.Version, s.Version), append(c.Generation, s.Generation)
-		c.Envelope, c.Refusal = append(c.Envelope, s.Envelope), append(c.Refusal, s.Refusal)
+		c.X = append(c.X, drawing.X[i])
+		c.Micros = append(c.Micros, e.At.Microseconds())
+		c.Lane = append(c.Lane, s.Lane)
+		c.Say = append(c.Say, narrate.Sentence(t.History, i))
+		c.Resource = append(c.Resource, s.Resource)
+		c.Owner = append(c.Owner, s.Owner)
+		c.Believers = append(c.Believers, s.Believers)
+		c.Version = append(c.Version, s.Version)
+		c.Generation = append(c.Generation, s.Generation)
+		c.Envelope = append(c.Envelope, s.Envelope)
+		c.Refusal = append(c.Refusal, s.Refusal)
 	})
 	differences(c.X)
 	differences(c.Micros)
@@ -243,7 +255,8 @@ func (d *runData) admitGaps(t *timeline.Timeline) {
 }
 
 func (a *actorData) skew(e *history.Event) {
-	a.skewed, a.driftEnds = true, e.Until
+	a.skewed = true
+	a.driftEnds = e.Until
 	if e.Until < e.At {
 		a.driftEnds = fence.Forever // nobody knew when it would end
 	}
@@ -256,7 +269,9 @@ func (a *actorData) note(step int, e *history.Event, s timeline.Step) {
 		if n > 0 && a.Steps[n-1] == step {
 			n--
 		}
-		a.Steps, a.Glyphs, a.Words = append(a.Steps[:n], step), append(a.Glyphs[:n], s.Glyph), append(a.Words[:n], s.Status)
+		a.Steps = append(a.Steps[:n], step)
+		a.Glyphs = append(a.Glyphs[:n], s.Glyph)
+		a.Words = append(a.Words[:n], s.Status)
 	}
 	if e.Kind == history.ClockSet {
 		n := len(a.Clocks)

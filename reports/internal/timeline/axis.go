@@ -55,7 +55,9 @@ func (t *Timeline) axis(v View) *axis {
 	marks := t.Marks
 	// free is where each lane's last label ends.
 	free := map[history.Actor]int{}
-	x, next, nextTick := edge, v.From, 0
+	x := edge
+	next := v.From
+	nextTick := 0
 	for n, now := range moments {
 		left := x
 		if n > 0 {
@@ -81,7 +83,9 @@ func (t *Timeline) axis(v View) *axis {
 				if m.Label != "" && !ticked {
 					label := narrate.Time(now)
 					x = max(x, nextTick+labelWidth(label)/2)
-					a.ticks, ticked, nextTick = append(a.ticks, tick{x, label}), true, x+labelWidth(label)/2+4
+					ticked = true
+					nextTick = x + labelWidth(label)/2 + 4
+					a.ticks = append(a.ticks, tick{x, label})
 				}
 				free[m.Actor] = x + half
 				a.width = max(a.width, x+half, nextTick)

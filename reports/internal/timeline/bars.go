@@ -87,7 +87,8 @@ func (s *barScan) begin(k barKey, i int, label string) int {
 
 func (s *barScan) end(k barKey, i int) {
 	if b, ok := s.open[k]; ok && i < s.bars[b].To {
-		s.bars[b].To, s.bars[b].Until = i, s.h.Events[i].At
+		s.bars[b].To = i
+		s.bars[b].Until = s.h.Events[i].At
 	}
 	delete(s.open, k)
 }
@@ -96,7 +97,8 @@ func (s *barScan) end(k barKey, i int) {
 func (s *barScan) endAt(b int, until time.Duration) {
 	events, bar := s.h.Events, &s.bars[b]
 	if to := sort.Search(len(events), func(i int) bool { return events[i].At >= until }); to < bar.To {
-		bar.To, bar.Until = max(to, bar.From+1), max(until, events[bar.From].At)
+		bar.To = max(to, bar.From+1)
+		bar.Until = max(until, events[bar.From].At)
 	}
 }
 
@@ -111,7 +113,8 @@ func (s *barScan) grants(i int, e *history.Event) {
 		if e.Token != 0 {
 			label += " " + tokenLabel(s.h, e)
 		}
-		s.holding[e.Grant], s.deadline[e.Grant] = s.begin(k, i, label), e.Until
+		s.holding[e.Grant] = s.begin(k, i, label)
+		s.deadline[e.Grant] = e.Until
 	case history.Renewed:
 		s.deadline[e.Grant] = e.Until
 	case history.Released, history.Reclaimed:
@@ -125,7 +128,8 @@ func (s *barScan) grants(i int, e *history.Event) {
 }
 
 func (s *barScan) worker(i int, e *history.Event) {
-	waiting, work := barKey{kind: Waiting, actor: e.Actor}, barKey{kind: Work, actor: e.Actor}
+	waiting := barKey{kind: Waiting, actor: e.Actor}
+	work := barKey{kind: Work, actor: e.Actor}
 	belief := barKey{Believes, e.Actor, s.belief[e.Actor]}
 	switch e.Kind {
 	case history.Entered:

@@ -113,13 +113,26 @@ func (d *Drawing) placeBands(lanes []Lane) {
 		b := Band{Name: l.Name, Worker: l.Worker, Top: y, Height: 94}
 		switch {
 		case !l.Worker:
-			b.Height, b.Line, b.label, b.activity, below = 52, y+21, y+44, y+2, true
+			b.Height = 52
+			b.Line = y + 21
+			b.label = y + 44
+			b.activity = y + 2
+			below = true
 		case below:
-			b.Line, b.label, b.Believes, b.Holds, b.activity = y+12, y+33, y+39, y+56, y+73
+			b.Line = y + 12
+			b.label = y + 33
+			b.Believes = y + 39
+			b.Holds = y + 56
+			b.activity = y + 73
 		default:
-			b.activity, b.Believes, b.Holds, b.label, b.Line = y+6, y+23, y+40, y+69, y+82
+			b.activity = y + 6
+			b.Believes = y + 23
+			b.Holds = y + 40
+			b.label = y + 69
+			b.Line = y + 82
 		}
-		d.Bands, y = append(d.Bands, b), y+b.Height
+		d.Bands = append(d.Bands, b)
+		y += b.Height
 	}
 	d.Height = y
 }
@@ -180,7 +193,9 @@ func (d *Drawing) arrows(t *Timeline, a *axis, v View) {
 		toward := max(-1, min(1, s.Y1-s.Y0))
 		switch {
 		case e.Flags&history.Lost != 0:
-			s.Class, s.X1, s.Y1 = "lost", s.X0+7, s.Y0+toward*24
+			s.Class = "lost"
+			s.X1 = s.X0 + 7
+			s.Y1 = s.Y0 + toward*24
 		case e.Flags&history.Copy != 0:
 			s.Class = "copy"
 		case e.Flags&history.Late != 0:
@@ -189,7 +204,8 @@ func (d *Drawing) arrows(t *Timeline, a *axis, v View) {
 		if s.Class != "lost" {
 			// The head stops short of the mark that it points at.
 			length := max(s.X1-s.X0, (s.Y1-s.Y0)*toward, 16)
-			s.X1, s.Y1 = s.X1-(s.X1-s.X0)*7/length, s.Y1-(s.Y1-s.Y0)*7/length
+			s.X1 -= (s.X1 - s.X0) * 7 / length
+			s.Y1 -= (s.Y1 - s.Y0) * 7 / length
 		}
 		if s.Class == "late" || s.Class == "copy" && e.Flags&history.Reply == 0 {
 			x := (s.X0 + s.X1) / 2
@@ -202,7 +218,8 @@ func (d *Drawing) arrows(t *Timeline, a *axis, v View) {
 
 // violations rings each event that broke an invariant, and names it under the lanes.
 func (d *Drawing) violations(t *Timeline, v View) {
-	bottom, coordinator := d.Height, coordinatorOf(t.History)
+	bottom := d.Height
+	coordinator := coordinatorOf(t.History)
 	label := func(v invariants.Violation) string { return text.Terminal(string(v.Invariant)) + " breaks" }
 	half := 0
 	for _, broken := range v.Broken {

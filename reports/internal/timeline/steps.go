@@ -35,10 +35,12 @@ type standing struct {
 
 // Steps calls visit for each event before end, in order.
 func (t *Timeline) Steps(end int, visit func(event int, s Step)) {
-	h, coordinator := t.History, coordinatorOf(t.History)
+	h := t.History
+	coordinator := coordinatorOf(t.History)
 	resources := map[fence.Resource]*standing{}
 	// carried is each worker's latest envelope, and refused the answer to it.
-	carried, refused := map[history.Actor]string{}, map[history.Actor]string{}
+	carried := map[history.Actor]string{}
+	refused := map[history.Actor]string{}
 	next := 0
 	for i := range end {
 		e := &h.Events[i]
@@ -56,19 +58,24 @@ func (t *Timeline) Steps(end int, visit func(event int, s Step)) {
 			}
 		}
 		over := func(b *Bar) bool { return b.To <= i }
-		r.owners, r.believers = slices.DeleteFunc(r.owners, over), slices.DeleteFunc(r.believers, over)
+		r.owners = slices.DeleteFunc(r.owners, over)
+		r.believers = slices.DeleteFunc(r.believers, over)
 		r.learn(h, e)
 
 		s := Step{Lane: -1, Resource: text.Terminal(narrate.Resource(h, e.Resource)), Generation: r.generation}
-		s.Owner, s.Believers, s.Version = names(h, r.owners), names(h, r.believers), r.version(h, e.Resource)
+		s.Owner = names(h, r.owners)
+		s.Believers = names(h, r.believers)
+		s.Version = r.version(h, e.Resource)
 		if lane, ok := t.laneOf[scene(h, e, coordinator)]; ok && e.Kind != history.Settled {
 			s.Lane = lane
 		}
 		switch {
 		case e.Kind == history.Entered && e.State == history.Proposed:
-			carried[e.Actor], refused[e.Actor] = "", ""
+			carried[e.Actor] = ""
+			refused[e.Actor] = ""
 		case e.Kind == history.Entered && e.State == history.Committing, e.Kind.Commit():
-			carried[e.Actor], refused[e.Actor] = envelope(h, e), ""
+			carried[e.Actor] = envelope(h, e)
+			refused[e.Actor] = ""
 		case e.Kind == history.Refused:
 			carried[e.Actor] = envelope(h, e)
 			fallthrough
@@ -76,10 +83,12 @@ func (t *Timeline) Steps(end int, visit func(event int, s Step)) {
 			refused[e.Actor] = text.Terminal(narrate.Reasons(h, e.Target, e.Refusal))
 		}
 		if e.Kind != history.Settled {
-			s.Envelope, s.Refusal = carried[e.Actor], refused[e.Actor]
+			s.Envelope = carried[e.Actor]
+			s.Refusal = refused[e.Actor]
 		}
 		if e.Kind == history.Read {
-			s.Envelope, s.Refusal = envelope(h, e), ""
+			s.Envelope = envelope(h, e)
+			s.Refusal = ""
 		}
 		s.Glyph, s.Status = workerStatus(e)
 		visit(i, s)

@@ -35,7 +35,8 @@ func (d *Drawing) Legend() []Key {
 			continue
 		}
 		sample := map[Form]Shape{Box: {X0: 1, Y0: 3, X1: 25, Y1: 15}, Arrow: {X0: 1, Y0: 9, X1: 21, Y1: 9}, Symbol: {X0: 17, Y0: 9}}[k.form]
-		sample.Form, sample.Class = k.form, k.class
+		sample.Form = k.form
+		sample.Class = k.class
 		list = append(list, Key{sample.svg(), k.text})
 	}
 	return list
@@ -95,10 +96,12 @@ func (d *Drawing) SVG(title, why string, story []Row) string {
 
 func (d *Drawing) stretched(width int) *Drawing {
 	wide := *d
-	wide.Width, wide.Shapes = width, slices.Clone(d.Shapes)
+	wide.Width = width
+	wide.Shapes = slices.Clone(d.Shapes)
 	for i := range wide.Shapes {
 		s := &wide.Shapes[i]
-		s.X0, s.X1 = s.X0*width/d.Width, s.X1*width/d.Width
+		s.X0 = s.X0 * width / d.Width
+		s.X1 = s.X1 * width / d.Width
 	}
 	return &wide
 }

@@ -25,12 +25,14 @@ var glyphInks = map[Glyph]term.Ink{
 // Text draws the lanes as columns, with time running down the page.
 func (t *Timeline) Text(p *term.Page, rows []Moment, broken []invariants.Violation) {
 	cells := make([]cell, len(rows))
-	widths, timeWidth := make([]int, len(t.Lanes)), 0
+	widths := make([]int, len(t.Lanes))
+	timeWidth := 0
 	for i, l := range t.Lanes {
 		widths[i] = min(term.Width(l.Name), 16)
 	}
 	for i, row := range rows {
-		cells[i], timeWidth = t.cell(row.Event), max(timeWidth, len(row.Time))
+		cells[i] = t.cell(row.Event)
+		timeWidth = max(timeWidth, len(row.Time))
 		if c := cells[i]; c.lane >= 0 {
 			widths[c.lane] = max(widths[c.lane], term.Width(c.Text)+t.indent(c.lane))
 		}
@@ -44,9 +46,11 @@ func (t *Timeline) Text(p *term.Page, rows []Moment, broken []invariants.Violati
 	p.Line(head...)
 	live := t.sweep()
 	for i, row := range rows {
-		c, lead := cells[i], term.Plain.Of("    ")
+		c := cells[i]
+		lead := term.Plain.Of("    ")
 		if slices.ContainsFunc(broken, func(v invariants.Violation) bool { return v.Event == row.Event }) {
-			c.Ink, lead = term.Red, term.Red.Of("  ✗ ")
+			lead = term.Red.Of("  ✗ ")
+			c.Ink = term.Red
 		}
 		line := []term.Span{lead, term.Dim.Of(term.PadLeft(row.Time, timeWidth))}
 		bars := live(row.Event)
@@ -54,7 +58,8 @@ func (t *Timeline) Text(p *term.Page, rows []Moment, broken []invariants.Violati
 			line = append(line, term.Plain.Of("  "))
 			says := term.Dim.Of("│")
 			if l.Worker {
-				line, says = append(line, barCells(bars, l.Actor)...), term.Span{}
+				line = append(line, barCells(bars, l.Actor)...)
+				says = term.Span{}
 			}
 			if c.lane == n {
 				says = c.Span
@@ -112,14 +117,16 @@ func (t *Timeline) cell(event int) cell {
 	case e.Kind == history.WorkBegan:
 		glyph, label = Dot, "slow call"
 	case e.Kind == history.Entered && label == "":
-		glyph, label = Dot, e.State.String()
+		glyph = Dot
+		label = e.State.String()
 	case e.Kind == history.Sent:
 		if to, ok := t.laneOf[e.Actor+e.Peer-t.Lanes[lane].Actor]; ok {
 			return cell{lane, messageCell(e, to > lane)}
 		}
 	}
 	if label == "" {
-		glyph, label = Dot, e.Kind.String()
+		glyph = Dot
+		label = e.Kind.String()
 	}
 	return cell{lane, glyphInks[glyph].Of(glyph.Rune() + " " + label)}
 }

@@ -80,7 +80,8 @@ func (t *Timeline) cast(focus int) []history.Actor {
 	seen := make([]bool, len(h.Setup.Actors))
 	add := func(a history.Actor) {
 		if a >= 0 && int(a) < len(seen) && !seen[a] {
-			seen[a], cast = true, append(cast, a)
+			seen[a] = true
+			cast = append(cast, a)
 		}
 	}
 	coordinator := coordinatorOf(h)

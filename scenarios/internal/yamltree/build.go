@@ -31,13 +31,19 @@ func (b *builder) node(from ast.Node, depth int) (*Node, error) {
 	switch from := from.(type) {
 	case *ast.NullNode:
 	case *ast.StringNode:
-		n.Kind, n.Text, n.Quoted = Scalar, from.Value, from.Token.Type == token.SingleQuoteType || from.Token.Type == token.DoubleQuoteType
+		n.Kind = Scalar
+		n.Text = from.Value
+		n.Quoted = from.Token.Type == token.SingleQuoteType || from.Token.Type == token.DoubleQuoteType
 	case *ast.LiteralNode:
-		n.Kind, n.Text, n.Quoted = Scalar, from.Value.Value, true
+		n.Kind = Scalar
+		n.Text = from.Value.Value
+		n.Quoted = true
 	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
-		n.Kind, n.Text = Scalar, from.GetToken().Value
+		n.Text = from.GetToken().Value
+		n.Kind = Scalar
 	case *ast.SequenceNode:
-		n.Kind, n.Inline = List, from.IsFlowStyle
+		n.Kind = List
+		n.Inline = from.IsFlowStyle
 		for _, value := range from.Values {
 			item, err := b.node(value, depth+1)
 			if err != nil {
@@ -65,7 +71,9 @@ func (b *builder) node(from ast.Node, depth int) (*Node, error) {
 		}
 		value, err := b.node(from.Value, depth+1)
 		if err == nil {
-			n.Kind, n.Text, n.Quoted = value.Kind, value.Text, true
+			n.Kind = value.Kind
+			n.Text = value.Text
+			n.Quoted = true
 		}
 		return n, err
 	default:
@@ -82,7 +90,8 @@ func (b *builder) alias(name string, at Pos) (*Node, error) {
 	// A long text costs its length each time that it is used.
 	size := a.size + len(a.node.Text)/64
 	b.values += size
-	if b.aliased += size; b.aliased > maxAliased {
+	b.aliased += size
+	if b.aliased > maxAliased {
 		return nil, Errorf(at, "the aliases of this file stand for more than %s values; use fewer", text.Number(maxAliased))
 	}
 	return a.node, nil

@@ -51,7 +51,8 @@ func checkShape(tokens token.Tokens) error {
 	for _, t := range tokens {
 		at := position(t)
 		if t.Type == token.MappingValueType && t.Prev != nil {
-			if at = position(t.Prev); len(t.Prev.Value) > maxKey {
+			at = position(t.Prev)
+			if len(t.Prev.Value) > maxKey {
 				return Errorf(at, "unknown key %q; put quotes around text that holds a colon", text.Shorten(t.Prev.Value, 40))
 			}
 		}
@@ -72,13 +73,15 @@ func (s *shape) see(t *token.Token, column int) {
 	last := len(s.open) - 1
 	switch t.Type {
 	case token.SequenceStartType, token.MappingStartType:
-		s.open, s.brackets = append(s.open, level{braces: t.Type == token.MappingStartType}), s.brackets+1
+		s.open = append(s.open, level{braces: t.Type == token.MappingStartType})
+		s.brackets++
 	case token.SequenceEndType, token.MappingEndType:
 		if s.brackets > 0 {
 			if l := s.open[last]; l.braces && t.PreviousType() != token.MappingStartType {
 				s.empty += max(l.commas+1-l.keys, 0)
 			}
-			s.open, s.brackets = s.open[:last], s.brackets-1
+			s.open = s.open[:last]
+			s.brackets--
 		}
 	case token.CollectEntryType:
 		if s.brackets > 0 {

@@ -78,7 +78,8 @@ func normalize(data []byte) (string, error) {
 func parse(source string) (body ast.Node, err error) {
 	defer func() {
 		if recover() != nil { // the parser is not ours, and the input is anyone's
-			body, err = nil, Errorf(Pos{}, "this is not valid YAML or JSON")
+			body = nil
+			err = Errorf(Pos{}, "this is not valid YAML or JSON")
 		}
 	}()
 	if err := checkMarks(source); err != nil {
@@ -116,7 +117,8 @@ var unspaced = regexp.MustCompile(`^[\w-]+[:=]\S|^[\w-]+ *=`)
 
 // explain puts the usual causes of a syntax error in place of the parser's words.
 func explain(message, line string) string {
-	switch line = strings.TrimSpace(line); {
+	line = strings.TrimSpace(line)
+	switch {
 	case strings.Contains(line, ":\u00a0"), strings.HasPrefix(line, "-\u00a0"):
 		return "this line has a no-break space; type a plain one in its place"
 	case strings.HasPrefix(line, "//"):
@@ -133,7 +135,8 @@ func explain(message, line string) string {
 
 func lineOf(source string, number int) string {
 	for line := range strings.Lines(source) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return line
 		}
 	}

@@ -18,7 +18,8 @@ func Write(n *Node) []byte {
 func block(b *strings.Builder, n *Node, lead, indent string) {
 	for _, p := range n.Pairs {
 		b.WriteString(lead + p.Key + ":")
-		if lead = indent; p.Value.fitsLine() {
+		lead = indent
+		if p.Value.fitsLine() {
 			b.WriteString(" " + p.Value.String() + "\n")
 			continue
 		}

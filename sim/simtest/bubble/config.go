@@ -74,9 +74,11 @@ const longest = 365 * 24 * time.Hour
 const defaultRuns = 300
 
 func (c Config) withDefaults() Config {
-	c.Duration, c.Timeout = cmp.Or(c.Duration, 4*c.TTL), cmp.Or(c.Timeout, 2*c.TTL)
+	c.Duration = cmp.Or(c.Duration, 4*c.TTL)
+	c.Timeout = cmp.Or(c.Timeout, 2*c.TTL)
 	c.Latency = cmp.Or(c.Latency, new(dist.Uniform(time.Millisecond, 20*time.Millisecond)))
-	c.Seed, c.Search = cmp.Or(c.Seed, sim.DefaultSeed), cmp.Or(c.Search, sim.Mixed)
+	c.Seed = cmp.Or(c.Seed, sim.DefaultSeed)
+	c.Search = cmp.Or(c.Search, sim.Mixed)
 	c.Patience = cmp.Or(c.Patience, 10*time.Second)
 	if c.Faults == nil {
 		c.Faults = Faults(possibleFaults...)

@@ -73,7 +73,8 @@ func (w *World) violateAfterwards(name invariants.Name, process, why string) {
 		at = w.events[n-1].At
 	}
 	known := len(w.events)
-	if w.violate(name, history.Actor(actor), why); len(w.events) > known {
+	w.violate(name, history.Actor(actor), why)
+	if len(w.events) > known {
 		w.events[known].At = at
 	}
 }

@@ -34,7 +34,9 @@ func (w *World) schedule(c search.Choices) {
 	ctx := pprof.WithLabels(context.Background(), pprof.Labels(gotest.ReplayVar, c.Seed))
 	pprof.SetGoroutineLabels(ctx)
 	w.mu.Lock()
-	w.epoch, w.poke, w.bubble = time.Now(), make(chan struct{}, 1), ownBubble()
+	w.epoch = time.Now()
+	w.poke = make(chan struct{}, 1)
+	w.bubble = ownBubble()
 	w.mu.Unlock()
 	if !w.guard(0, func() { w.plan.setup(w) }) || !w.start(ctx, c) {
 		return
@@ -145,18 +147,22 @@ func (w *World) step() (idle time.Duration, over bool) {
 		return 0, false
 	}
 	w.sendFresh()
-	if w.cutOff = w.calls > maxCalls; w.cutOff {
+	w.cutOff = w.calls > maxCalls
+	if w.cutOff {
 		return 0, true
 	}
-	now, end := w.now(), w.kernel.BusyUntil()+w.plan.grace()
+	now := w.now()
+	end := w.kernel.BusyUntil() + w.plan.grace()
 	// A wait is cut into leases, so that the watchdog sees time pass.
 	next := min(end, now+w.plan.TTL)
 	for _, c := range w.inFlight {
-		due, err := c.deadline, c.ctx.Err()
+		due := c.deadline
+		err := c.ctx.Err()
 		if err != nil {
 			due = now
 		}
-		if due = max(due, c.from.frozenUntil); due <= now {
+		due = max(due, c.from.frozenUntil)
+		if due <= now {
 			w.giveUp(c, err)
 			return 0, false
 		}
@@ -181,9 +187,11 @@ func (w *World) refuseDead() bool {
 	c, p := w.fresh[i], w.fresh[i].from
 	w.fresh = slices.Delete(w.fresh, i, i+1)
 	if now := w.now(); p.refusedAt != now {
-		p.refused, p.refusedAt = 0, now
+		p.refused = 0
+		p.refusedAt = now
 	}
-	if p.refused++; p.refused <= maxRefusals {
+	p.refused++
+	if p.refused <= maxRefusals {
 		c.answer <- answer{err: c.ctx.Err()}
 		return true
 	}

@@ -21,7 +21,8 @@ func (w *World) send(c *call) {
 		w.misuse("the call at %s needs an operation, for stories to tell it by", c.site())
 		return
 	}
-	p, r := c.from, route{c.operation, c.to.name}
+	p := c.from
+	r := route{c.operation, c.to.name}
 	c.nth = p.visits[r]
 	p.visits[r]++
 	c.deadline = w.now() + w.plan.Timeout
@@ -91,7 +92,8 @@ func (w *World) noteArrival(c *call) {
 }
 
 func (w *World) serve(c *call) answer {
-	a, began := answer{err: ErrUnavailable}, w.now()
+	a := answer{err: ErrUnavailable}
+	began := w.now()
 	if began <= w.kernel.Nodes[c.to.actor].DownUntil {
 		return a
 	}
@@ -128,7 +130,9 @@ func (w *World) reply(c *call, a answer) {
 
 // transit decides how long a message travels, and which faults strike it.
 func (w *World) transit(c *call, reply bool) faults.Transit {
-	sent, asked, nth := w.eventOf(history.Sent, c), w.plan.onRequest, 2*c.nth
+	sent := w.eventOf(history.Sent, c)
+	asked := w.plan.onRequest
+	nth := 2 * c.nth
 	if reply {
 		sent.Flags = history.Reply
 		asked = w.plan.onReply

@@ -46,7 +46,8 @@ func (w *World) text(s string) int32 {
 	n, ok := w.texts[s]
 	if !ok {
 		n = int32(len(w.setup.Texts))
-		w.texts[s], w.setup.Texts = n, append(w.setup.Texts, s)
+		w.texts[s] = n
+		w.setup.Texts = append(w.setup.Texts, s)
 	}
 	return n
 }
@@ -95,7 +96,8 @@ type outcome struct {
 func (w *World) judge() *outcome {
 	h := &history.History{Setup: w.setup, Events: slices.Clone(w.events)}
 	if len(h.Setup.Resources) == 0 {
-		h.Setup.Resources, h.Setup.Keys = []history.ResourceInfo{{}}, []string{""} // every event names one
+		h.Setup.Resources = []history.ResourceInfo{{}}
+		h.Setup.Keys = []string{""} // every event names one
 	}
 	if len(h.Setup.Actors) == 0 {
 		h.Setup.Actors = []history.ActorInfo{{Name: "setup"}} // it panicked before it added any

@@ -53,7 +53,8 @@ func (w *World) Resource(name string, checks fence.Checks) *Resource {
 		seen: map[*Process]fence.Record{}, seenBy: map[string]fence.Record{}, users: map[*Process]bool{},
 	}
 	w.resources = append(w.resources, r)
-	w.setup.Resources, w.setup.Keys = append(w.setup.Resources, history.ResourceInfo{Name: name}), append(w.setup.Keys, name)
+	w.setup.Resources = append(w.setup.Resources, history.ResourceInfo{Name: name})
+	w.setup.Keys = append(w.setup.Keys, name)
 	return r
 }
 
@@ -95,8 +96,10 @@ func (p *Process) Guarded(r *Resource) (done func()) {
 	w := p.w
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if p.working++; p.working == 1 {
-		p.workingOn, r.users[p] = r, true
+	p.working++
+	if p.working == 1 {
+		p.workingOn = r
+		r.users[p] = true
 		w.emit(r.event(history.WorkBegan, p, 0, 0))
 	} else if p.workingOn != r {
 		w.misuse("%s works on %q and %q at once; a process can work on one resource at a time", p.name, p.workingOn.name, r.name)
@@ -104,7 +107,8 @@ func (p *Process) Guarded(r *Resource) (done func()) {
 	return sync.OnceFunc(func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if p.working--; p.working == 0 {
+		p.working--
+		if p.working == 0 {
 			w.emit(r.event(history.WorkEnded, p, 0, 0))
 		}
 	})
@@ -127,10 +131,13 @@ func (r *Resource) Write(ctx context.Context, p *Process, token fence.Token, val
 	e, basis := r.prepare(history.Wrote, p, token)
 	envelope := fence.Envelope{Token: token}
 	if r.checks.Version {
-		envelope.Expected, envelope.HasExpected = basis.Version, true
-		e.Expected, e.Flags = basis.Version, history.HasExpected
+		envelope.Expected = basis.Version
+		envelope.HasExpected = true
+		e.Expected = basis.Version
+		e.Flags = history.HasExpected
 	}
-	e.Site, e.Basis = history.CommitRequest, basis.Value.Stamp
+	e.Site = history.CommitRequest
+	e.Basis = basis.Value.Stamp
 	_, err := r.call(ctx, p, "write", e, func() (fence.Record, fence.Refusal) {
 		r.stamps++
 		r.users[p] = true
@@ -166,7 +173,10 @@ func (r *Resource) call(ctx context.Context, p *Process, operation string, e his
 		defer w.mu.Unlock()
 		e := e
 		record, refusal := apply()
-		e.Version, e.Value, e.Stamp, e.Refusal = record.Version, record.Value.Data, record.Value.Stamp, refusal
+		e.Version = record.Version
+		e.Stamp = record.Value.Stamp
+		e.Value = record.Value.Data
+		e.Refusal = refusal
 		if refusal != 0 {
 			e.Kind = history.Refused
 			w.emit(e)

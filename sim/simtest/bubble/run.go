@@ -83,7 +83,8 @@ func (p *plan) play(t *testing.T, c search.Choices) (*outcome, error) {
 		w.explainLeftovers(left)
 	}
 	o := w.judge()
-	o.littered, o.stalled = panicked != nil, stalled
+	o.littered = panicked != nil
+	o.stalled = stalled
 	return o, nil
 }
 

@@ -51,7 +51,8 @@ func (s *striking) Drift(_ bool, rate int64, spell time.Duration) {
 
 // skew changes the clock of the call's service, which matters only if something then reads it.
 func (s *striking) skew(spell time.Duration, change func(*scheduler.Clock)) {
-	service, now := s.c.to, s.w.now()
+	service := s.c.to
+	now := s.w.now()
 	s.lasts(spell)
 	service.unreadSkews = append(service.unreadSkews, s.w.harmlessSoFar())
 	clock := &s.w.kernel.Nodes[service.actor].Clock

@@ -125,7 +125,8 @@ func (s *subject) Run(c search.Choices, detail search.Detail) search.Run {
 		return search.Run{Abandoned: true}
 	case o == nil:
 		var err error
-		if o, err = s.play(s.t, c); err != nil {
+		o, err = s.play(s.t, c)
+		if err != nil {
 			return search.Run{Err: err}
 		}
 	}
@@ -212,7 +213,8 @@ func (s *subject) swapRoles(d *search.Draft) {
 			if a.Role != history.Worker || b.Role != history.Worker {
 				continue
 			}
-			swapped, other := slices.Clone(d.Steps()), map[string]string{a.Name: b.Name, b.Name: a.Name}
+			swapped := slices.Clone(d.Steps())
+			other := map[string]string{a.Name: b.Name, b.Name: a.Name}
 			for j := range swapped {
 				swapped[j].Worker = cmp.Or(other[swapped[j].Worker], swapped[j].Worker)
 			}

@@ -28,7 +28,8 @@ func Scenarios(design spec.Scenario) *rapid.Generator[spec.Scenario] {
 		s := design.Clone()
 		vary := func(edit func(*spec.Scenario)) {
 			edited := s
-			if edit(&edited); edited.Validate() == nil {
+			edit(&edited)
+			if edited.Validate() == nil {
 				s = edited
 			}
 		}
@@ -51,7 +52,9 @@ func Scenarios(design spec.Scenario) *rapid.Generator[spec.Scenario] {
 func Check(t *rapid.T, s spec.Scenario, parts sim.Parts) *history.History {
 	t.Helper()
 	o := sim.Options{Parts: parts}
-	s.Script, s.Failure, s.Expect = scripts(s, o).Draw(t, "script"), nil, spec.Expect{}
+	s.Script = scripts(s, o).Draw(t, "script")
+	s.Failure = nil
+	s.Expect = spec.Expect{}
 	run, err := sim.Replay(s, o)
 	if err != nil {
 		t.Fatal(err)

@@ -59,7 +59,8 @@ func (s *survey) Choose(at scheduler.Label, q *scheduler.Question) scheduler.Ans
 		list = &s.waits
 	}
 	if !s.seen[at] {
-		s.seen[at], *list = true, append(*list, at)
+		s.seen[at] = true
+		*list = append(*list, at)
 	}
 	s.asked++
 	if n := scheduler.Mix(s.run, s.asked); s.run > 0 && n%32 == 0 {

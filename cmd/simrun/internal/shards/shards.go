@@ -30,7 +30,8 @@ func Merge(paths []string, stdin io.Reader, allowCommands bool) ([]jsonreport.Se
 	var errs []error
 	for _, parts := range byScenario(documents) {
 		whole, err := join(parts, allowCommands)
-		if errs = append(errs, err); err == nil {
+		errs = append(errs, err)
+		if err == nil {
 			all = append(all, whole)
 		}
 	}
@@ -82,7 +83,8 @@ func byScenario(documents [][]jsonreport.Searched) (groups [][]jsonreport.Search
 			id := identity{s.Result.Scenario.Name, seen[s.Result.Scenario.Name]}
 			seen[id.name]++
 			if _, ok := group[id]; !ok {
-				group[id], groups = len(groups), append(groups, nil)
+				group[id] = len(groups)
+				groups = append(groups, nil)
 			}
 			groups[group[id]] = append(groups[group[id]], s)
 		}
@@ -96,7 +98,8 @@ func join(parts []jsonreport.Searched, allowCommands bool) (whole jsonreport.Sea
 	for _, part := range parts {
 		results = append(results, part.Result)
 	}
-	if whole.Result, err = sim.Merge(results); err != nil {
+	whole.Result, err = sim.Merge(results)
+	if err != nil {
 		return whole, err
 	}
 	for i := range whole.Result.Broken {

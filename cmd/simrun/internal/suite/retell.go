@@ -12,7 +12,8 @@ func (e Entry) On(design Entry) (Entry, error) {
 	if e.Scenario.Script == nil {
 		return e, e.Locate(errors.New("this has no script to play against another design; give a saved failure, or leave out --scenario"))
 	}
-	e.Scenario, e.Design = sim.Retell(e.Scenario, design.Scenario), design.Source
+	e.Scenario = sim.Retell(e.Scenario, design.Scenario)
+	e.Design = design.Source
 	if err := e.Scenario.Validate(); err != nil {
 		return e, e.Locate(err)
 	}
@@ -43,7 +44,8 @@ func Pair(entries []Entry, given *Entry) ([]Entry, error) {
 			err = e.Locate(fmt.Errorf("this failure belongs to the scenario %q, and both %s and %s have that name; rename one, or choose with --scenario",
 				e.Scenario.Name, named[0].Source, named[1].Source))
 		}
-		if errs = append(errs, err); err == nil {
+		errs = append(errs, err)
+		if err == nil {
 			paired = append(paired, e)
 		}
 	}

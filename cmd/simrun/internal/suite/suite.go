@@ -203,7 +203,8 @@ func (c *collector) folder(dir string) {
 		c.add("", Entry{}, err)
 	}
 	for _, item := range inside {
-		name, path := strings.ToLower(item.Name()), filepath.Join(dir, item.Name())
+		name := strings.ToLower(item.Name())
+		path := filepath.Join(dir, item.Name())
 		info, err := os.Stat(path) // follows a link, as a mounted ConfigMap needs
 		switch {
 		case strings.HasPrefix(name, "."), strings.HasSuffix(name, ".schema.json"):

@@ -45,9 +45,11 @@ type Env struct {
 // ReadEnv reads the environment. "go test" sees the reads, so it caches no
 // result across a change to them.
 func ReadEnv() (env Env, err error) {
-	env.Seed, env.Replay = os.Getenv(SeedVar), os.Getenv(ReplayVar)
+	env.Seed = os.Getenv(SeedVar)
+	env.Replay = os.Getenv(ReplayVar)
 	if runs := os.Getenv(RunsVar); runs != "" {
-		if env.Runs, err = strconv.ParseInt(runs, 10, 64); err != nil || env.Runs < 1 {
+		env.Runs, err = strconv.ParseInt(runs, 10, 64)
+		if err != nil || env.Runs < 1 {
 			return env, fmt.Errorf("%s is %q; give a whole number of runs, 1 or more", RunsVar, runs)
 		}
 	}
@@ -69,7 +71,8 @@ func ReadEnv() (env Env, err error) {
 	case "off":
 		env.Patience = -1
 	default:
-		if env.Patience, err = time.ParseDuration(patience); err != nil || env.Patience <= 0 {
+		env.Patience, err = time.ParseDuration(patience)
+		if err != nil || env.Patience <= 0 {
 			return env, fmt.Errorf(`%s is %q; give a length of time such as 2m, or "off"`, PatienceVar, patience)
 		}
 	}

@@ -32,7 +32,7 @@ func (s *Server) clock() *scheduler.Clock {
 }
 
 // Note adds a sentence to the story.
-func (s *Server) Note(format string, args ...any) { s.w.remark(s.id, format, args...) }
+func (s *Server) Note(format string, args ...any) { s.w.addNote(s.id, format, args...) }
 
 // After runs code at the service once its clock has advanced by d.
 func (s *Server) After(d time.Duration, code func()) {
@@ -40,11 +40,13 @@ func (s *Server) After(d time.Duration, code func()) {
 	if d >= endOfTime {
 		return
 	}
-	w.ownAt(s.clock().After(w.Now(), max(d, 0)), true, w.queueOwn(nil, func() { s.run(code) }))
+	w.scheduleUserEvent(s.clock().After(w.Now(), max(d, 0)), true, w.newUserEvent(nil, func() { s.run(code) }))
 }
 
 // Post sends a message to a box. put runs for each copy that arrives.
-func (s *Server) Post(b *Box, name string, put func()) { s.w.deliver(s.id, true, false, b, name, put) }
+func (s *Server) Post(b *Mailbox, name string, put func()) {
+	s.w.deliver(s.id, true, false, b, name, put)
+}
 
 // On is the server at work on another resource.
 func (s *Server) On(name string) *Server {
@@ -53,7 +55,8 @@ func (s *Server) On(name string) *Server {
 		panic(fmt.Sprintf("On: the scenario has no resource or alias %q", name))
 	}
 	on := *s
-	on.envelope.Key, on.envelope.Resource = fence.Key(key), s.w.plan.resourceOf(fence.Key(key))
+	on.envelope.Resource = s.w.plan.resourceOf(fence.Key(key))
+	on.envelope.Key = fence.Key(key)
 	s.w.use(on.envelope.Resource)
 	return &on
 }
@@ -97,12 +100,15 @@ func (s *Server) End(how history.Kind, g fence.Grant) { s.change(how, g, 0) }
 
 // change records nothing about a grant that has ended.
 func (s *Server) change(kind history.Kind, g fence.Grant, until time.Duration) {
-	if s.check(g); g.ID == 0 || s.w.monitor.Grants[g.ID].Status != history.Granted {
+	s.check(g)
+	if g.ID == 0 || s.w.monitor.Grants[g.ID].Status != history.Granted {
 		return
 	}
-	known, e := s.w.monitor.Grants[g.ID], s.event(kind)
+	known := s.w.monitor.Grants[g.ID]
+	e := s.event(kind)
 	if e.Actor != known.Actor {
-		e.Actor, e.Intent = known.Actor, 0
+		e.Actor = known.Actor
+		e.Intent = 0
 	}
 	e.Resource = known.Resource
 	s.w.recordGrant(e, &g, until)
@@ -117,13 +123,15 @@ func (s *Server) check(g fence.Grant) {
 // request is a read or a write of the first target's record, under a grant or none.
 func (s *Server) request(site history.Site, under fence.Grant) (messageID, *message) {
 	w := s.w
-	if s.check(under); w.plan.parts.Target != nil {
+	s.check(under)
+	if w.plan.parts.Target != nil {
 		panic("Read and Write use the built-in target's record; with Parts.Target, use the Task's Read and Commit")
 	}
 	id := w.allocate()
 	m := &w.messages[id]
 	*m = message{envelope: s.envelope, worker: s.from, site: site}
-	m.grant, m.envelope.Token = under, under.Token
+	m.grant = under
+	m.envelope.Token = under.Token
 	return id, m
 }
 
@@ -142,14 +150,16 @@ func (s *Server) Write(under fence.Grant, basis fence.Record, value int64) Reply
 	id, m := s.request(history.CommitRequest, under)
 	defer w.discard(id)
 	if m.envelope.Intent == 0 { // each write outside a task is a task of its own
-		m.envelope.Intent = fence.Intent(len(w.ledger)) + fence.Intent(w.own.intents)
-		w.own.intents++
+		m.envelope.Intent = fence.Intent(len(w.ledger)) + fence.Intent(w.user.intents)
+		w.user.intents++
 	} else {
 		w.ledger[m.envelope.Intent].applied |= 1
 		w.ledger[m.envelope.Intent].stamps[0] = w.stamps + 1
 	}
 	w.stamps++
-	m.envelope.Expected, m.envelope.HasExpected, m.basis = basis.Version, true, basis.Value.Stamp
+	m.envelope.Expected = basis.Version
+	m.envelope.HasExpected = true
+	m.basis = basis.Value.Stamp
 	m.record = w.builtin(0).Apply(m.envelope, fence.Value{Data: value, Stamp: w.stamps})
 	w.commitEvent(history.Wrote, m)
 	w.emit()

@@ -13,71 +13,77 @@ import (
 )
 
 // Sleep waits until the process's own clock has advanced by d. For ever is a wait that nothing ends.
-func (t *Pilot) Sleep(d time.Duration) {
-	t.running()
+func (t *Coroutine) Sleep(d time.Duration) {
+	t.mustBeRunning()
 	t.wakeAfter(d)
 	t.wait()
 }
 
-// wakeAfter sets no alarm for a time that no run reaches.
-func (t *Pilot) wakeAfter(d time.Duration) {
+// wakeAfter sets no timer for a time that no run reaches.
+func (t *Coroutine) wakeAfter(d time.Duration) {
 	if d < endOfTime {
 		t.wakeAt(t.w.clockOf(t.p).After(t.w.Now(), max(d, 0)))
 	}
 }
 
 // SleepBetween lets the source choose how long to sleep.
-func (t *Pilot) SleepBetween(shortest, longest time.Duration) {
-	if t.running(); shortest < 0 || longest < shortest {
+func (t *Coroutine) SleepBetween(shortest, longest time.Duration) {
+	t.mustBeRunning()
+	if shortest < 0 || longest < shortest {
 		panic("SleepBetween: give the shortest time first, and none below zero")
 	}
-	turns, q := t.w.turnsOf(t.p.id, t.p.task), story.HowLong(dist.Uniform(shortest, longest))
+	turns := t.w.choiceCountsOf(t.p.id, t.p.task)
+	q := story.HowLong(dist.Uniform(shortest, longest))
 	at := t.p.label(story.Wait, history.UserRequest, turns.waits)
 	turns.waits++
 	if d := t.w.Source.Choose(at, &q).Wait; d != scheduler.Parked {
 		t.Sleep(d)
 		return
 	}
-	t.w.After(scheduler.Parked, &at, t.alarm())
+	t.w.After(scheduler.Parked, &at, t.wakeEvent())
 	t.wait()
 }
 
 // Choose picks one of the options. A story picks the first unless it says otherwise.
-func (t *Pilot) Choose(options []string) int {
-	if t.running(); len(options) == 0 {
+func (t *Coroutine) Choose(options []string) int {
+	t.mustBeRunning()
+	if len(options) == 0 {
 		panic("Choose: there is nothing to choose from")
 	}
-	turns := t.w.turnsOf(t.p.id, t.p.task)
+	turns := t.w.choiceCountsOf(t.p.id, t.p.task)
 	at := t.p.label(story.Choose, history.UserRequest, turns.choice)
 	turns.choice++
 	return int(t.w.Source.Choose(at, &scheduler.Question{Form: scheduler.Which, Variants: options}).Variant)
 }
 
 // Now is the time on the process's own clock.
-func (t *Pilot) Now() time.Duration { return t.w.ownTime(t.p) }
+func (t *Coroutine) Now() time.Duration { return t.w.ownTime(t.p) }
 
 // Name is the worker's or the actor's.
-func (t *Pilot) Name() string { return t.w.plan.Setup.Actors[t.p.id].Name }
+func (t *Coroutine) Name() string { return t.w.plan.Setup.Actors[t.p.id].Name }
 
 // Note adds a sentence to the story.
-func (t *Pilot) Note(format string, args ...any) {
-	t.running()
-	t.w.remark(t.p.id, format, args...)
+func (t *Coroutine) Note(format string, args ...any) {
+	t.mustBeRunning()
+	t.w.addNote(t.p.id, format, args...)
 }
 
 // Guarded brackets work that only one process at a time should do.
-func (t *Pilot) Guarded(work func()) {
-	if t.running(); t.guarding {
+func (t *Coroutine) Guarded(work func()) {
+	t.mustBeRunning()
+	if t.guarding {
 		work()
 		return
 	}
-	t.expose("guarded work", "")
+	t.passBeforeCall("guarded work", "")
 	t.w.note(history.WorkBegan, t.p)
 	t.judgeGuarded()
-	t.guarding, t.w.own.guarding = true, append(t.w.own.guarding, t)
+	t.guarding = true
+	t.w.user.guarding = append(t.w.user.guarding, t)
 	defer func() {
-		t.w.own.guarding = slices.DeleteFunc(t.w.own.guarding, func(other *Pilot) bool { return other == t })
-		if t.guarding = false; !t.w.own.over {
+		t.w.user.guarding = slices.DeleteFunc(t.w.user.guarding, func(other *Coroutine) bool { return other == t })
+		t.guarding = false
+		if !t.w.user.over {
 			t.w.note(history.WorkEnded, t.p)
 		}
 	}()
@@ -86,17 +92,17 @@ func (t *Pilot) Guarded(work func()) {
 
 // judgeGuarded checks exclusive-work where the scenario is silent about it. The
 // checker cannot, as it would take the slow calls of Work for guarded work too.
-func (t *Pilot) judgeGuarded() {
+func (t *Coroutine) judgeGuarded() {
 	w := t.w
 	if slices.Contains(w.plan.Scenario.Invariants.Except, invariants.ExclusiveWork) {
-		w.exercised()
+		w.countUserCall()
 		return
 	}
-	w.guardedWork()
+	w.countGuardedWork()
 	if w.plan.exclusive || w.violated(invariants.ExclusiveWork) {
 		return
 	}
-	for _, other := range w.own.guarding {
+	for _, other := range w.user.guarding {
 		if other.p != t.p && other.p.resource == t.p.resource {
 			w.violate(invariants.ExclusiveWork, fmt.Sprintf("%s began guarded work on %s while %s was still inside its own.",
 				t.Name(), w.plan.Setup.Resources[t.p.resource].Name, other.Name()))
@@ -105,16 +111,16 @@ func (t *Pilot) judgeGuarded() {
 	}
 }
 
-// guardedWork counts a piece of work that exclusive-work judges.
-func (w *World) guardedWork() {
+// countGuardedWork counts a piece of work that exclusive-work judges.
+func (w *World) countGuardedWork() {
 	if w.collector != nil {
 		w.collector.Guarded()
 	}
 }
 
-// exercised counts something that the user's own invariants, if there are any, could have judged.
-func (w *World) exercised() {
-	if w.collector != nil && len(w.plan.ownInvariants) > 0 {
+// countUserCall counts something that the user's own invariants, if there are any, could have judged.
+func (w *World) countUserCall() {
+	if w.collector != nil && len(w.plan.userInvariants) > 0 {
 		w.collector.OwnCall()
 	}
 }

@@ -9,12 +9,13 @@ import (
 
 // OnFailover lets the failover fault strike the service alone, and gives the code that then runs at it.
 func (s *Service) OnFailover(code func(*Server)) {
-	s.cast.declare(declared{kind: aFailover, name: s.name})
-	s.onFailover, s.cast.failing = code, append(s.cast.failing, s)
+	s.declarations.declare(declared{kind: aFailover, name: s.name})
+	s.declarations.failing = append(s.declarations.failing, s)
+	s.onFailover = code
 }
 
 // failoverVariants names what a failover can strike, if there are such services.
-// They come first, in the order of [Cast.failing], and the coordinator has no name.
+// They come first, in the order of [Declarations.failing], and the coordinator has no name.
 func (p *Plan) failoverVariants(coordinator bool) (names []string) {
 	for _, d := range p.declared {
 		if d.kind == aFailover {
@@ -31,13 +32,13 @@ func (p *Plan) failoverVariants(coordinator bool) (names []string) {
 func (s *Service) failOver(outage time.Duration) {
 	w := s.w
 	w.TakeDown(w.plan.serviceNode(s.id), w.until(outage))
-	w.At(w.Now(), w.queueOwn(nil, func() {
+	w.At(w.Now(), w.newUserEvent(nil, func() {
 		s.run(func() { s.onFailover(&Server{Service: s, from: s.id}) })
 	}))
 }
 
-// away reports whether a failover, its own or its coordinator's, keeps the service from answering.
-func (s *Service) away() bool {
+// isDown reports whether a failover, its own or its coordinator's, keeps the service from answering.
+func (s *Service) isDown() bool {
 	return s.w.IsDown(s.w.plan.serviceNode(s.id)) || s.side == history.Coordinator && s.w.coordinatorIsDown()
 }
 

@@ -12,34 +12,36 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// Guest is a scenario's commands, for the length of one run. It panics to end
+// Commands is a scenario's commands, for the length of one run. It panics to end
 // the run early.
-type Guest interface {
+type Commands interface {
 	// Work runs one task.
-	Work(*Pilot) history.Outcome
+	Work(*Coroutine) history.Outcome
 	Target(index int, coordinator fence.Coordinator) fence.Target
 	// End returns an error if a command failed, so that the run shows nothing.
 	End() error
 }
 
-// Host gives a guest for a run, whose true time is now.
-type Host func(plan *Plan, now func() time.Duration) Guest
+// Host starts the commands of a run, whose true time is now.
+type Host func(plan *Plan, now func() time.Duration) Commands
 
-// Raised is a panic that is already a whole sentence: an exception in a guest.
+// Raised is a panic that is already a whole sentence: an exception in a command.
 type Raised string
 
-// invite puts a scenario's commands in the place of the built-in parts. With no
+// useCommands puts a scenario's commands in the place of the built-in parts. With no
 // Host it refuses them, so that no caller can take the built-in parts' verdict for theirs.
-func (p *Parts) invite(s *spec.Scenario) error {
+func (p *Parts) useCommands(s *spec.Scenario) error {
 	commands := s.Commands()
 	if len(commands) == 0 {
 		p.Host = nil
 		return nil
 	}
-	key, worker := "worker.command", len(s.Worker.Args) > 0
+	key := "worker.command"
+	worker := len(s.Worker.Args) > 0
 	target := slices.IndexFunc(s.Targets, func(t spec.Target) bool { return len(t.Command.Args) > 0 })
 	if !worker {
-		if key = "target.command"; len(s.Targets) > 1 {
+		key = "target.command"
+		if len(s.Targets) > 1 {
 			key = fmt.Sprintf("targets[%d].command", target)
 		}
 	}
@@ -54,7 +56,7 @@ func (p *Parts) invite(s *spec.Scenario) error {
 		return &spec.Error{Key: key, Cause: "the test supplies this part in Go as well; keep one of them"}
 	}
 	if worker {
-		p.Worker = func(t *Pilot) history.Outcome { return t.w.guest.Work(t) }
+		p.Worker = func(t *Coroutine) history.Outcome { return t.w.commands.Work(t) }
 	}
 	if target >= 0 {
 		p.Target = func(_ int, builtin fence.Target, _ fence.Coordinator) fence.Target { return builtin }
@@ -62,22 +64,23 @@ func (p *Parts) invite(s *spec.Scenario) error {
 	return nil
 }
 
-func (w *World) admitGuest() {
+func (w *World) startCommands() {
 	if w.plan.parts.Host == nil {
 		return
 	}
-	w.guest = w.plan.parts.Host(w.plan, w.Now)
+	w.commands = w.plan.parts.Host(w.plan, w.Now)
 	for t := range w.plan.targets {
 		if len(w.plan.targets[t].Command.Args) > 0 {
-			w.targets[t][0] = w.guest.Target(t, w.coordinator)
+			w.targets[t][0] = w.commands.Target(t, w.coordinator)
 		}
 	}
 }
 
-func (w *World) dismissGuest() error {
-	guest := w.guest
-	if w.guest = nil; guest == nil {
+func (w *World) stopCommands() error {
+	commands := w.commands
+	w.commands = nil
+	if commands == nil {
 		return nil
 	}
-	return guest.End()
+	return commands.End()
 }

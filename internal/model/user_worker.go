@@ -19,8 +19,8 @@ type Reply struct {
 	Applied, TimedOut bool
 }
 
-// tasks is the routine of a worker.
-func (t *Pilot) tasks() {
+// runTasks is the coroutine of a worker.
+func (t *Coroutine) runTasks() {
 	for more := true; more; more = t.yield(stepAck) {
 		t.proposed = true
 		outcome := t.w.plan.parts.Worker(t)
@@ -31,8 +31,10 @@ func (t *Pilot) tasks() {
 			panic(fmt.Sprintf("the worker returned %d, which is no history.Outcome", outcome))
 		}
 		t.w.stopForks(t.p)
-		t.w.own.ended, t.w.own.endedAt = t.w.own.ended+1, t.w.Now()
-		if t.p.outcome = outcome; outcome == history.OutcomeCommitted {
+		t.w.user.lastTaskEnd = t.w.Now()
+		t.w.user.tasksEnded++
+		t.p.outcome = outcome
+		if outcome == history.OutcomeCommitted {
 			t.w.enter(t.p, history.Committed)
 		}
 		t.w.letGo(t.p)
@@ -42,19 +44,20 @@ func (t *Pilot) tasks() {
 // intended is the operation that the worker's commit carries.
 func (w *World) intended(p *worker) operation {
 	if w.plan.parts.Worker != nil {
-		return w.pilots[p.id].writing
+		return w.coroutines[p.id].writing
 	}
 	return w.operation(p)
 }
 
-func (t *Pilot) do(action step) Reply {
+func (t *Coroutine) do(action step) Reply {
 	t.suspend(t.p.do(action, stepUser))
 	return Reply{t.p.answer.record, t.p.answer.refusal, t.p.answer.found, t.p.timedOut}
 }
 
 // Claim waits for a grant. Every claim after a task's first begins a new attempt.
-func (t *Pilot) Claim() fence.Grant {
-	if t.running(); !t.w.role(t.p).claims {
+func (t *Coroutine) Claim() fence.Grant {
+	t.mustBeRunning()
+	if !t.w.role(t.p).claims {
 		panic("Claim: this worker's contract is cas, which makes no grants")
 	}
 	if !t.proposed {
@@ -66,33 +69,34 @@ func (t *Pilot) Claim() fence.Grant {
 }
 
 // Read reads a target under the worker's latest grant.
-func (t *Pilot) Read(target int) Reply {
-	t.aim(target)
+func (t *Coroutine) Read(target int) Reply {
+	t.selectTarget(target)
 	return t.do(stepRead)
 }
 
 // Reread reads a target under no grant.
-func (t *Pilot) Reread(target int) Reply {
-	t.aim(target)
+func (t *Coroutine) Reread(target int) Reply {
+	t.selectTarget(target)
 	return t.do(stepReread)
 }
 
 // Commit writes a value under the worker's latest grant, against the version of its latest Read.
-func (t *Pilot) Commit(target int, value int64) Reply {
-	t.aim(target)
+func (t *Coroutine) Commit(target int, value int64) Reply {
+	t.selectTarget(target)
 	t.writing = operation{set, value}
 	return t.do(stepCommit)
 }
 
-func (t *Pilot) aim(target int) {
-	if t.running(); target < 0 || target >= len(t.w.plan.targets) {
+func (t *Coroutine) selectTarget(target int) {
+	t.mustBeRunning()
+	if target < 0 || target >= len(t.w.plan.targets) {
 		panic(fmt.Sprintf("there is no target %d; the scenario has %d", target, len(t.w.plan.targets)))
 	}
 	t.p.target = uint8(target)
 }
 
 // Target finds a target by its name.
-func (t *Pilot) Target(name string) int {
+func (t *Coroutine) Target(name string) int {
 	i := slices.IndexFunc(t.w.plan.targets, func(target targetPlan) bool { return target.Name == name })
 	if i < 0 {
 		panic(fmt.Sprintf("the scenario has no target named %q", name))
@@ -101,24 +105,25 @@ func (t *Pilot) Target(name string) int {
 }
 
 // Work makes the scenario's slow call, and reports whether there is something to write.
-func (t *Pilot) Work() bool {
-	t.running()
-	if t.p.workFailed = false; t.w.plan.exclusive {
-		t.w.guardedWork()
+func (t *Coroutine) Work() bool {
+	t.mustBeRunning()
+	t.p.workFailed = false
+	if t.w.plan.exclusive {
+		t.w.countGuardedWork()
 	}
 	t.do(stepWork)
 	return !t.p.workFailed && !t.p.stopping && !t.w.nothingToWrite(t.p)
 }
 
 // Release gives up the worker's grant.
-func (t *Pilot) Release() {
-	t.running()
+func (t *Coroutine) Release() {
+	t.mustBeRunning()
 	t.do(stepRelease)
 }
 
 // Ledger records that the task's workflow is under way, or that it is settled.
-func (t *Pilot) Ledger(open bool) {
-	t.running()
+func (t *Coroutine) Ledger(open bool) {
+	t.mustBeRunning()
 	kind := history.LedgerClosed
 	if open {
 		kind = history.LedgerOpened
@@ -127,10 +132,10 @@ func (t *Pilot) Ledger(open bool) {
 }
 
 // Lost reports whether the worker has reason to think that its lease has ended.
-func (t *Pilot) Lost() bool { return t.w.leaseGone(t.p) }
+func (t *Coroutine) Lost() bool { return t.w.leaseGone(t.p) }
 
 // Names gives the worker's name, and that of its task's resource as the worker spells it.
-func (t *Pilot) Names() (worker, resource string) { return t.Name(), t.w.plan.Setup.Keys[t.p.key] }
+func (t *Coroutine) Names() (worker, resource string) { return t.Name(), t.w.plan.Setup.Keys[t.p.key] }
 
 // Intent identifies the task, across retries and crashes.
-func (t *Pilot) Intent() fence.Intent { return t.p.intent }
+func (t *Coroutine) Intent() fence.Intent { return t.p.intent }
