@@ -17,3 +17,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+formatters:
+  enable:
+    - golines
+  settings:
+    golines:
+      max-len: 124
+      reformat-tags: false

@@ -125,13 +125,23 @@ func (r rig) takeover(holder, other, key int) []op {
 	if r.short == 0 {
 		ops = append(ops, op{client: holder, key: key, verb: disconnect})
 	}
-	return append(ops, op{client: other, key: key, verb: await, time: long}, op{client: other, key: key, verb: read}, op{client: holder, key: key, verb: renew})
+	return append(
+		ops,
+		op{client: other, key: key, verb: await, time: long},
+		op{client: other, key: key, verb: read},
+		op{client: holder, key: key, verb: renew},
+	)
 }
 
 // zombie is the story in which A, once B has taken over, tries to release and to write.
 func (r rig) zombie() []op {
 	const a, b = 0, 1
-	return append(r.takeover(a, b, 0), op{client: a, verb: release}, op{client: b, verb: renew}, op{client: a, verb: write, value: 1})
+	return append(
+		r.takeover(a, b, 0),
+		op{client: a, verb: release},
+		op{client: b, verb: renew},
+		op{client: a, verb: write, value: 1},
+	)
 }
 
 // sequences is a subtest for each seed.

@@ -73,14 +73,22 @@ type etcdReply struct {
 
 func newEtcd(t *testing.T, member int) *etcd {
 	url := strings.Split(server(t, "FENCESIM_ETCD"), ",")[member]
-	return &etcd{web: newWeb(t, url, &http.Transport{}), prefix: unique(), queued: map[[2]int]*grant{}, owners: map[uint64]string{}}
+	return &etcd{
+		web:    newWeb(t, url, &http.Transport{}),
+		prefix: unique(),
+		queued: map[[2]int]*grant{},
+		owners: map[uint64]string{},
+	}
 }
 
 func openEtcd(t *testing.T, s *spec.Scenario) (locks, records) {
 	e := newEtcd(t, 0)
 	e.colocated = s.Targets[0].Placement == spec.Colocated
 	for record := range keys {
-		e.call("kv/txn", object{"success": []object{put(e.name("value", record), []byte("0")), put(e.name("fence", record), padded(0))}})
+		e.call(
+			"kv/txn",
+			object{"success": []object{put(e.name("value", record), []byte("0")), put(e.name("fence", record), padded(0))}},
+		)
 	}
 	return e, e
 }
@@ -103,7 +111,12 @@ func padded(token uint64) []byte { return fmt.Appendf(nil, "%020d", token) }
 
 func (e *etcd) join(key int, ttl time.Duration) *grant {
 	lease := e.call("lease/grant", object{"TTL": int64(math.Ceil(ttl.Seconds()))})
-	g := &grant{key: key, ttl: time.Duration(number(lease.TTL)) * time.Second, id: string(e.name("lock", key)) + lease.ID, proof: lease.ID}
+	g := &grant{
+		key:   key,
+		ttl:   time.Duration(number(lease.TTL)) * time.Second,
+		id:    string(e.name("lock", key)) + lease.ID,
+		proof: lease.ID,
+	}
 	g.token = uint64(number(e.call("kv/put", object{"key": []byte(g.id), "lease": lease.ID}).Header.Revision))
 	e.owners[g.token] = g.id
 	return g
@@ -119,7 +132,16 @@ func (e *etcd) claim(client, key int, ttl time.Duration) (*grant, bool) {
 		g = e.join(key, ttl)
 	}
 	from := e.name("lock", key)
-	oldest := e.call("kv/range", object{"key": from, "range_end": append(e.name("lock", key), 0xff), "sort_target": "CREATE", "sort_order": "ASCEND", "limit": 1})
+	oldest := e.call(
+		"kv/range",
+		object{
+			"key":         from,
+			"range_end":   append(e.name("lock", key), 0xff),
+			"sort_target": "CREATE",
+			"sort_order":  "ASCEND",
+			"limit":       1,
+		},
+	)
 	if len(oldest.Kvs) > 0 && string(oldest.Kvs[0].Key) == g.id {
 		delete(e.queued, [2]int{client, key})
 		return g, true
@@ -148,7 +170,11 @@ func (e *etcd) failover() {
 	}
 	next := follower.call("maintenance/status", object{}).Header.Member
 	leader.call("maintenance/transfer-leadership", object{"targetID": next})
-	eventually(e.t, "the leader has changed", func() bool { return leader.call("maintenance/status", object{}).Leader == next })
+	eventually(
+		e.t,
+		"the leader has changed",
+		func() bool { return leader.call("maintenance/status", object{}).Leader == next },
+	)
 }
 
 // fence is the comparison that a token must pass.
@@ -163,7 +189,10 @@ func (e *etcd) read(record int, token uint64) (int64, string, string) {
 	get := object{"request_range": object{"key": e.name("value", record)}}
 	request := object{"success": []object{get}}
 	if !e.colocated {
-		request = object{"compare": []object{e.fence(record, token)}, "success": []object{get, put(e.name("fence", record), padded(token))}}
+		request = object{
+			"compare": []object{e.fence(record, token)},
+			"success": []object{get, put(e.name("fence", record), padded(token))},
+		}
 	}
 	reply := e.call("kv/txn", request)
 	if !reply.Succeeded {
@@ -175,8 +204,14 @@ func (e *etcd) read(record int, token uint64) (int64, string, string) {
 
 func (e *etcd) write(record int, token uint64, tag string, value int64) string {
 	reply := e.call("kv/txn", object{
-		"compare": []object{e.fence(record, token), {"key": e.name("value", record), "target": "MOD", "result": "EQUAL", "mod_revision": tag}},
-		"success": []object{put(e.name("value", record), strconv.AppendInt(nil, value, 10)), put(e.name("fence", record), padded(token))},
+		"compare": []object{
+			e.fence(record, token),
+			{"key": e.name("value", record), "target": "MOD", "result": "EQUAL", "mod_revision": tag},
+		},
+		"success": []object{
+			put(e.name("value", record), strconv.AppendInt(nil, value, 10)),
+			put(e.name("fence", record), padded(token)),
+		},
 	})
 	return either(reply.Succeeded, "", fmt.Sprint("succeeded: ", reply.Succeeded))
 }

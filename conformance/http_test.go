@@ -18,14 +18,28 @@ func TestHTTP(t *testing.T) {
 
 	tags := func(kind string) string { return "contract: cas, target: {system: http, etag: " + kind + "}" }
 	const a, b = 0, 1
-	zombie := []op{{client: a, verb: read}, {client: b, verb: read}, {client: b, verb: write, value: 1}, {client: a, verb: write, value: 2}}
+	zombie := []op{
+		{client: a, verb: read},
+		{client: b, verb: read},
+		{client: b, verb: write, value: 1},
+		{client: a, verb: write, value: 2},
+	}
 	aba := []op{
 		{client: a, verb: read},
 		{client: b, verb: read}, {client: b, verb: write, value: 1},
 		{client: b, verb: read}, {client: b, verb: write, value: 0},
 		{client: a, verb: write, value: 2},
 	}
-	unique, content, weak := rig{design: tags("unique"), open: openHTTP}, rig{design: tags("content"), open: openHTTP}, rig{design: tags("weak"), open: openHTTP}
+	unique, content, weak := rig{
+		design: tags("unique"),
+		open:   openHTTP,
+	}, rig{
+		design: tags("content"),
+		open:   openHTTP,
+	}, rig{
+		design: tags("weak"),
+		open:   openHTTP,
+	}
 	unique.sequences(t, "unique tags")
 	content.sequences(t, "content tags")
 	weak.sequences(t, "weak tags")
@@ -44,7 +58,11 @@ type dav struct {
 
 func openHTTP(t *testing.T, s *spec.Scenario) (locks, records) {
 	kind := s.Targets[0].ETag
-	d := &dav{newWeb(t, server(t, "FENCESIM_HTTP"), &http.Transport{}), fmt.Sprintf("/%s/%s-", kind, unique()), kind == spec.WeakETag}
+	d := &dav{
+		newWeb(t, server(t, "FENCESIM_HTTP"), &http.Transport{}),
+		fmt.Sprintf("/%s/%s-", kind, unique()),
+		kind == spec.WeakETag,
+	}
 	for record := range keys {
 		if response, _ := d.do(http.MethodPut, d.path(record), []byte("0")); response.StatusCode != http.StatusCreated {
 			t.Fatalf("making a file: %s", response.Status)

@@ -46,7 +46,12 @@ func TestPostgresIsolation(t *testing.T) {
 }
 
 func firstWriteOfA(t *testing.T, isolation spec.Isolation) string {
-	s := design(t, "contract: transaction, workers: 2, tasks: 1, target: {system: postgres}, transaction: {work_inside: true, isolation: "+string(isolation)+"}")
+	s := design(
+		t,
+		"contract: transaction, workers: 2, tasks: 1, target: {system: postgres}, transaction: {work_inside: true, isolation: "+string(
+			isolation,
+		)+"}",
+	)
 	s.Script = []spec.Step{"hold A before-commit until B is done"}
 	r, err := sim.Replay(*s, sim.Options{})
 	check(t, err)

@@ -21,7 +21,11 @@ func TestKubernetes(t *testing.T) {
 
 	const generic = "target: {placement: remote}"
 	usual := rig{design: "coordinator: {system: kubernetes}", open: openKubernetes, short: time.Second}
-	transitions := rig{design: "coordinator: {system: kubernetes, token: lease-transitions}", open: openKubernetes, short: time.Second}
+	transitions := rig{
+		design: "coordinator: {system: kubernetes, token: lease-transitions}",
+		open:   openKubernetes,
+		short:  time.Second,
+	}
 	usual.sequences(t, "resourceVersion")
 	transitions.sequences(t, "leaseTransitions")
 	usual.story(t, "zombie", usual.zombie(), "refused", "coordinator: {system: kubernetes}, target: {checks: [version]}")
@@ -31,7 +35,13 @@ func TestKubernetes(t *testing.T) {
 		{client: a, verb: claim, time: time.Second}, {verb: sleep, time: 3 * time.Second}, {client: a, verb: renew},
 	}, "renewed", generic)
 	usual.story(t, "a candidate counts from its first look", []op{
-		{client: a, verb: claim, time: 4 * time.Second}, {verb: sleep, time: 5 * time.Second}, {client: b, verb: await, time: long},
+		{
+			client: a,
+			verb:   claim,
+			time:   4 * time.Second,
+		},
+		{verb: sleep, time: 5 * time.Second},
+		{client: b, verb: await, time: long},
 	}, "granted", generic)
 	transitions.story(t, "leaseTransitions repeats", []op{
 		{client: a, verb: claim, time: long}, {client: a, verb: claim, time: long},
@@ -74,7 +84,11 @@ func newKubernetes(t *testing.T) *kubernetes {
 	check(t, err)
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(authority)
-	return &kubernetes{web: newWeb(t, url, &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}), prefix: unique(), written: map[*grant]lease{}}
+	return &kubernetes{
+		web:     newWeb(t, url, &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}),
+		prefix:  unique(),
+		written: map[*grant]lease{},
+	}
 }
 
 func openKubernetes(t *testing.T, s *spec.Scenario) (locks, records) {

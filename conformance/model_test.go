@@ -22,7 +22,12 @@ type model struct {
 
 func newModel(s *spec.Scenario) *model {
 	c := systems.NewCoordinator(s, keys)
-	return &model{coordinator: c, target: systems.NewTarget(s.Targets[0], keys, c), design: s, queued: map[[2]int]time.Duration{}}
+	return &model{
+		coordinator: c,
+		target:      systems.NewTarget(s.Targets[0], keys, c),
+		design:      s,
+		queued:      map[[2]int]time.Duration{},
+	}
 }
 
 func (m *model) now() time.Duration    { return m.time }
@@ -45,7 +50,11 @@ func (m *model) claim(client, key int, ttl time.Duration) (*grant, bool) {
 		who.Waited = m.time - since
 	}
 	m.coordinator.Challenge(m.time, fence.Key(key), who)
-	g, ok := m.coordinator.ClaimAs(m.time, fence.Claim{Key: fence.Key(key), ID: fence.GrantID(len(m.grants) + 1), TTL: ttl}, who)
+	g, ok := m.coordinator.ClaimAs(
+		m.time,
+		fence.Claim{Key: fence.Key(key), ID: fence.GrantID(len(m.grants) + 1), TTL: ttl},
+		who,
+	)
 	if !ok {
 		return nil, false
 	}
@@ -74,7 +83,13 @@ func (m *model) failover() {
 }
 
 func envelope(record int, token uint64, tag string) fence.Envelope {
-	return fence.Envelope{Resource: fence.Resource(record), Key: fence.Key(record), Token: fence.Token(token), Expected: fence.Version(number(tag)), HasExpected: tag != ""}
+	return fence.Envelope{
+		Resource:    fence.Resource(record),
+		Key:         fence.Key(record),
+		Token:       fence.Token(token),
+		Expected:    fence.Version(number(tag)),
+		HasExpected: tag != "",
+	}
 }
 
 // code is the system's answer for the first reason, or the reasons themselves for a generic target.

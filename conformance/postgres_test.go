@@ -25,7 +25,11 @@ func TestPostgres(t *testing.T) {
 	const lock = "coordinator: {system: postgres}, "
 	inRow := rig{design: lock + "target: {system: postgres, placement: remote}", open: openPostgres, short: 2 * time.Second}
 	shared := rig{design: lock + "target: {system: postgres}", open: openPostgres, short: 2 * time.Second}
-	subquery := rig{design: lock + "target: {system: postgres, guard: subquery}", open: openPostgres, short: 2 * time.Second}
+	subquery := rig{
+		design: lock + "target: {system: postgres, guard: subquery}",
+		open:   openPostgres,
+		short:  2 * time.Second,
+	}
 	advisory := rig{design: "contract: lock, " + inRow.design, open: openPostgres}
 	for name, r := range map[string]rig{"token in the row": inRow, "lease row FOR SHARE": shared, "advisory lock": advisory} {
 		r.sequences(t, name)
@@ -50,7 +54,11 @@ func TestPostgres(t *testing.T) {
 		_, tag, _ := p.read(0, g.token)
 		finish := p.begin(0, g.token, tag, 1)
 		time.Sleep(g.ttl)
-		_, err := p.db.Exec(p.sql("SET LOCAL lock_timeout = 500; UPDATE {leases} SET token = token + 1 WHERE key = 0 AND expires <= clock_timestamp()"))
+		_, err := p.db.Exec(
+			p.sql(
+				"SET LOCAL lock_timeout = 500; UPDATE {leases} SET token = token + 1 WHERE key = 0 AND expires <= clock_timestamp()",
+			),
+		)
 		if got := sqlState(err); got != "SQLSTATE 55P03" {
 			t.Errorf("the takeover gave %q, and did not wait for the write", got)
 		}
@@ -98,7 +106,8 @@ func openPostgres(t *testing.T, s *spec.Scenario) (locks, records) {
 
 // sql fills in the tables' names, and numbers.
 func (p *postgres) sql(format string, numbers ...any) string {
-	return strings.NewReplacer("{leases}", p.prefix+"_leases", "{records}", p.prefix+"_records").Replace(fmt.Sprintf(format, numbers...))
+	return strings.NewReplacer("{leases}", p.prefix+"_leases", "{records}", p.prefix+"_records").
+		Replace(fmt.Sprintf(format, numbers...))
 }
 
 // row reports false if there is none.
@@ -140,7 +149,11 @@ func (p *postgres) claim(_, key int, ttl time.Duration) (*grant, bool) {
 			WHERE key = %d AND expires <= clock_timestamp() RETURNING token`, ttl.Milliseconds(), key), &g.token)
 	}
 	session, locked := dialPostgres(p.t), false
-	check(p.t, session.QueryRow(p.sql("SELECT pg_try_advisory_lock('{leases}'::regclass::int, %d), pg_backend_pid()", key)).Scan(&locked, &g.id))
+	check(
+		p.t,
+		session.QueryRow(p.sql("SELECT pg_try_advisory_lock('{leases}'::regclass::int, %d), pg_backend_pid()", key)).
+			Scan(&locked, &g.id),
+	)
 	if !locked {
 		session.Close()
 		return nil, false
@@ -153,7 +166,15 @@ const whileLive = " WHERE key = %d AND token = %d AND expires > clock_timestamp(
 
 func (p *postgres) renew(g *grant) (held bool) {
 	if p.sessions == nil {
-		return update(p.db, p.sql("UPDATE {leases} SET expires = clock_timestamp() + interval '%d ms'"+whileLive, g.ttl.Milliseconds(), g.key, g.token)) == ""
+		return update(
+			p.db,
+			p.sql(
+				"UPDATE {leases} SET expires = clock_timestamp() + interval '%d ms'"+whileLive,
+				g.ttl.Milliseconds(),
+				g.key,
+				g.token,
+			),
+		) == ""
 	}
 	p.row(p.sql("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND pid = %d", number(g.id)), &held)
 	return held
@@ -178,7 +199,11 @@ func (p *postgres) disconnect(g *grant) {
 func (p *postgres) read(record int, token uint64) (value int64, tag, refusal string) {
 	query := p.sql("SELECT value, version FROM {records} WHERE key = %d", record)
 	if p.target.FencedReads {
-		query = p.sql("UPDATE {records} SET token = %[1]d WHERE key = %[2]d AND token <= %[1]d RETURNING value, version", token, record)
+		query = p.sql(
+			"UPDATE {records} SET token = %[1]d WHERE key = %[2]d AND token <= %[1]d RETURNING value, version",
+			token,
+			record,
+		)
 	}
 	found := p.row(query, &value, &tag)
 	return value, tag, either(found, "", "UPDATE 0")
@@ -187,9 +212,21 @@ func (p *postgres) read(record int, token uint64) (value int64, tag, refusal str
 func (p *postgres) guardedUpdate(record int, token uint64, tag string, value int64) string {
 	guard := "token <= " + strconv.FormatUint(token, 10)
 	if p.target.Placement == spec.Colocated {
-		guard = p.sql("EXISTS (SELECT FROM {leases}"+whileLive+"%s)", record, token, either(p.target.Guard == spec.Subquery, "", " FOR SHARE"))
+		guard = p.sql(
+			"EXISTS (SELECT FROM {leases}"+whileLive+"%s)",
+			record,
+			token,
+			either(p.target.Guard == spec.Subquery, "", " FOR SHARE"),
+		)
 	}
-	return p.sql("UPDATE {records} SET value = %d, version = version + 1, token = %d WHERE key = %d AND version = %d AND %s", value, token, record, number(tag), guard)
+	return p.sql(
+		"UPDATE {records} SET value = %d, version = version + 1, token = %d WHERE key = %d AND version = %d AND %s",
+		value,
+		token,
+		record,
+		number(tag),
+		guard,
+	)
 }
 
 func (p *postgres) write(record int, token uint64, tag string, value int64) string {
@@ -201,7 +238,10 @@ func (p *postgres) begin(record int, token uint64, tag string, value int64) func
 	blocker, err := p.db.Begin()
 	check(p.t, err)
 	var pid int
-	check(p.t, blocker.QueryRow(p.sql("SELECT pg_backend_pid() FROM {records} WHERE key = %d FOR UPDATE", record)).Scan(&pid))
+	check(
+		p.t,
+		blocker.QueryRow(p.sql("SELECT pg_backend_pid() FROM {records} WHERE key = %d FOR UPDATE", record)).Scan(&pid),
+	)
 	done := make(chan string, 1)
 	go func() { done <- p.write(record, token, tag, value) }()
 	eventually(p.t, "the write waits", func() bool {

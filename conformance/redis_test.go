@@ -17,7 +17,12 @@ import (
 func TestRedis(t *testing.T) {
 	info, err := redigo.String(dialRedis(t, 0).Do("INFO", "server"))
 	check(t, err)
-	version(t, systems.Coordinators(), "redis", "Redis "+regexp.MustCompile(`redis_version:(\S+)`).FindStringSubmatch(info)[1])
+	version(
+		t,
+		systems.Coordinators(),
+		"redis",
+		"Redis "+regexp.MustCompile(`redis_version:(\S+)`).FindStringSubmatch(info)[1],
+	)
 	t.Parallel()
 
 	plain := rig{design: "coordinator: {system: redis}", open: openRedis, short: 2 * time.Second}
@@ -35,9 +40,19 @@ func TestRedis(t *testing.T) {
 	}
 	const a, b, c = 0, 1, 2
 	replicated.story(t, "a failover forgets a lock and repeats its token", []op{
-		{client: c, verb: claim, time: long}, {client: c, verb: release},
-		{client: a, verb: claim, time: long}, {client: a, verb: read}, {verb: failover},
-		{client: b, verb: claim, time: long}, {client: b, verb: read}, {client: a, verb: renew}, {client: a, verb: write, value: 1},
+		{client: c, verb: claim, time: long},
+		{client: c, verb: release},
+		{client: a, verb: claim, time: long},
+		{client: a, verb: read},
+		{verb: failover},
+		{
+			client: b,
+			verb:   claim,
+			time:   long,
+		},
+		{client: b, verb: read},
+		{client: a, verb: renew},
+		{client: a, verb: write, value: 1},
 	}, "accepted", "coordinator: {system: redis, token: incr, failover: durable}")
 }
 
@@ -78,7 +93,10 @@ func (r *redis) claim(_, key int, ttl time.Duration) (*grant, bool) {
 		r.catchUp()
 	}
 	g := &grant{key: key, ttl: ttl, id: unique()}
-	count := r.eval(`if not redis.call("SET", KEYS[1], ARGV[1], "NX", "PX", ARGV[2]) then return 0 end return redis.call("INCR", KEYS[2])`, g)
+	count := r.eval(
+		`if not redis.call("SET", KEYS[1], ARGV[1], "NX", "PX", ARGV[2]) then return 0 end return redis.call("INCR", KEYS[2])`,
+		g,
+	)
 	if r.counts {
 		g.token = uint64(count)
 	}

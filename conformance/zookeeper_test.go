@@ -26,7 +26,11 @@ func TestZooKeeper(t *testing.T) {
 	t.Parallel()
 
 	czxid := rig{design: "coordinator: {system: zookeeper}", open: openZooKeeper, short: 4 * time.Second}
-	sequence := rig{design: "coordinator: {system: zookeeper, token: sequence}", open: openZooKeeper, short: 4 * time.Second}
+	sequence := rig{
+		design: "coordinator: {system: zookeeper, token: sequence}",
+		open:   openZooKeeper,
+		short:  4 * time.Second,
+	}
 	czxid.sequences(t, "czxid")
 	sequence.sequences(t, "sequence")
 	czxid.story(t, "zombie/czxid", czxid.zombie(), "refused", czxid.design+", target: {checks: [version]}")

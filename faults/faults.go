@@ -63,14 +63,22 @@ type Scale struct {
 // spread covers the time of a few messages, of a task, and of a few tasks.
 func (s Scale) spread() []dist.Dist {
 	task := scheduler.Add(s.Work, times(s.Latency, 8))
-	return []dist.Dist{dist.Uniform(0, times(s.Latency, 8)), dist.Uniform(0, times(task, 2)), dist.Uniform(0, times(task, 6))}
+	return []dist.Dist{
+		dist.Uniform(0, times(s.Latency, 8)),
+		dist.Uniform(0, times(task, 2)),
+		dist.Uniform(0, times(task, 6)),
+	}
 }
 
 // outage adds the times that outlast a timeout, and then a lease.
 func (s Scale) outage() []dist.Dist {
 	sizes := append(s.spread(), dist.Uniform(s.Timeout, times(s.Timeout, 3)))
 	if s.TTL > 0 {
-		sizes = append(sizes, dist.Uniform(s.TTL/2, times(s.TTL, 2)), dist.Uniform(s.TTL, scheduler.Add(s.TTL, times(s.Work, 3))))
+		sizes = append(
+			sizes,
+			dist.Uniform(s.TTL/2, times(s.TTL, 2)),
+			dist.Uniform(s.TTL, scheduler.Add(s.TTL, times(s.Work, 3))),
+		)
 	}
 	return sizes
 }

@@ -20,8 +20,12 @@ var mergePreserves = Checker{
 			before := history.Field(f.Record(e.Resource, e.Target).Value, field)
 			after := history.Field(e.Value, field)
 			if before != after && (after != e.Stamp || before > e.Basis) {
-				return fmt.Sprintf("Merging %s's proposal into %s dropped an accepted change to field %d, with no manual merge.",
-					f.Name(e.Actor), f.Place(e), field+1)
+				return fmt.Sprintf(
+					"Merging %s's proposal into %s dropped an accepted change to field %d, with no manual merge.",
+					f.Name(e.Actor),
+					f.Place(e),
+					field+1,
+				)
 			}
 		}
 		return ""

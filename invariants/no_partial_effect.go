@@ -19,7 +19,8 @@ var noPartialEffect = Checker{
 		switch e.Kind {
 		case history.Refused:
 			r := f.Record(e.Resource, e.Target)
-			if (e.Version != r.Version || e.Value != r.Value || e.Stamp != r.Stamp) && !f.Setup.Targets[e.Target].Replicated {
+			if (e.Version != r.Version || e.Value != r.Value || e.Stamp != r.Stamp) &&
+				!f.Setup.Targets[e.Target].Replicated {
 				return fmt.Sprintf("%s's %s was refused, yet it changed %s.", f.Name(e.Actor), e.Site, f.Place(e))
 			}
 		case history.Finished:

@@ -15,7 +15,10 @@ func TestNoLostUpdate(t *testing.T) {
 		{name: "read", events: a + "wrote B intent=2 stamp=2 basis=1"},
 		{name: "unread, with the right version", events: a + "!wrote B intent=2 stamp=2 expected=1"},
 		{name: "unread, with the same value", events: a + "!wrote B intent=2 stamp=2 value=5"},
-		{name: "an empty write between", events: a + "touched version=2 stamp=1 value=5; wrote B intent=2 stamp=2 basis=1 expected=1 version=3"},
+		{
+			name:   "an empty write between",
+			events: a + "touched version=2 stamp=1 value=5; wrote B intent=2 stamp=2 basis=1 expected=1 version=3",
+		},
 		{name: "its own other task", events: a + "!wrote A intent=2 stamp=2", why: "another of its tasks"},
 		{name: "its own intent", events: a + "wrote A intent=1 stamp=2"},
 		{name: "a late copy over a newer write", events: a + "wrote B intent=2 stamp=2 basis=1; !wrote A intent=1 stamp=1"},
@@ -32,13 +35,20 @@ func TestOneCommitPerVersion(t *testing.T) {
 	judge(t, invariants.OneCommitPerVersion, []example{
 		{name: "twice", events: "wrote A expected=7; !wrote B expected=7", why: "version 7 of r at db, as a commit by A"},
 		{name: "twice against version 0", events: "added A expected=0; !merged B expected=0"},
-		{name: "with others between", events: "wrote A expected=7; wrote B expected=8; wrote B expected=9; !wrote B expected=7", why: "by A"},
+		{
+			name:   "with others between",
+			events: "wrote A expected=7; wrote B expected=8; wrote B expected=9; !wrote B expected=7",
+			why:    "by A",
+		},
 		{name: "in turn", events: "wrote A expected=7; wrote B expected=8"},
 		{name: "out of turn", events: "wrote A expected=8; wrote B expected=7"},
 		{name: "the second refused", events: "wrote A expected=7; refused B expected=7"},
 		{name: "the second deduplicated", events: "wrote A expected=7; deduplicated A expected=7"},
 		{name: "against no version", events: "wrote A; wrote B; wrote A expected=0"},
-		{name: "other records", events: "wrote A expected=7; wrote B expected=7 resource=s; wrote B expected=7 target=cache"},
+		{
+			name:   "other records",
+			events: "wrote A expected=7; wrote B expected=7 resource=s; wrote B expected=7 target=cache",
+		},
 	})
 }
 
@@ -52,7 +62,11 @@ func TestTokenOrder(t *testing.T) {
 		{name: "no token", events: "wrote B token=2; wrote A"},
 		{name: "no token between", events: "wrote B token=2; wrote A; !wrote A token=1"},
 		{name: "another target", events: "wrote B token=2; wrote A token=1 target=cache"},
-		{name: "below the initial token", events: "!wrote A token=1", setup: func(s *history.Setup) { s.Resources[0].HighestToken = 2 }},
+		{
+			name:   "below the initial token",
+			events: "!wrote A token=1",
+			setup:  func(s *history.Setup) { s.Resources[0].HighestToken = 2 },
+		},
 	})
 }
 
@@ -68,7 +82,10 @@ func TestAtMostOnce(t *testing.T) {
 		{name: "undone and written again", events: "wrote A intent=1; wrote A intent=1 compensating; !wrote A intent=1"},
 		{name: "no intent", events: "wrote A; wrote A"},
 		{name: "two effects", events: "effect A intent=1 peer=mail; !effect A intent=1 peer=mail", why: "twice at mail"},
-		{name: "a write and its effect", events: "wrote A intent=1; effect A intent=1 peer=mail; effect A intent=2 peer=mail"},
+		{
+			name:   "a write and its effect",
+			events: "wrote A intent=1; effect A intent=1 peer=mail; effect A intent=2 peer=mail",
+		},
 	})
 }
 
@@ -77,11 +94,26 @@ func TestEvidence(t *testing.T) {
 	judge(t, invariants.Evidence, []example{
 		{name: "whole", events: granted + "wrote A intent=1 grant=1 token=4 expected=0 version=1", setup: contract},
 		{name: "no intent", events: "!wrote A version=1", why: "no intent"},
-		{name: "no expected version", events: "!wrote A intent=1 token=4 version=1", why: "no expected version", setup: contract},
+		{
+			name:   "no expected version",
+			events: "!wrote A intent=1 token=4 version=1",
+			why:    "no expected version",
+			setup:  contract,
+		},
 		{name: "no token", events: "!wrote A intent=1 expected=0 version=1", why: "no token", setup: contract},
-		{name: "another's token", events: granted + "!wrote A intent=1 grant=1 token=5 expected=0 version=1", why: "not its grant's", setup: contract},
+		{
+			name:   "another's token",
+			events: granted + "!wrote A intent=1 grant=1 token=5 expected=0 version=1",
+			why:    "not its grant's",
+			setup:  contract,
+		},
 		{name: "a contract with neither", events: "wrote A intent=1 version=1"},
-		{name: "no release", events: "!wrote A intent=1 version=1", why: "no release", setup: func(s *history.Setup) { s.Actors[0].Release = "" }},
+		{
+			name:   "no release",
+			events: "!wrote A intent=1 version=1",
+			why:    "no release",
+			setup:  func(s *history.Setup) { s.Actors[0].Release = "" },
+		},
 		{name: "no result", events: "!wrote A intent=1", why: "no resulting version"},
 		{name: "refused", events: "refused A", setup: contract},
 	})
@@ -95,7 +127,11 @@ func TestResourceRule(t *testing.T) {
 		{name: "below", events: "!wrote A value=-1", why: "below its minimum of 0", setup: bounds},
 		{name: "above", events: "!added A value=10", why: "above its maximum of 9", setup: bounds},
 		{name: "at the bounds", events: "wrote A value=0; wrote A value=9", setup: bounds},
-		{name: "a resource with no rule", events: "wrote A resource=s value=-1; wrote A resource=s value=10", setup: bounds},
+		{
+			name:   "a resource with no rule",
+			events: "wrote A resource=s value=-1; wrote A resource=s value=10",
+			setup:  bounds,
+		},
 	})
 }
 

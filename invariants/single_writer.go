@@ -34,7 +34,14 @@ var singleWriter = Checker{
 			case other.Key != e.Key:
 				how = "was still live under the name " + f.Setup.Keys[other.Key]
 			}
-			return fmt.Sprintf("%s %s %s while %s's grant %s.", f.Name(e.Actor), verb, f.Setup.Keys[e.Key], f.Name(other.Actor), how)
+			return fmt.Sprintf(
+				"%s %s %s while %s's grant %s.",
+				f.Name(e.Actor),
+				verb,
+				f.Setup.Keys[e.Key],
+				f.Name(other.Actor),
+				how,
+			)
 		}
 		return ""
 	},

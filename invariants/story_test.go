@@ -92,7 +92,11 @@ func twoTries(s *history.Setup)   { s.RetryBudget = 2 }
 func maxHold(s *history.Setup)    { s.MaxHold = 5 * time.Second }
 
 func TestCheckReportsEachInvariantOnceAndInOrder(t *testing.T) {
-	h, _ := example{events: "wrote A intent=1 token=2 stamp=1; wrote B intent=2 token=1 stamp=2 basis=1; wrote B intent=3 token=1; granted A grant=1; granted B grant=2"}.history(t)
+	h, _ := example{
+		events: "wrote A intent=1 token=2 stamp=1; wrote B intent=2 token=1 stamp=2 basis=1; wrote B intent=3 token=1; granted A grant=1; granted B grant=2",
+	}.history(
+		t,
+	)
 	var got []string
 	for _, v := range invariants.Check(h, []invariants.Name{invariants.SingleWriter, invariants.TokenOrder, invariants.NoLostUpdate}) {
 		got = append(got, fmt.Sprint(v.Invariant, "@", v.Event))

@@ -50,5 +50,11 @@ func (s Searched) annotation(level, title string, lines []string) string {
 	for i, line := range lines {
 		lines[i] = strings.ReplaceAll(term.Inert(text.Terminal(line)), "%", "%25")
 	}
-	return fmt.Sprintf("::%s %stitle=%s::%s\n", level, place, property(term.Inert(text.Terminal(s.name()+": "+title))), strings.Join(lines, "%0A"))
+	return fmt.Sprintf(
+		"::%s %stitle=%s::%s\n",
+		level,
+		place,
+		property(term.Inert(text.Terminal(s.name()+": "+title))),
+		strings.Join(lines, "%0A"),
+	)
 }

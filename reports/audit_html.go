@@ -13,20 +13,37 @@ import (
 // run behind each no. Source is the scenario's file or built-in name, as it was typed.
 func AuditHTML(w io.Writer, r *audit.Result, source string) error {
 	tone := standingTones[verdictStanding(r.Verdict())]
-	p := page.Page{Command: "audit", Title: cmp.Or(r.Scenario.Name, source), About: r.Scenario.About, Badge: page.Badge{Tone: tone, Word: auditWord(r)}}
+	p := page.Page{
+		Command: "audit",
+		Title:   cmp.Or(r.Scenario.Name, source),
+		About:   r.Scenario.About,
+		Badge:   page.Badge{Tone: tone, Word: auditWord(r)},
+	}
 	tones := map[audit.Answer]page.Tone{audit.Yes: page.Good, audit.No: page.Bad, audit.CannotBeShown: page.Unsure}
 	var answers page.Items
 	var refutations []page.Block
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		question := fmt.Sprintf("%d. %s", f.Number, f.Question)
-		item := page.Item{Badge: page.Badge{Tone: tones[f.Answer], Word: f.Answer.Words()}, Title: question, Text: f.Evidence}
+		item := page.Item{
+			Badge: page.Badge{Tone: tones[f.Answer], Word: f.Answer.Words()},
+			Title: question,
+			Text:  f.Evidence,
+		}
 		if f.Answer == audit.CannotBeShown {
 			item.Badge.Word = "cannot be shown"
 		}
 		if f.Failure != nil {
 			item.Code = refutationCommands(r, f, source)
-			refutations = append(refutations, page.Fold{Badge: item.Badge, Title: question, Open: len(refutations) == 0, Blocks: []page.Block{refutationCard(f)}})
+			refutations = append(
+				refutations,
+				page.Fold{
+					Badge:  item.Badge,
+					Title:  question,
+					Open:   len(refutations) == 0,
+					Blocks: []page.Block{refutationCard(f)},
+				},
+			)
 		}
 		answers = append(answers, item)
 	}
@@ -39,7 +56,10 @@ func AuditHTML(w io.Writer, r *audit.Result, source string) error {
 		p.Blocks = []page.Block{summary}
 		return p.Write(w)
 	}
-	p.Blocks = append(append([]page.Block{summary}, refutations...), page.Card{Title: "Every question", Blocks: []page.Block{answers}})
+	p.Blocks = append(
+		append([]page.Block{summary}, refutations...),
+		page.Card{Title: "Every question", Blocks: []page.Block{answers}},
+	)
 	return p.Write(w)
 }
 

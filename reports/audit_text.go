@@ -66,11 +66,20 @@ func auditWord(r *audit.Result) string {
 }
 
 func auditTally(r *audit.Result) string {
-	return fmt.Sprintf("%d yes, %d no, and %d that simulation cannot show.", r.Count(audit.Yes), r.Count(audit.No), r.Count(audit.CannotBeShown))
+	return fmt.Sprintf(
+		"%d yes, %d no, and %d that simulation cannot show.",
+		r.Count(audit.Yes),
+		r.Count(audit.No),
+		r.Count(audit.CannotBeShown),
+	)
 }
 
 func auditCovered(r *audit.Result) string {
-	return fmt.Sprintf("From %s with seed %s. A yes is about the design as its scenario describes it, not about its code.", text.Count(r.Runs, "run"), r.Seed)
+	return fmt.Sprintf(
+		"From %s with seed %s. A yes is about the design as its scenario describes it, not about its code.",
+		text.Count(r.Runs, "run"),
+		r.Seed,
+	)
 }
 
 func foundWith(f *audit.Finding) string {

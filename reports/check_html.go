@@ -13,7 +13,11 @@ import (
 // CheckHTML writes one self-contained page about a recorded history.
 func CheckHTML(w io.Writer, r *recorded.Result) error {
 	tone := standingTones[verdictStanding(r.Verdict)]
-	card := page.Card{Tone: tone, Title: "No invariant is broken in this history", Lead: "Every invariant that applies to what was recorded holds."}
+	card := page.Card{
+		Tone:  tone,
+		Title: "No invariant is broken in this history",
+		Lead:  "Every invariant that applies to what was recorded holds.",
+	}
 	badge := page.Badge{Tone: tone, Word: string(r.Verdict)}
 	switch {
 	case len(r.Broken) > 0:
@@ -36,8 +40,14 @@ func CheckHTML(w io.Writer, r *recorded.Result) error {
 	}
 	card.Blocks = []page.Block{block}
 	return page.Page{
-		Command: "check", Title: checkedFiles(r.Files), Badge: badge,
-		Blocks: []page.Block{card, findingsCard(r), page.Card{Title: "What was covered", Blocks: []page.Block{pageFacts(checkCovered(r))}}},
+		Command: "check",
+		Title:   checkedFiles(r.Files),
+		Badge:   badge,
+		Blocks: []page.Block{
+			card,
+			findingsCard(r),
+			page.Card{Title: "What was covered", Blocks: []page.Block{pageFacts(checkCovered(r))}},
+		},
 	}.Write(w)
 }
 
@@ -49,7 +59,11 @@ func findingsCard(r *recorded.Result) page.Card {
 			if f.Answer != answer {
 				continue
 			}
-			item := page.Item{Badge: page.Badge{Tone: tones[i], Word: strings.ReplaceAll(string(answer), "-", " ")}, Title: string(f.Invariant), Text: fullStop(f.Why)}
+			item := page.Item{
+				Badge: page.Badge{Tone: tones[i], Word: strings.ReplaceAll(string(answer), "-", " ")},
+				Title: string(f.Invariant),
+				Text:  fullStop(f.Why),
+			}
 			if f.Event >= 0 && f.Event < len(r.Places) {
 				item.Text += " (" + r.Places[f.Event].String() + ")"
 			}

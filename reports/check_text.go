@@ -26,7 +26,8 @@ func CheckText(w io.Writer, r *recorded.Result, style Style) error {
 	p.title(standingInks[Searched{Result: &sim.Result{Verdict: r.Verdict}}.standing()], word, checkedFiles(r.Files), "")
 	p.Gap()
 	p.findings(r)
-	if r.Simulated || !slices.ContainsFunc(r.Findings, func(f recorded.Finding) bool { return f.Answer == recorded.CannotTell }) {
+	if r.Simulated ||
+		!slices.ContainsFunc(r.Findings, func(f recorded.Finding) bool { return f.Answer == recorded.CannotTell }) {
 		p.Gap()
 		p.reasons(r.Reasons)
 	}
@@ -75,12 +76,24 @@ func (p *printer) findings(r *recorded.Result) {
 	} {
 		for _, f := range shown {
 			if f.Answer == answer.is {
-				p.Prose(term.Plain.Of(f.Why), margin(2), answer.says, margin(2), term.Bold.Of(term.Pad(string(f.Invariant), width)), margin(2))
+				p.Prose(
+					term.Plain.Of(f.Why),
+					margin(2),
+					answer.says,
+					margin(2),
+					term.Bold.Of(term.Pad(string(f.Invariant), width)),
+					margin(2),
+				)
 			}
 		}
 	}
 	if len(idle) > 0 {
-		p.Prose(term.Dim.Of(strings.Join(idle, ", ")+" (not applicable; --verbose says why)"), margin(2), term.Dim.Of("not judged "), margin(2))
+		p.Prose(
+			term.Dim.Of(strings.Join(idle, ", ")+" (not applicable; --verbose says why)"),
+			margin(2),
+			term.Dim.Of("not judged "),
+			margin(2),
+		)
 	}
 }
 
@@ -112,14 +125,21 @@ func checkCovered(r *recorded.Result) []labelled {
 	events := r.History.Events
 	covered := "this history only: " + text.Count(len(events), "event")
 	if len(events) > 0 {
-		covered += fmt.Sprintf(" on %s over %s", text.Count(len(r.History.Setup.Resources), "resource"), text.About(events[len(events)-1].At-events[0].At))
+		covered += fmt.Sprintf(
+			" on %s over %s",
+			text.Count(len(r.History.Setup.Resources), "resource"),
+			text.About(events[len(events)-1].At-events[0].At),
+		)
 	}
 	facts := []labelled{{"covered", covered}}
 	if !r.Origin.IsZero() {
 		facts = append(facts, labelled{"times", "count from " + r.Origin.Format(time.RFC3339Nano)})
 	}
 	if r.Uncertainty > 0 {
-		facts = append(facts, labelled{"clocks", "each time may be out by up to " + text.Duration(r.Uncertainty) + ", either way"})
+		facts = append(
+			facts,
+			labelled{"clocks", "each time may be out by up to " + text.Duration(r.Uncertainty) + ", either way"},
+		)
 	}
 	for _, note := range r.Notes {
 		facts = append(facts, labelled{"note", note})

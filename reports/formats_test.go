@@ -49,48 +49,108 @@ func written(t *testing.T, f format, all ...Searched) string {
 
 func heldSearch(name string) Searched {
 	return Searched{Source: name + ".yaml", Line: 7, Result: &sim.Result{
-		Scenario: spec.Scenario{Name: name}, Verdict: sim.Holds, Search: sim.Mixed, Seed: "1", Runs: 4000, Events: 123456, Digest: 0xfe,
+		Scenario: spec.Scenario{
+			Name: name,
+		},
+		Verdict: sim.Holds,
+		Search:  sim.Mixed,
+		Seed:    "1",
+		Runs:    4000,
+		Events:  123456,
+		Digest:  0xfe,
 		Checked: []invariants.Name{invariants.SingleWriter, invariants.NoStaleApply},
 		Faults:  []history.Fault{history.Delay, history.LeaseExpiry},
 		Coverage: stats.Coverage{
 			Commits: 9000,
-			Strikes: map[history.Fault]map[history.Site]int64{history.Delay: {history.CommitRequest: 12}, history.LeaseExpiry: {history.AfterRead: 1500, history.AfterPlan: 3}},
-			Seen:    map[spec.Sight]int64{"CLAIMED": 9, "COMMITTED": 8, "version_conflict": 2, "committed": 8, spec.TwoBelievers: 1},
+			Strikes: map[history.Fault]map[history.Site]int64{
+				history.Delay:       {history.CommitRequest: 12},
+				history.LeaseExpiry: {history.AfterRead: 1500, history.AfterPlan: 3},
+			},
+			Seen: map[spec.Sight]int64{
+				"CLAIMED":          9,
+				"COMMITTED":        8,
+				"version_conflict": 2,
+				"committed":        8,
+				spec.TwoBelievers:  1,
+			},
 		},
-		Metrics: []stats.Slice{{Class: "orders", Workflow: "pay", Tasks: 10, Accepted: 8, Refused: 2, Conflicts: 2, LockWait: stats.Spans{Count: 2, TotalMS: 3000, MaxMS: 2000}}},
+		Metrics: []stats.Slice{
+			{
+				Class:     "orders",
+				Workflow:  "pay",
+				Tasks:     10,
+				Accepted:  8,
+				Refused:   2,
+				Conflicts: 2,
+				LockWait:  stats.Spans{Count: 2, TotalMS: 3000, MaxMS: 2000},
+			},
+		},
 	}}
 }
 
 func brokenSearch(name string) Searched {
 	s, b := heldSearch(name), ht.New().Zombie(0)
 	s.Saved = map[invariants.Name]string{invariants.NoStaleApply: "failures/" + name + ".yaml"}
-	s.Result.Verdict, s.Result.Broken = sim.Broken, []sim.Failure{{
-		Invariant: invariants.NoStaleApply, Seed: "42", Run: 2, Count: 17, History: &b.History, Event: b.Last(history.Wrote),
-		Why: "A's write landed after its grant had been reclaimed.", Story: spec.Scenario{Script: []spec.Step{"A's call takes 90s"}},
-		Remedies: []sim.Remedy{
-			{Change: "fence reads", Effect: sim.NoEffect},
-			{Change: "lengthen the lease", Effect: sim.MovesRace, Seed: "9", Runs: 4000},
-			{Change: "check the generation", Effect: sim.Repairs, StoppedBy: "A's write is refused.", Runs: 4000, History: &ht.New().Zombie(fence.StaleReadGeneration).History},
+	s.Result.Verdict, s.Result.Broken = sim.Broken, []sim.Failure{
+		{
+			Invariant: invariants.NoStaleApply,
+			Seed:      "42",
+			Run:       2,
+			Count:     17,
+			History:   &b.History,
+			Event:     b.Last(history.Wrote),
+			Why:       "A's write landed after its grant had been reclaimed.",
+			Story:     spec.Scenario{Script: []spec.Step{"A's call takes 90s"}},
+			Remedies: []sim.Remedy{
+				{Change: "fence reads", Effect: sim.NoEffect},
+				{Change: "lengthen the lease", Effect: sim.MovesRace, Seed: "9", Runs: 4000},
+				{
+					Change:    "check the generation",
+					Effect:    sim.Repairs,
+					StoppedBy: "A's write is refused.",
+					Runs:      4000,
+					History:   &ht.New().Zombie(fence.StaleReadGeneration).History,
+				},
+			},
 		},
-	}}
+	}
 	return s
 }
 
 // mixedGate has one scenario of each standing.
 func mixedGate() []Searched {
-	held, known, broken, mended, idle := heldSearch("held"), brokenSearch("known"), brokenSearch("broken"), heldSearch("mended"), heldSearch("idle")
+	held, known, broken, mended, idle := heldSearch(
+		"held",
+	), brokenSearch(
+		"known",
+	), brokenSearch(
+		"broken",
+	), heldSearch(
+		"mended",
+	), heldSearch(
+		"idle",
+	)
 	known.Result.Scenario.Expect.Breaks = []invariants.Name{invariants.NoStaleApply}
 	held.Result.Expectation, known.Result.Expectation, broken.Result.Expectation = sim.Met, sim.Met, sim.Unmet
 	mended.Result.Expectation, mended.Result.Reasons = sim.Unmet, []string{"progress was expected to break, and did not"}
-	idle.Result.Expectation, idle.Result.Verdict, idle.Result.Reasons = sim.Undecided, sim.Inconclusive, []string{"the fault crash never struck"}
+	idle.Result.Expectation, idle.Result.Verdict, idle.Result.Reasons = sim.Undecided, sim.Inconclusive, []string{
+		"the fault crash never struck",
+	}
 	idle.Result.Faults = append(idle.Result.Faults, history.Crash)
 	return []Searched{held, known, broken, mended, idle}
 }
 
 func savedReplay(answer sim.Answer) Searched {
 	r := &sim.Replayed{
-		Scenario: spec.Scenario{Name: "orders", Failure: &spec.Failure{Invariant: invariants.NoStaleApply}}, Checked: invariants.Names(),
-		Verdict: sim.Holds, Answer: answer, StoppedBy: "A's write is refused.", History: &ht.New().Zombie(fence.StaleReadGeneration).History,
+		Scenario: spec.Scenario{
+			Name:    "orders",
+			Failure: &spec.Failure{Invariant: invariants.NoStaleApply},
+		},
+		Checked:   invariants.Names(),
+		Verdict:   sim.Holds,
+		Answer:    answer,
+		StoppedBy: "A's write is refused.",
+		History:   &ht.New().Zombie(fence.StaleReadGeneration).History,
 	}
 	switch answer {
 	case sim.StillFails:
@@ -104,7 +164,10 @@ func savedReplay(answer sim.Answer) Searched {
 
 func TestTranscripts(t *testing.T) {
 	exhaustive := heldSearch("small")
-	exhaustive.Result.Search, exhaustive.Result.States, exhaustive.Result.Complete, exhaustive.Result.Bounds = sim.Exhaustive, 5120, true, []string{"2 workers", "1 task each"}
+	exhaustive.Result.Search, exhaustive.Result.States, exhaustive.Result.Complete, exhaustive.Result.Bounds = sim.Exhaustive, 5120, true, []string{
+		"2 workers",
+		"1 task each",
+	}
 	withError := append(mixedGate(), Unsearched("bad.yaml", `bad.yaml:3:1: unknown key "tll"; did you mean "ttl"?`))
 	for name, got := range map[string]string{
 		"search.txt":      written(t, textIn(Style{Width: 80}), brokenSearch("orders"), heldSearch("fenced"), exhaustive),
@@ -120,7 +183,10 @@ func TestTranscripts(t *testing.T) {
 	} {
 		path := filepath.Join("testdata", "transcripts", name)
 		if *rewrite {
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(got), 0o666)); err != nil {
+			if err := errors.Join(
+				os.MkdirAll(filepath.Dir(path), 0o777),
+				os.WriteFile(path, []byte(got), 0o666),
+			); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -174,7 +240,8 @@ func TestHostileNamesStayText(t *testing.T) {
 				t.Errorf("%s has %q", name, commands)
 			}
 		case "annotations":
-			if len(commands) != 1 || strings.Count(got, "\n") != 1 || !regexp.MustCompile(`^::error file=[^:,]+,line=7,title=[^:,]+::.*%250A`).MatchString(got) {
+			if len(commands) != 1 || strings.Count(got, "\n") != 1 ||
+				!regexp.MustCompile(`^::error file=[^:,]+,line=7,title=[^:,]+::.*%250A`).MatchString(got) {
 				t.Errorf("the annotation is %q", got)
 			}
 		case "html":
@@ -225,7 +292,10 @@ func TestJUnitValidates(t *testing.T) {
 		cmd.Stdin = strings.NewReader(document)
 		return cmd.CombinedOutput()
 	}
-	document := written(t, JUnit, append(mixedGate(), hostileSearch(), savedReplay(sim.NoLongerApplies), Unsearched("a", "b"))...)
+	document := written(
+		t,
+		JUnit,
+		append(mixedGate(), hostileSearch(), savedReplay(sim.NoLongerApplies), Unsearched("a", "b"))...)
 	if out, err := validate(document); err != nil {
 		t.Errorf("%s", out)
 	}

@@ -18,7 +18,13 @@ import (
 func HTML(w io.Writer, all []Searched) error {
 	if len(all) == 1 && !isGate(all) {
 		s := all[0]
-		p := page.Page{Command: "run", Badge: s.badge(), Title: s.name(), About: s.Result.Scenario.About, Blocks: s.blocks()}
+		p := page.Page{
+			Command: "run",
+			Badge:   s.badge(),
+			Title:   s.name(),
+			About:   s.Result.Scenario.About,
+			Blocks:  s.blocks(),
+		}
 		if len(s.Result.Broken) > 1 && !s.isReplay() {
 			p.About = strings.TrimSpace(fullStop(p.About) + " It " + s.gist() + ".")
 		}
@@ -49,7 +55,10 @@ func HTML(w io.Writer, all []Searched) error {
 				if about := s.Result.Scenario.About; about != "" {
 					blocks = slices.Insert(blocks, 0, page.Block(page.Aside(about)))
 				}
-				p.Blocks = append(p.Blocks, page.Fold{Badge: s.badge(), Title: s.name(), Gist: s.gist(), Open: open, Blocks: blocks})
+				p.Blocks = append(
+					p.Blocks,
+					page.Fold{Badge: s.badge(), Title: s.name(), Gist: s.gist(), Open: open, Blocks: blocks},
+				)
 			}
 		}
 	}
@@ -81,7 +90,10 @@ func (s Searched) blocks() (blocks []page.Block) {
 	}
 	if s.Before != nil && s.Replayed != nil {
 		after := runCard("After: "+cmp.Or(s.Design, replayName(s.Replayed)), s.Replayed, true)
-		blocks = append(blocks, page.Columns{runCard("Before: "+cmp.Or(s.Source, replayName(s.Before)), s.Before, true), after})
+		blocks = append(
+			blocks,
+			page.Columns{runCard("Before: "+cmp.Or(s.Source, replayName(s.Before)), s.Before, true), after},
+		)
 	}
 	if s.Replayed != nil && (s.isReplay() || len(r.Broken) == 0) {
 		blocks = append(blocks, runCard("", s.Replayed, false))
@@ -138,7 +150,12 @@ func runHeadline(r *sim.Replayed) labelled {
 	case answer != "":
 		return labelled{"No invariant broke in this run", answer}
 	case r.History != nil:
-		if i := turningPoint(r.History, nil, nil); i < len(r.History.Events) && r.History.Events[i].Kind == history.Refused {
+		if i := turningPoint(
+			r.History,
+			nil,
+			nil,
+		); i < len(r.History.Events) &&
+			r.History.Events[i].Kind == history.Refused {
 			return labelled{"No invariant broke in this run", narrate.Sentence(r.History, i)}
 		}
 	}
@@ -168,7 +185,14 @@ func (s Searched) failureBlocks(f *sim.Failure) []page.Block {
 	if s.expected(f) {
 		title += ", as expected"
 	}
-	blocks := []page.Block{page.Card{Title: title, Lead: f.Why, Tone: page.Bad, Blocks: []page.Block{viewer(f.History, violationOf(f), false)}}}
+	blocks := []page.Block{
+		page.Card{
+			Title:  title,
+			Lead:   f.Why,
+			Tone:   page.Bad,
+			Blocks: []page.Block{viewer(f.History, violationOf(f), false)},
+		},
+	}
 
 	cause := page.Card{Title: "The steps that cause it"}
 	var steps page.Code
@@ -192,8 +216,18 @@ func (s Searched) failureBlocks(f *sim.Failure) []page.Block {
 	blocks = append(blocks, page.Columns{cause, remedyCard(remedies)})
 	if best := remedies[0]; best.Effect == sim.Repairs && best.History != nil {
 		blocks = append(blocks, page.Columns{
-			page.Card{Title: "Before", Lead: f.Why, Tone: page.Bad, Blocks: []page.Block{viewer(f.History, violationOf(f), true)}},
-			page.Card{Title: "After: " + best.Change, Lead: fullStop(best.StoppedBy), Tone: page.Good, Blocks: []page.Block{viewer(best.History, nil, true)}},
+			page.Card{
+				Title:  "Before",
+				Lead:   f.Why,
+				Tone:   page.Bad,
+				Blocks: []page.Block{viewer(f.History, violationOf(f), true)},
+			},
+			page.Card{
+				Title:  "After: " + best.Change,
+				Lead:   fullStop(best.StoppedBy),
+				Tone:   page.Good,
+				Blocks: []page.Block{viewer(best.History, nil, true)},
+			},
 		})
 	}
 	return blocks
@@ -257,7 +291,9 @@ func (s Searched) coverageBlocks() []page.Block {
 	blocks := []page.Block{card}
 	if rows := metricRows(r.Metrics); rows != nil {
 		blocks = append(blocks, page.Card{Title: "Metrics by resource class and workflow", Blocks: []page.Block{
-			page.Aside("Measured under this search's faults, so they compare designs and do not predict production. A dash had nothing to measure."),
+			page.Aside(
+				"Measured under this search's faults, so they compare designs and do not predict production. A dash had nothing to measure.",
+			),
 			page.TableOf(rows),
 		}})
 	}

@@ -12,7 +12,11 @@ import (
 	"github.com/fencesim/fencesim/sim/sizing"
 )
 
-var leaseTones = map[sizing.Verdict]page.Tone{sizing.Enough: page.Good, sizing.TooShort: page.Bad, sizing.CannotTell: page.Unsure}
+var leaseTones = map[sizing.Verdict]page.Tone{
+	sizing.Enough:     page.Good,
+	sizing.TooShort:   page.Bad,
+	sizing.CannotTell: page.Unsure,
+}
 
 // LeaseHTML writes one self-contained page about a lease: the durations against
 // it, and the risk and recovery time of other lengths.
@@ -26,7 +30,11 @@ func LeaseHTML(w io.Writer, r *sizing.Result) error {
 		p.Blocks = []page.Block{answer}
 	} else {
 		answer.Blocks = []page.Block{leaseTiles(r)}
-		p.Blocks = []page.Block{answer, leaseCharts(r), page.Card{Title: "The figures", Blocks: leaseSection(r, (*leasePage).answer)}}
+		p.Blocks = []page.Block{
+			answer,
+			leaseCharts(r),
+			page.Card{Title: "The figures", Blocks: leaseSection(r, (*leasePage).answer)},
+		}
 		for _, section := range []func(*leasePage){(*leasePage).cases, (*leasePage).groups, (*leasePage).harm} {
 			if blocks := leaseSection(r, section); len(blocks) > 0 {
 				p.Blocks = append(p.Blocks, page.Card{Blocks: blocks})
@@ -100,8 +108,13 @@ func leaseCurveTable(r *sizing.Result) page.Table {
 			name += " (shortest)"
 		}
 		table.Rows = append(table.Rows, []page.Cell{
-			{Text: name}, {Text: string(at.Verdict), Tone: leaseTones[at.Verdict]}, {Text: leaseRange(at.Expiry.Estimate, text.Percent)},
-			{Text: text.Percent(at.Expiry.High)}, {Text: text.AtLeast(at.Recovery)},
+			{
+				Text: name,
+			},
+			{Text: string(at.Verdict), Tone: leaseTones[at.Verdict]},
+			{Text: leaseRange(at.Expiry.Estimate, text.Percent)},
+			{Text: text.Percent(at.Expiry.High)},
+			{Text: text.AtLeast(at.Recovery)},
 		})
 	}
 	return table
@@ -111,23 +124,49 @@ func leaseCharts(r *sizing.Result) page.Columns {
 	q := r.Question
 	chances := chanceAxis(q.Risk)
 	lengths := timeAxis("lease length", r.Curve[0].TTL, r.Curve[len(r.Curve)-1].TTL)
-	guides := []page.Guide{{Tick: page.Tick{At: float64(q.TTL), Label: "yours: " + text.Duration(q.TTL)}, Tone: leaseTones[r.Verdict]}}
+	guides := []page.Guide{
+		{Tick: page.Tick{At: float64(q.TTL), Label: "yours: " + text.Duration(q.TTL)}, Tone: leaseTones[r.Verdict]},
+	}
 	if best := r.Recommended; best != nil && best.TTL != q.TTL {
-		guides = append(guides, page.Guide{Tick: page.Tick{At: float64(best.TTL), Label: "shortest: " + text.AtLeast(best.TTL)}, Tone: page.Good})
+		guides = append(
+			guides,
+			page.Guide{
+				Tick: page.Tick{At: float64(best.TTL), Label: "shortest: " + text.AtLeast(best.TTL)},
+				Tone: page.Good,
+			},
+		)
 	}
 
-	risk := page.Chart{Says: "The chance of expiry by lease length. The table of other leases has its figures.", X: lengths, Y: chances}
+	risk := page.Chart{
+		Says: "The chance of expiry by lease length. The table of other leases has its figures.",
+		X:    lengths,
+		Y:    chances,
+	}
 	risk.Y.Title = "Chance that a grant expires under a working holder"
 	if r.Expiry.Method != sizing.Calculated {
 		risk.Y.Title += ", with its 95% bounds"
 	}
-	risk.Guides = append(slices.Clone(guides), page.Guide{Tick: page.Tick{At: q.Risk, Label: "risk " + text.Percent(q.Risk)}, Level: true})
-	recovery := page.Chart{Says: "Recovery time by lease length. The table of other leases has its figures.", X: lengths, Guides: guides}
-	recovery.Y = timeAxis("How long a dead holder can block the resource", r.Curve[0].Recovery, r.Curve[len(r.Curve)-1].Recovery)
+	risk.Guides = append(
+		slices.Clone(guides),
+		page.Guide{Tick: page.Tick{At: q.Risk, Label: "risk " + text.Percent(q.Risk)}, Level: true},
+	)
+	recovery := page.Chart{
+		Says:   "Recovery time by lease length. The table of other leases has its figures.",
+		X:      lengths,
+		Guides: guides,
+	}
+	recovery.Y = timeAxis(
+		"How long a dead holder can block the resource",
+		r.Curve[0].Recovery,
+		r.Curve[len(r.Curve)-1].Recovery,
+	)
 	for _, at := range r.Curve {
 		x := float64(at.TTL)
 		blocked := float64(at.Recovery)
-		risk.Points = append(risk.Points, page.Point{X: x, Y: at.Expiry.Estimate.High, Low: at.Expiry.Low, High: at.Expiry.High})
+		risk.Points = append(
+			risk.Points,
+			page.Point{X: x, Y: at.Expiry.Estimate.High, Low: at.Expiry.Low, High: at.Expiry.High},
+		)
 		recovery.Points = append(recovery.Points, page.Point{X: x, Y: blocked, Low: blocked, High: blocked})
 	}
 	charts := page.Columns{
@@ -137,13 +176,21 @@ func leaseCharts(r *sizing.Result) page.Columns {
 	if len(r.Profile) == 0 {
 		return charts
 	}
-	return slices.Insert(charts, 0, page.Block(page.Card{Title: "The durations against the lease", Blocks: []page.Block{durationChart(r, chances)}}))
+	return slices.Insert(
+		charts,
+		0,
+		page.Block(page.Card{Title: "The durations against the lease", Blocks: []page.Block{durationChart(r, chances)}}),
+	)
 }
 
 func durationChart(r *sizing.Result, chances page.Axis) page.Chart {
 	shortest := r.Profile[0].Duration
 	longest := r.Profile[0].Duration
-	c := page.Chart{Says: "The share of durations that is longer than each length, with the lease marked.", Y: chances, Beyond: float64(r.Deadline)}
+	c := page.Chart{
+		Says:   "The share of durations that is longer than each length, with the lease marked.",
+		Y:      chances,
+		Beyond: float64(r.Deadline),
+	}
 	for i, s := range r.Profile {
 		// The axis leaves out the quickest few, and a tail that is below the plot.
 		if s.Longer.High >= 0.95 {
@@ -158,16 +205,25 @@ func durationChart(r *sizing.Result, chances page.Axis) page.Chart {
 			level.X = float64(s.Duration)
 			c.Points = append(c.Points, level)
 		}
-		c.Points = append(c.Points, page.Point{X: float64(s.Duration), Y: s.Longer.High, Low: s.Longer.Low, High: s.Longer.High})
+		c.Points = append(
+			c.Points,
+			page.Point{X: float64(s.Duration), Y: s.Longer.High, Low: s.Longer.Low, High: s.Longer.High},
+		)
 	}
 	longest = max(longest, r.Deadline)
-	c.X = timeAxis("duration, as measured", max(min(shortest, r.Deadline/2), min(longest/10_000, r.Deadline/2)), longest+min(longest/3, math.MaxInt64-longest))
+	c.X = timeAxis(
+		"duration, as measured",
+		max(min(shortest, r.Deadline/2), min(longest/10_000, r.Deadline/2)),
+		longest+min(longest/3, math.MaxInt64-longest),
+	)
 	c.Y.Title = "Share that takes longer; those in the shaded part outlast the lease"
 	label := "lease: "
 	if r.Deadline != r.Question.TTL {
 		label = "usable lease: "
 	}
-	c.Guides = []page.Guide{{Tick: page.Tick{At: float64(r.Deadline), Label: label + text.About(r.Deadline)}, Tone: leaseTones[r.Verdict]}}
+	c.Guides = []page.Guide{
+		{Tick: page.Tick{At: float64(r.Deadline), Label: label + text.About(r.Deadline)}, Tone: leaseTones[r.Verdict]},
+	}
 	return c
 }
 

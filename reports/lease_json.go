@@ -27,7 +27,10 @@ func LeaseJSON(w io.Writer, r *sizing.Result) error {
 		doc.Fitted = &leaseFit{f.Samples, f.Expiry, leaseSeconds(f.TTL, f.TTL > 0)}
 	}
 	for _, p := range r.Curve {
-		doc.Curve = append(doc.Curve, leasePoint{p.TTL.Seconds(), p.Verdict, newLeaseChance(p.Expiry, 1), p.Recovery.Seconds()})
+		doc.Curve = append(
+			doc.Curve,
+			leasePoint{p.TTL.Seconds(), p.Verdict, newLeaseChance(p.Expiry, 1), p.Recovery.Seconds()},
+		)
 	}
 	for _, g := range r.Groups {
 		doc.Groups = append(doc.Groups, leaseGroup{g.Name, newLeaseAnswer(g.Result)})
@@ -36,12 +39,28 @@ func LeaseJSON(w io.Writer, r *sizing.Result) error {
 		doc.Notes = append(doc.Notes, r.Harm.Notes...)
 		for _, d := range r.Harm.Designs {
 			doc.Designs = append(doc.Designs, leaseDesign{
-				d.Name, d.Runs, d.Grants, d.Expiries, leaseDamage(d.LostUpdates), leaseDamage(d.StaleWrites), d.ExpirySeed, d.Scenario,
+				d.Name,
+				d.Runs,
+				d.Grants,
+				d.Expiries,
+				leaseDamage(d.LostUpdates),
+				leaseDamage(d.StaleWrites),
+				d.ExpirySeed,
+				d.Scenario,
 			})
 		}
 	}
 	for _, s := range r.Sources {
-		source := leaseSource{s.Name, s.Format, s.Selected, s.Unit, s.Count, s.CutOff, []leaseSkip{}, append([]string{}, s.Notes...)}
+		source := leaseSource{
+			s.Name,
+			s.Format,
+			s.Selected,
+			s.Unit,
+			s.Count,
+			s.CutOff,
+			[]leaseSkip{},
+			append([]string{}, s.Notes...),
+		}
 		for _, skip := range s.Skipped {
 			source.Skipped = append(source.Skipped, leaseSkip(skip))
 		}

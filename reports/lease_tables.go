@@ -48,7 +48,16 @@ func (p *leasePage) cases() {
 		if c.Assume == p.r.Question.Assume {
 			meaning += " (used above)"
 		}
-		rows = append(rows, []string{string(c.Assume), string(c.Verdict), leaseRange(c.Expiry.Estimate, text.Percent), text.Percent(c.Expiry.High), meaning})
+		rows = append(
+			rows,
+			[]string{
+				string(c.Assume),
+				string(c.Verdict),
+				leaseRange(c.Expiry.Estimate, text.Percent),
+				text.Percent(c.Expiry.High),
+				meaning,
+			},
+		)
 	}
 	p.table("How the attempts and tasks under one grant hang together:", rows)
 }
@@ -64,7 +73,15 @@ func (p *leasePage) groups() {
 			shortest = text.AtLeast(g.Recommended.TTL)
 		}
 		rows = append(rows, []string{
-			string(g.Verdict), text.Number(g.N), leaseRange(g.Over, text.Number), leaseSpan(g.Slowest), text.Percent(g.Expiry.High), shortest, g.Name,
+			string(
+				g.Verdict,
+			),
+			text.Number(g.N),
+			leaseRange(g.Over, text.Number),
+			leaseSpan(g.Slowest),
+			text.Percent(g.Expiry.High),
+			shortest,
+			g.Name,
 		})
 	}
 	p.table("For each group (the figures above are for all together):", rows)
@@ -85,14 +102,31 @@ func (p *leasePage) curve() {
 	}
 	floor := r.Question.Risk / 10
 	axis := text.Percent(floor)
-	rows := [][]string{{"lease", "verdict", "expiry", "at most", "blocks for", fmt.Sprintf("%s%*s", axis, leasePlotWidth-len(axis), "100%"), ""}}
+	rows := [][]string{
+		{
+			"lease",
+			"verdict",
+			"expiry",
+			"at most",
+			"blocks for",
+			fmt.Sprintf("%s%*s", axis, leasePlotWidth-len(axis), "100%"),
+			"",
+		},
+	}
 	const most = 12
 	every := (len(r.Curve) + most - 1) / most
 	for i, at := range r.Curve {
 		if i%every == 0 || special(at) != "" {
 			rows = append(rows, []string{
-				text.AtLeast(at.TTL), string(at.Verdict), leaseRange(at.Expiry.Estimate, text.Percent), text.Percent(at.Expiry.High),
-				text.AtLeast(at.Recovery), leaseBar(at.Expiry, r.Question.Risk, floor), special(at),
+				text.AtLeast(
+					at.TTL,
+				),
+				string(at.Verdict),
+				leaseRange(at.Expiry.Estimate, text.Percent),
+				text.Percent(at.Expiry.High),
+				text.AtLeast(at.Recovery),
+				leaseBar(at.Expiry, r.Question.Risk, floor),
+				special(at),
 			})
 		}
 	}
@@ -140,12 +174,29 @@ func (p *leasePage) harm() {
 		} else if d.StaleWrites.Count > 0 {
 			seed = d.StaleWrites.Seed
 		}
-		expiries := fmt.Sprintf("%s (%s)", text.Number(d.Expiries), text.Percent(float64(d.Expiries)/float64(max(d.Grants, 1))))
-		rows = append(rows, []string{d.Name, text.Number(d.Grants), expiries, text.Number(d.LostUpdates.Count), text.Number(d.StaleWrites.Count), seed})
+		expiries := fmt.Sprintf(
+			"%s (%s)",
+			text.Number(d.Expiries),
+			text.Percent(float64(d.Expiries)/float64(max(d.Grants, 1))),
+		)
+		rows = append(
+			rows,
+			[]string{
+				d.Name,
+				text.Number(d.Grants),
+				expiries,
+				text.Number(d.LostUpdates.Count),
+				text.Number(d.StaleWrites.Count),
+				seed,
+			},
+		)
 		if seed != "" && d.Scenario != "" {
 			replays = append(replays, "  simrun replay "+text.ShellQuote(d.Scenario)+" --seed "+text.ShellQuote(seed))
 		} else if seed != "" && len(replays) == 0 {
-			replays = append(replays, "  To replay a seed, add --out DIR, which saves these scenarios and prints the commands.")
+			replays = append(
+				replays,
+				"  To replay a seed, add --out DIR, which saves these scenarios and prints the commands.",
+			)
 		}
 	}
 	p.table("What the expiries did, in the simulator:", rows)

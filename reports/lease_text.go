@@ -38,7 +38,11 @@ func LeaseText(w io.Writer, r *sizing.Result, style Style) error {
 	return p.Flush(w)
 }
 
-var leaseInks = map[sizing.Verdict]term.Ink{sizing.Enough: term.Green, sizing.TooShort: term.Red, sizing.CannotTell: term.Yellow}
+var leaseInks = map[sizing.Verdict]term.Ink{
+	sizing.Enough:     term.Green,
+	sizing.TooShort:   term.Red,
+	sizing.CannotTell: term.Yellow,
+}
 
 type leasePage struct {
 	*printer
@@ -74,19 +78,33 @@ func (p *leasePage) answer() {
 		daily := sizing.Interval[float64]{Low: r.Expiry.Estimate.Low * q.PerDay, High: r.Expiry.Estimate.High * q.PerDay}
 		bounds := ""
 		if r.Expiry.Method != sizing.Calculated {
-			bounds = fmt.Sprintf(" (bounds %s to %s)", leaseAmount(r.Expiry.Low*q.PerDay), leaseAmount(r.Expiry.High*q.PerDay))
+			bounds = fmt.Sprintf(
+				" (bounds %s to %s)",
+				leaseAmount(r.Expiry.Low*q.PerDay),
+				leaseAmount(r.Expiry.High*q.PerDay),
+			)
 		}
 		p.fact("expiries a day", "%s%s, out of %s", leaseRange(daily, leaseAmount), bounds, leaseAmount(q.PerDay))
 	}
 	p.needed()
 	if best := r.Recommended; best != nil {
 		p.fact("shortest lease", "%s meets a risk of %s", text.AtLeast(best.TTL), text.Percent(q.Risk))
-		p.fact("its price", "a dead holder blocks the resource for up to %s (now %s)", text.AtLeast(best.Recovery), text.AtLeast(r.Recovery))
+		p.fact(
+			"its price",
+			"a dead holder blocks the resource for up to %s (now %s)",
+			text.AtLeast(best.Recovery),
+			text.AtLeast(r.Recovery),
+		)
 	} else {
 		p.fact("shortest lease", "unknown: no lease can be shown to meet %s%s", text.Percent(q.Risk), leaseFewest(r))
 		safest := slices.MinFunc(r.Curve, func(a, b sizing.Point) int { return cmp.Compare(a.Expiry.High, b.Expiry.High) })
 		if safest.Expiry.High < r.Expiry.High {
-			p.fact("", "the best that these durations back is %s, for a risk of %s", text.AtLeast(safest.TTL), text.Percent(safest.Expiry.High))
+			p.fact(
+				"",
+				"the best that these durations back is %s, for a risk of %s",
+				text.AtLeast(safest.TTL),
+				text.Percent(safest.Expiry.High),
+			)
 		}
 		p.fact("recovery", "a dead holder blocks the resource for up to %s", text.AtLeast(r.Recovery))
 	}
@@ -169,12 +187,31 @@ func (p *leasePage) sources() {
 		p.Gap()
 	}
 	for _, s := range p.r.Sources {
-		p.wrapped("Read ", fmt.Sprintf("%s from %s: %s, %s; unit: %s", text.Count(s.Count, "duration"), s.Name, s.Format, s.Selected, s.Unit))
+		p.wrapped(
+			"Read ",
+			fmt.Sprintf(
+				"%s from %s: %s, %s; unit: %s",
+				text.Count(s.Count, "duration"),
+				s.Name,
+				s.Format,
+				s.Selected,
+				s.Unit,
+			),
+		)
 		if s.CutOff > 0 {
-			p.wrapped("  ", fmt.Sprintf(`cut off by a timeout, and counted as "at least this long": %s (--cut-off none counts the time that they ran)`, text.Number(s.CutOff)))
+			p.wrapped(
+				"  ",
+				fmt.Sprintf(
+					`cut off by a timeout, and counted as "at least this long": %s (--cut-off none counts the time that they ran)`,
+					text.Number(s.CutOff),
+				),
+			)
 		}
 		for _, skip := range s.Skipped {
-			p.wrapped("  ", fmt.Sprintf("skipped %s: %s (first on line %d)", text.Number(skip.Count), skip.Reason, skip.FirstLine))
+			p.wrapped(
+				"  ",
+				fmt.Sprintf("skipped %s: %s (first on line %d)", text.Number(skip.Count), skip.Reason, skip.FirstLine),
+			)
 		}
 		for _, note := range s.Notes {
 			p.wrapped("  ", note)

@@ -25,9 +25,21 @@ var standingSigns = [...]string{standsPassed: "✅", standsFailed: "❌", stands
 // diagram of each failure.
 func Markdown(w io.Writer, all []Searched) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "## %s fencesim: %s\n\n| scenario | result | what was seen |\n|---|---|---|\n", standingSigns[worstStanding(all)], tally(all))
+	fmt.Fprintf(
+		&b,
+		"## %s fencesim: %s\n\n| scenario | result | what was seen |\n|---|---|---|\n",
+		standingSigns[worstStanding(all)],
+		tally(all),
+	)
 	for _, s := range all {
-		fmt.Fprintf(&b, "| %s | %s %s | %s |\n", markdownText(s.name()), standingSigns[s.standing()], s.word(), markdownText(s.gist()))
+		fmt.Fprintf(
+			&b,
+			"| %s | %s %s | %s |\n",
+			markdownText(s.name()),
+			standingSigns[s.standing()],
+			s.word(),
+			markdownText(s.gist()),
+		)
 	}
 	for _, s := range all {
 		if s.standing() == standsPassed && (len(all) > 1 || isGate(all)) {

@@ -30,7 +30,11 @@ func mermaid(h *history.History, story []narrate.Line, broken []invariants.Viola
 		}
 		says := mermaidText(at + ": " + l.Text)
 		switch {
-		case place == e.Actor, e.Kind == history.Reclaimed, e.Kind == history.Forgotten, e.Kind == history.Touched, e.Kind == history.Struck:
+		case place == e.Actor,
+			e.Kind == history.Reclaimed,
+			e.Kind == history.Forgotten,
+			e.Kind == history.Touched,
+			e.Kind == history.Struck:
 			fmt.Fprintf(&body, "    Note over p%d: %s\n", place, says)
 		case e.Kind == history.Granted, e.Kind == history.Read:
 			fmt.Fprintf(&body, "    p%d-->>p%d: %s\n", place, e.Actor, says)

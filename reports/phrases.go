@@ -85,7 +85,13 @@ func (s Searched) gist() string {
 	} else if search.FewCommits(r) != "" {
 		commits += "; few tasks commit"
 	}
-	return fmt.Sprintf("holds in %s (%s, %s, %s)", extent(r), text.Count(r.Events, "event"), text.Count(len(r.Checked), "invariant"), commits)
+	return fmt.Sprintf(
+		"holds in %s (%s, %s, %s)",
+		extent(r),
+		text.Count(r.Events, "event"),
+		text.Count(len(r.Checked), "invariant"),
+		commits,
+	)
 }
 
 // complaint says in a sentence or two why a scenario did not pass.
@@ -129,7 +135,12 @@ func (s Searched) covered() []labelled {
 		return replayCovered(s.Replayed)
 	}
 	r := s.Result
-	size := fmt.Sprintf("%s, %s, %s attempted", extent(r), text.Count(r.Events, "event"), text.Count(r.Coverage.Commits, "commit"))
+	size := fmt.Sprintf(
+		"%s, %s, %s attempted",
+		extent(r),
+		text.Count(r.Events, "event"),
+		text.Count(r.Coverage.Commits, "commit"),
+	)
 	switch r.Search {
 	case sim.Scripted:
 		size += "; other schedules were not searched"
@@ -149,13 +160,29 @@ func (s Searched) covered() []labelled {
 	}
 	list := append(systemFacts(&r.Scenario, r.Notes), labelled{"covered", size})
 	if aimed := r.Aimed; aimed.Runs > 0 {
-		list = append(list, labelled{"aimed", fmt.Sprintf("%s more, %s; %s of the %s where one step can go were swept",
-			text.Count(aimed.Runs, "run"), text.Count(aimed.Events, "event"), text.Number(aimed.Swept), text.Count(aimed.Places, "place"))})
+		list = append(list, labelled{
+			"aimed",
+			fmt.Sprintf(
+				"%s more, %s; %s of the %s where one step can go were swept",
+				text.Count(
+					aimed.Runs,
+					"run",
+				),
+				text.Count(aimed.Events, "event"),
+				text.Number(aimed.Swept),
+				text.Count(aimed.Places, "place"),
+			),
+		})
 	}
 	if len(r.Bounds) > 0 {
 		list = append(list, labelled{"bounds", strings.Join(r.Bounds, "; ")})
 	}
-	return append(list, labelled{"faults", faultsStruck(r)}, labelled{"checked", checkedText(r.Checked)}, labelled{"digest", r.Digest.String()})
+	return append(
+		list,
+		labelled{"faults", faultsStruck(r)},
+		labelled{"checked", checkedText(r.Checked)},
+		labelled{"digest", r.Digest.String()},
+	)
 }
 
 func faultsStruck(r *sim.Result) string {
@@ -206,7 +233,12 @@ func frequency(r *sim.Result, f *sim.Failure) string {
 		return fmt.Sprintf("No seeded run met it. Broken in %s of %s, and shrunk to this story.",
 			text.Number(f.Count), text.Count(r.Aimed.Runs, "aimed run"))
 	}
-	return fmt.Sprintf("Broken in %s of %s, first in run %s, and shrunk to this story.", text.Number(f.Count), text.Count(r.Runs, "run"), text.Number(f.Run+1))
+	return fmt.Sprintf(
+		"Broken in %s of %s, first in run %s, and shrunk to this story.",
+		text.Number(f.Count),
+		text.Count(r.Runs, "run"),
+		text.Number(f.Run+1),
+	)
 }
 
 // replayAnswer says what became of a saved failure, or nothing for any other run.
@@ -238,7 +270,8 @@ func fullStop(s string) string {
 	}
 	// A first word with anything but letters in it is a name, and keeps its case.
 	first, _, _ := strings.Cut(s, " ")
-	if first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" && !slices.Contains(invariants.Names(), invariants.Name(first)) {
+	if first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" &&
+		!slices.Contains(invariants.Names(), invariants.Name(first)) {
 		s = strings.ToUpper(s[:1]) + s[1:]
 	}
 	if strings.HasSuffix(s, "?") {

@@ -50,9 +50,14 @@ func remedyEvidence(r *sim.Remedy) (sentences []string) {
 		if r.StoppedBy != "" {
 			sentences = append(sentences, fullStop(r.StoppedBy))
 		}
-		return append(sentences, "A fresh search of "+text.Count(r.Runs, "run")+", and aimed ones, breaks neither this nor anything new.")
+		return append(
+			sentences,
+			"A fresh search of "+text.Count(r.Runs, "run")+", and aimed ones, breaks neither this nor anything new.",
+		)
 	case sim.BreaksAnother:
-		return []string{"This story passes, but a fresh search breaks " + string(r.Breaks) + ", which held before" + seed + "."}
+		return []string{
+			"This story passes, but a fresh search breaks " + string(r.Breaks) + ", which held before" + seed + ".",
+		}
 	case sim.StopsWork:
 		return []string{"Nothing breaks, but under half as many tasks commit as before."}
 	case sim.MovesRace:
@@ -63,5 +68,8 @@ func remedyEvidence(r *sim.Remedy) (sentences []string) {
 
 // rankedRemedies puts the repairs first.
 func rankedRemedies(f *sim.Failure) []sim.Remedy {
-	return slices.SortedStableFunc(slices.Values(f.Remedies), func(a, b sim.Remedy) int { return rankOf(a.Effect) - rankOf(b.Effect) })
+	return slices.SortedStableFunc(
+		slices.Values(f.Remedies),
+		func(a, b sim.Remedy) int { return rankOf(a.Effect) - rankOf(b.Effect) },
+	)
 }

@@ -61,7 +61,9 @@ func replayCovered(r *sim.Replayed) []labelled {
 				events++
 			}
 			switch {
-			case e.Kind.Commit(), e.Kind == history.Deduplicated, e.Kind == history.Refused && e.Site != history.ReadRequest:
+			case e.Kind.Commit(),
+				e.Kind == history.Deduplicated,
+				e.Kind == history.Refused && e.Site != history.ReadRequest:
 				commits++
 			case e.Kind == history.Struck:
 				strikes++
@@ -69,7 +71,15 @@ func replayCovered(r *sim.Replayed) []labelled {
 		}
 	}
 	return append(systemFacts(&r.Scenario, systems.Notes(&r.Scenario)), []labelled{
-		{"covered", fmt.Sprintf("this run only: %s, %s attempted, %s", text.Count(events, "recorded event"), text.Count(commits, "commit"), text.Count(strikes, "fault"))},
+		{
+			"covered",
+			fmt.Sprintf(
+				"this run only: %s, %s attempted, %s",
+				text.Count(events, "recorded event"),
+				text.Count(commits, "commit"),
+				text.Count(strikes, "fault"),
+			),
+		},
 		{"checked", checkedText(r.Checked)},
 		{"digest", r.Digest.String()},
 	}...)
@@ -83,7 +93,11 @@ func wholeStory(h *history.History, broken []invariants.Violation) []narrate.Lin
 	for _, v := range broken {
 		at, told := slices.BinarySearchFunc(lines, v.Event, func(l narrate.Line, event int) int { return l.Event - event })
 		if !told && v.Event >= 0 && v.Event < len(h.Events) {
-			lines = slices.Insert(lines, at, narrate.Line{Event: v.Event, At: h.Events[v.Event].At, Text: narrate.Sentence(h, v.Event)})
+			lines = slices.Insert(
+				lines,
+				at,
+				narrate.Line{Event: v.Event, At: h.Events[v.Event].At, Text: narrate.Sentence(h, v.Event)},
+			)
 		}
 	}
 	return lines

@@ -37,9 +37,19 @@ type Searched struct {
 // OneRun presents a replay to the reports that take the results of searches:
 // [HTML], [SVG], [JUnit], [Markdown] and [Annotations].
 func OneRun(r *sim.Replayed) Searched {
-	result := &sim.Result{Scenario: r.Scenario, Verdict: r.Verdict, Reasons: r.Reasons, Checked: r.Checked, Runs: 1, Digest: r.Digest}
+	result := &sim.Result{
+		Scenario: r.Scenario,
+		Verdict:  r.Verdict,
+		Reasons:  r.Reasons,
+		Checked:  r.Checked,
+		Runs:     1,
+		Digest:   r.Digest,
+	}
 	for _, v := range r.Broken {
-		result.Broken = append(result.Broken, sim.Failure{Invariant: v.Invariant, Seed: r.Seed, History: r.History, Event: v.Event, Why: v.Why})
+		result.Broken = append(
+			result.Broken,
+			sim.Failure{Invariant: v.Invariant, Seed: r.Seed, History: r.History, Event: v.Event, Why: v.Why},
+		)
 	}
 	return Searched{Result: result, Replayed: r}
 }
@@ -47,7 +57,11 @@ func OneRun(r *sim.Replayed) Searched {
 // Unsearched stands for a scenario that could not be read or searched, so that a
 // report on the others does not look like a pass.
 func Unsearched(source, why string) Searched {
-	return Searched{Result: &sim.Result{Verdict: sim.Inconclusive, Reasons: []string{why}}, Source: source, unsearched: true}
+	return Searched{
+		Result:     &sim.Result{Verdict: sim.Inconclusive, Reasons: []string{why}},
+		Source:     source,
+		unsearched: true,
+	}
 }
 
 // isReplay reports whether s came from [OneRun].

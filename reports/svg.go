@@ -50,7 +50,12 @@ func drawSVG(w io.Writer, name string, says labelled, h *history.History, broken
 	to := min(len(h.Events), max(focus+svgEvents/10, svgEvents))
 	from := max(0, to-svgEvents)
 	if to-from < len(h.Events) {
-		says.Text += fmt.Sprintf(" Shown: events %s to %s of %s.", text.Number(from+1), text.Number(to), text.Number(len(h.Events)))
+		says.Text += fmt.Sprintf(
+			" Shown: events %s to %s of %s.",
+			text.Number(from+1),
+			text.Number(to),
+			text.Number(len(h.Events)),
+		)
 	}
 	t := timeline.New(h, focus, svgLanes)
 	if t.Hidden > 0 {

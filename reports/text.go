@@ -53,7 +53,13 @@ func (p *printer) gate(all []Searched) {
 	}
 	for _, s := range all {
 		word := [...]string{"ok  ", "FAIL", "?   "}[s.standing()]
-		p.Line(standingInks[s.standing()].Of(word), margin(2), term.Plain.Of(term.Pad(s.name(), width)), margin(2), term.Dim.Of(s.gist()))
+		p.Line(
+			standingInks[s.standing()].Of(word),
+			margin(2),
+			term.Plain.Of(term.Pad(s.name(), width)),
+			margin(2),
+			term.Dim.Of(s.gist()),
+		)
 	}
 	for _, s := range all {
 		if s.standing() != standsPassed || p.style.Verbose {

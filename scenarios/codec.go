@@ -236,7 +236,11 @@ func unknownKey(in *node, i int, path string, known []string) error {
 	switch homes := homesOf(p.Key); {
 	case in.Inline && i > 0 && strings.HasSuffix(p.Key, ")") && strings.Contains(in.Pairs[i-1].Value.Text, "("):
 		before := in.Pairs[i-1].Value
-		return yamltree.Errorf(before.Pos, "between braces a comma ends a value; put quotes around %q", text.Shorten(before.Text+", "+p.Key, 60))
+		return yamltree.Errorf(
+			before.Pos,
+			"between braces a comma ends a value; put quotes around %q",
+			text.Shorten(before.Text+", "+p.Key, 60),
+		)
 	case len(homes) > 0:
 		way = "it belongs " + strings.Join(homes, " or ")
 		if near != "" {

@@ -13,8 +13,12 @@ import (
 // writer, the JSON Schema and the manual's reference. After a change, run
 // "go test ./scenarios -update". The sections of the design are in keys_design.go.
 var document = section(
-	key("version", whole, version,
-		"The version of the file format. It is the only key that must be given. In 2, a key that has no effect is an error."),
+	key(
+		"version",
+		whole,
+		version,
+		"The version of the file format. It is the only key that must be given. In 2, a key that has no effect is an error.",
+	),
 	key("name", func(x *spec.Scenario) *string { return &x.Name }, label,
 		"Names the scenario in reports and saved failures. The default is the file's name without its extension."),
 	key("about", func(x *spec.Scenario) *string { return &x.About }, label,
@@ -73,8 +77,12 @@ var document = section(
 		"What `simrun gate` requires of the scenario."),
 	key("failure", func(x *spec.Scenario) **spec.Failure { return &x.Failure }, optional(failure),
 		"Marks the file as a saved failure. `simrun run` writes it."),
-	key("script", func(x *spec.Scenario) *[]spec.Step { return &x.Script }, script,
-		"Tells one run, step by step, in place of the seed and the faults. `[]` is the run in which nothing unusual happens."),
+	key(
+		"script",
+		func(x *spec.Scenario) *[]spec.Step { return &x.Script },
+		script,
+		"Tells one run, step by step, in place of the seed and the faults. `[]` is the run in which nothing unusual happens.",
+	),
 )
 
 var group = section(
@@ -154,8 +162,12 @@ var fault = orName(section(
 		"How often it may strike in one run."),
 	key("at", func(x *spec.Fault) *[]history.Site { return &x.At }, list(numbered[history.Site]()),
 		"Confines it to some boundaries or requests."),
-	key("calls", func(x *spec.Fault) *[]string { return &x.Calls }, list(label),
-		"Confines it to the calls and messages that your Go code makes under these names. A fault of a process strikes just before one."),
+	key(
+		"calls",
+		func(x *spec.Fault) *[]string { return &x.Calls },
+		list(label),
+		"Confines it to the calls and messages that your Go code makes under these names. A fault of a process strikes just before one.",
+	),
 ))
 
 var invariant = oneOf(invariants.Names())

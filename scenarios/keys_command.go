@@ -32,7 +32,11 @@ var commandLine = codec[spec.Command]{
 		case n.Kind == yamltree.List:
 			err = list(label).read(r, n, path, &into.Args)
 		case strings.ContainsAny(n.Text, "\"'\\|&;<>$`*"):
-			return yamltree.Errorf(n.Pos, "no shell reads %s; write its words as a list, such as [python3, \"my agent.py\"]", path)
+			return yamltree.Errorf(
+				n.Pos,
+				"no shell reads %s; write its words as a list, such as [python3, \"my agent.py\"]",
+				path,
+			)
 		default:
 			into.Args = strings.Fields(n.Text)
 		}

@@ -19,7 +19,33 @@ import (
 )
 
 var (
-	awkward = []string{"", "no", "null", "~", "1", "1e3", "0x1F", "a: b", "a #b", "- a", "[a]", "a, b", "*a", "&a", "!a", " a", "a ", "a\nb", "'a'", `"a"`, "<<", "a\\", "---", "-a", "é\u2028"}
+	awkward = []string{
+		"",
+		"no",
+		"null",
+		"~",
+		"1",
+		"1e3",
+		"0x1F",
+		"a: b",
+		"a #b",
+		"- a",
+		"[a]",
+		"a, b",
+		"*a",
+		"&a",
+		"!a",
+		" a",
+		"a ",
+		"a\nb",
+		"'a'",
+		`"a"`,
+		"<<",
+		"a\\",
+		"---",
+		"-a",
+		"é\u2028",
+	}
 	anyText = rapid.OneOf(rapid.SampledFrom(awkward), rapid.StringMatching(`[a-z0-9 ',()/.-]{1,8}`), rapid.String())
 	anyTime = rapid.Custom(func(t *rapid.T) time.Duration { return time.Duration(rapid.Int64Min(0).Draw(t, "ns")) })
 )
@@ -33,7 +59,8 @@ func scramble(t *rapid.T, v reflect.Value) {
 		return
 	case *dist.Dist:
 		d := anyTime.Draw(t, "scale")
-		*p = rapid.SampledFrom([]dist.Dist{dist.Constant(d), dist.Uniform(d/2, d), dist.Exponential(d), dist.Lognormal(d, 0.7)}).Draw(t, "dist")
+		*p = rapid.SampledFrom([]dist.Dist{dist.Constant(d), dist.Uniform(d/2, d), dist.Exponential(d), dist.Lognormal(d, 0.7)}).
+			Draw(t, "dist")
 		return
 	case *history.Site:
 		*p = history.Site(rapid.IntRange(1, int(history.UserRequest)).Draw(t, "site"))

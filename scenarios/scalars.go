@@ -129,7 +129,12 @@ var (
 	label  = words[string]()
 	count  = integer[int]()
 	number = scalar(schema{Type: types{"number"}, word: "number"}, "a number, such as 1.1", parseNumber, formatNumber)
-	chance = scalar(schema{Type: types{"number"}, Minimum: new(0), Maximum: new(1), word: "0 to 1"}, "a chance from 0 to 1, such as 0.3", parseNumber, formatNumber)
+	chance = scalar(
+		schema{Type: types{"number"}, Minimum: new(0), Maximum: new(1), word: "0 to 1"},
+		"a chance from 0 to 1, such as 0.3",
+		parseNumber,
+		formatNumber,
+	)
 
 	onOff = scalar(schema{Type: types{"boolean"}, word: "true or false"}, "true or false",
 		func(_ *reader, s string) (bool, error) {

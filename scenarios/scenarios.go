@@ -132,7 +132,12 @@ func parse(name string, data []byte) (*File, error) {
 		err = readVersion(root, &f.Scenario)
 	}
 	if err == nil {
-		err = document.read(&reader{scenario: &f.Scenario, dir: filepath.Dir(name), places: f.places}, root, "", &f.Scenario)
+		err = document.read(
+			&reader{scenario: &f.Scenario, dir: filepath.Dir(name), places: f.places},
+			root,
+			"",
+			&f.Scenario,
+		)
 	}
 	if err == nil {
 		err = systems.Validate(&f.Scenario)
@@ -156,11 +161,19 @@ func readVersion(root *yamltree.Node, into *spec.Scenario) error {
 		return yamltree.Errorf(start, `the file is empty; a scenario starts with "version: %d"`, formatVersion)
 	}
 	if root.Kind != yamltree.Map {
-		return yamltree.Errorf(root.Pos, `a scenario is a set of keys that starts with "version: %d", not %s`, formatVersion, describe(root))
+		return yamltree.Errorf(
+			root.Pos,
+			`a scenario is a set of keys that starts with "version: %d", not %s`,
+			formatVersion,
+			describe(root),
+		)
 	}
 	given := root.Find("version")
 	if root.Find("bubble") != nil && given == nil {
-		return yamltree.Errorf(root.Pos, `this failure of a Go test needs that test's code; the last line of its comment replays it`)
+		return yamltree.Errorf(
+			root.Pos,
+			`this failure of a Go test needs that test's code; the last line of its comment replays it`,
+		)
 	}
 	if given == nil {
 		for _, p := range root.Pairs {
@@ -168,7 +181,11 @@ func readVersion(root *yamltree.Node, into *spec.Scenario) error {
 				return yamltree.Errorf(p.Pos, `unknown key %q; did you mean "version"?`, p.Key)
 			}
 		}
-		return yamltree.Errorf(root.Pos, `the key "version" is missing; if this is a scenario, add "version: %d"`, formatVersion)
+		return yamltree.Errorf(
+			root.Pos,
+			`the key "version" is missing; if this is a scenario, add "version: %d"`,
+			formatVersion,
+		)
 	}
 	n, err := strconv.ParseFloat(given.Value.Text, 64)
 	switch {
@@ -178,9 +195,19 @@ func readVersion(root *yamltree.Node, into *spec.Scenario) error {
 		into.Version = formatVersion
 		return nil
 	case err == nil && n > formatVersion:
-		return yamltree.Errorf(given.Value.Pos, "the file has version %s, and this release reads up to version %d; upgrade fencesim", given.Value.Text, formatVersion)
+		return yamltree.Errorf(
+			given.Value.Pos,
+			"the file has version %s, and this release reads up to version %d; upgrade fencesim",
+			given.Value.Text,
+			formatVersion,
+		)
 	}
-	return yamltree.Errorf(given.Value.Pos, `version is the file format's, and cannot be %s; write "version: %d"`, describe(given.Value), formatVersion)
+	return yamltree.Errorf(
+		given.Value.Pos,
+		`version is the file format's, and cannot be %s; write "version: %d"`,
+		describe(given.Value),
+		formatVersion,
+	)
 }
 
 // Marshal writes a valid scenario as YAML that [Parse] reads back. It leaves out

@@ -192,7 +192,8 @@ func TestOpenReadsDurationsBesideTheFileAndKeepsLines(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := f.Scenario; s.Name != "orders.v2" || !s.Work.Duration.Equal(dist.Samples("", []time.Duration{time.Second, 3 * time.Second})) {
+	if s := f.Scenario; s.Name != "orders.v2" ||
+		!s.Work.Duration.Equal(dist.Samples("", []time.Duration{time.Second, 3 * time.Second})) {
 		t.Errorf("got %s with %v", s.Name, s.Work.Duration)
 	}
 	for key, want := range map[string]int{"work.duration": 4, "work.batch": 3, "target.checks[0]": 2} {
@@ -211,7 +212,9 @@ func FuzzParse(f *testing.F) {
 		source, _ := scenarios.BuiltinSource(name)
 		f.Add(string(source))
 	}
-	f.Add("version: 1\nfaults: [all, {delay: {rate: 0.5, size: 1s}}]\ntargets:\n- &t {gap: 'uniform(1s, 2s)'}\n- <<: *t\nabout: |\n  a\n")
+	f.Add(
+		"version: 1\nfaults: [all, {delay: {rate: 0.5, size: 1s}}]\ntargets:\n- &t {gap: 'uniform(1s, 2s)'}\n- <<: *t\nabout: |\n  a\n",
+	)
 	f.Add(`{"version": 1, "resources": ["a", {"name": "b", "min": 0}], "script": ["hold A before-commit until B is done"]}`)
 	f.Fuzz(func(t *testing.T, source string) {
 		if strings.Contains(strings.ToLower(source), "file") {

@@ -148,7 +148,8 @@ var faultList = codec[spec.Scenario]{
 		return nil
 	},
 	write: func(w *writer, have, want *spec.Scenario) *node {
-		same := have.AllFaults == want.AllFaults && listOf(w, fault, have.Faults).String() == listOf(w, fault, want.Faults).String()
+		same := have.AllFaults == want.AllFaults &&
+			listOf(w, fault, have.Faults).String() == listOf(w, fault, want.Faults).String()
 		have.AllFaults = want.AllFaults
 		have.Faults = want.Faults
 		n := listOf(w, fault, want.Faults)
@@ -166,24 +167,43 @@ var faultList = codec[spec.Scenario]{
 
 // nameInside turns "delay: {rate: 0.1}" into "{name: delay, rate: 0.1}".
 func nameInside(n *node, path string) (*node, error) {
-	if len(n.Pairs) == 0 || n.Find("name") != nil || slices.ContainsFunc(fault.schema.keys(), func(p property) bool { return p.name == n.Pairs[0].Key }) {
+	if len(n.Pairs) == 0 || n.Find("name") != nil ||
+		slices.ContainsFunc(fault.schema.keys(), func(p property) bool { return p.name == n.Pairs[0].Key }) {
 		return n, nil
 	}
 	p := n.Pairs[0]
 	if len(n.Pairs) > 1 {
-		return nil, yamltree.Errorf(n.Pairs[1].Pos, `an entry of faults is one fault; indent this further under %q, or start a new entry with "- "`, text.Shorten(p.Key, 40))
+		return nil, yamltree.Errorf(
+			n.Pairs[1].Pos,
+			`an entry of faults is one fault; indent this further under %q, or start a new entry with "- "`,
+			text.Shorten(p.Key, 40),
+		)
 	}
 	if p.Value.Kind != yamltree.Map && p.Value.Kind != yamltree.Null || p.Value.Find("name") != nil {
 		return nil, wrongType(p.Value, path, "settings, as in "+strings.TrimSpace(text.Shorten(p.Key, 40))+": {rate: 0.1}")
 	}
 	name := yamltree.Pair{Key: "name", Pos: p.Pos, Value: &node{Kind: yamltree.Scalar, Pos: p.Pos, Text: p.Key}}
-	return &node{Kind: yamltree.Map, Pos: n.Pos, Inline: p.Value.Inline, Pairs: append([]yamltree.Pair{name}, p.Value.Pairs...)}, nil
+	return &node{
+		Kind:   yamltree.Map,
+		Pos:    n.Pos,
+		Inline: p.Value.Inline,
+		Pairs:  append([]yamltree.Pair{name}, p.Value.Pairs...),
+	}, nil
 }
 
 func faultsSchema() *schema {
 	keys := fault.schema.keys()
 	settings := &schema{Type: types{"object", "null"}, Properties: keys[1:], AdditionalProperties: new(false)}
-	byName := &schema{Type: types{"object"}, MinProperties: 1, MaxProperties: 1, PropertyNames: keys[0].schema, PatternProperties: properties{{"", settings}}}
+	byName := &schema{
+		Type:              types{"object"},
+		MinProperties:     1,
+		MaxProperties:     1,
+		PropertyNames:     keys[0].schema,
+		PatternProperties: properties{{"", settings}},
+	}
 	entry := &schema{AnyOf: append(slices.Clone(fault.schema.AnyOf), &schema{Enum: []string{allFaults}}, byName)}
-	return &schema{AnyOf: []*schema{{Enum: []string{allFaults, noFaults}}, {Type: types{"array"}, Items: entry}}, word: "`all`, `none` or a list"}
+	return &schema{
+		AnyOf: []*schema{{Enum: []string{allFaults, noFaults}}, {Type: types{"array"}, Items: entry}},
+		word:  "`all`, `none` or a list",
+	}
 }

@@ -72,7 +72,13 @@ func TestWhenIsTheInverseOfRead(t *testing.T) {
 		reading := c.Read(now) + span("wait")
 		at := c.When(now, reading)
 		if at < now || at == Never || c.Read(at) < reading || at > now && c.Read(at-1) >= reading {
-			t.Fatalf("at %v the clock reads %v, and %v just before; want the first %v", at, c.Read(at), c.Read(at-1), reading)
+			t.Fatalf(
+				"at %v the clock reads %v, and %v just before; want the first %v",
+				at,
+				c.Read(at),
+				c.Read(at-1),
+				reading,
+			)
 		}
 	})
 }

@@ -105,7 +105,8 @@ func ExampleServer() {
 	s := design("{version: 2, workers: 1, tasks: 1, resources: [orders, invoices], script: []}")
 	run := must(sim.Replay(s, sim.Options{Parts: sim.Parts{Setup: setup}}))
 	for _, e := range run.History.Events {
-		if e.Kind == history.Granted || e.Kind == history.Renewed || e.Kind == history.Wrote || e.Kind == history.Reclaimed {
+		if e.Kind == history.Granted || e.Kind == history.Renewed || e.Kind == history.Wrote ||
+			e.Kind == history.Reclaimed {
 			fmt.Println(e.Kind, run.History.Setup.Resources[e.Resource].Name)
 		}
 	}

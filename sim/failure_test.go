@@ -30,8 +30,22 @@ func TestTheZombieWriteShrinksToOneStory(t *testing.T) {
 					granted[e.Actor] = true
 				}
 			}
-			if s := f.Story; f.Invariant != invariants.NoStaleApply || s.Workers != 2 || len(granted) != 2 || s.Tasks != 1 || faults != 1 || f.Steps > 12 {
-				t.Errorf("%s, seed %d: %s with %d workers (%d granted) x %d tasks, %d faults, %d steps: %q", design, seed, f.Invariant, s.Workers, len(granted), s.Tasks, faults, f.Steps, s.Script)
+			if s := f.Story; f.Invariant != invariants.NoStaleApply || s.Workers != 2 || len(granted) != 2 ||
+				s.Tasks != 1 ||
+				faults != 1 ||
+				f.Steps > 12 {
+				t.Errorf(
+					"%s, seed %d: %s with %d workers (%d granted) x %d tasks, %d faults, %d steps: %q",
+					design,
+					seed,
+					f.Invariant,
+					s.Workers,
+					len(granted),
+					s.Tasks,
+					faults,
+					f.Steps,
+					s.Script,
+				)
 			}
 		}
 	}
@@ -72,7 +86,8 @@ func TestRemediesTellARepairFromAMovedRace(t *testing.T) {
 		f := run(t, c.scenario, sim.Options{Runs: 300}).Broken[0]
 		for change, want := range c.want {
 			i := slices.IndexFunc(f.Remedies, func(r sim.Remedy) bool { return strings.Contains(r.Change, change) })
-			if f.Invariant != c.invariant || i < 0 || f.Remedies[i].Effect != want || (f.Remedies[i].Seed != "") != (want == sim.MovesRace) {
+			if f.Invariant != c.invariant || i < 0 || f.Remedies[i].Effect != want ||
+				(f.Remedies[i].Seed != "") != (want == sim.MovesRace) {
 				t.Errorf("%s, %s: want %s, got %+v", f.Invariant, change, want, f.Remedies)
 			}
 		}

@@ -63,7 +63,11 @@ func TestTranscripts(t *testing.T) {
 		"partition":     "script: [cut A off on the way back from the target before-commit for 20s]",
 		"stall":         "lease: {renew_every: 20s}\nscript: [stall A after-plan for 50s]",
 	} {
-		testkit.Golden(t, "testdata/transcripts/"+name+".txt", transcript(replay(t, parse(t, "workers: 2\ntasks: 1\n"+design), "")))
+		testkit.Golden(
+			t,
+			"testdata/transcripts/"+name+".txt",
+			transcript(replay(t, parse(t, "workers: 2\ntasks: 1\n"+design), "")),
+		)
 	}
 }
 
@@ -76,7 +80,12 @@ func TestDigestsArePinned(t *testing.T) {
 		fmt.Fprintf(&b, "%s %s\n", name, j.Digest)
 	}
 	for _, search := range []sim.Search{sim.Random, sim.Swarm, sim.PCT} {
-		fmt.Fprintf(&b, "fenced --search %s --seed 9fceb02 %s\n", search, run(t, builtin(t, "fenced"), sim.Options{Runs: 200, Search: search, Seed: "9fceb02"}).Digest)
+		fmt.Fprintf(
+			&b,
+			"fenced --search %s --seed 9fceb02 %s\n",
+			search,
+			run(t, builtin(t, "fenced"), sim.Options{Runs: 200, Search: search, Seed: "9fceb02"}).Digest,
+		)
 	}
 	testkit.Golden(t, "testdata/digests.txt", b.String())
 }

@@ -72,8 +72,13 @@ func Drive(s spec.Scenario, source scheduler.Source, o Options) (*spec.Scenario,
 	s.Failure = nil
 	s.Expect.Sees = nil
 	o.AllowCommands = false
-	return host(context.Background(), s, o, func(ctx context.Context, subject search.Subject, o search.Options) (*spec.Scenario, error) {
-		s.Script = story.Script[spec.Step](search.Drive(ctx, subject, source, o))
-		return &s, nil
-	})
+	return host(
+		context.Background(),
+		s,
+		o,
+		func(ctx context.Context, subject search.Subject, o search.Options) (*spec.Scenario, error) {
+			s.Script = story.Script[spec.Step](search.Drive(ctx, subject, source, o))
+			return &s, nil
+		},
+	)
 }

@@ -72,10 +72,21 @@ func TestEverySeedReplays(t *testing.T) {
 		}
 		for _, f := range r.Broken {
 			again := replay(t, s, f.Seed)
-			if again.Digest != f.Digest || again.History.Digest() != f.Digest || !cmp.Equal(again.Broken, invariants.Check(again.History, again.Checked)) {
-				t.Errorf("seed %s replays to %s, not %s, or its history is judged differently", f.Seed, again.Digest, f.Digest)
+			if again.Digest != f.Digest || again.History.Digest() != f.Digest ||
+				!cmp.Equal(again.Broken, invariants.Check(again.History, again.Checked)) {
+				t.Errorf(
+					"seed %s replays to %s, not %s, or its history is judged differently",
+					f.Seed,
+					again.Digest,
+					f.Digest,
+				)
 			}
-			if story := replay(t, f.Story, ""); story.Answer != sim.StillFails || !cmp.Equal(story.History.Events, f.History.Events) {
+			if story := replay(
+				t,
+				f.Story,
+				"",
+			); story.Answer != sim.StillFails ||
+				!cmp.Equal(story.History.Events, f.History.Events) {
 				t.Errorf("the story of seed %s, %q, %s", f.Seed, f.Story.Script, story.Answer)
 			}
 		}
@@ -109,10 +120,20 @@ func TestWhatWasNotExercisedDoesNotHold(t *testing.T) {
 
 func TestASearchCutShortSaysSo(t *testing.T) {
 	s := parse(t, "")
-	if r := run(t, s, sim.Options{Search: sim.Exhaustive, MaxMemory: 1 << 16}); r.Verdict != sim.Inconclusive || r.Complete || r.States == 0 {
+	if r := run(
+		t,
+		s,
+		sim.Options{Search: sim.Exhaustive, MaxMemory: 1 << 16},
+	); r.Verdict != sim.Inconclusive || r.Complete ||
+		r.States == 0 {
 		t.Errorf("out of memory: %s, complete %v", r.Verdict, r.Complete)
 	}
-	if r := run(t, parse(t, "contract: queue"), sim.Options{Search: sim.Exhaustive}); r.Verdict != sim.Inconclusive || r.Complete {
+	if r := run(
+		t,
+		parse(t, "contract: queue"),
+		sim.Options{Search: sim.Exhaustive},
+	); r.Verdict != sim.Inconclusive ||
+		r.Complete {
 		t.Errorf("beyond its reach: %s, complete %v", r.Verdict, r.Complete)
 	}
 	for design, want := range map[string]sim.Verdict{"": sim.Inconclusive, versionOnly: sim.Broken} {
@@ -138,7 +159,11 @@ func TestExhaustiveSearchKnowsWhenALeaseCanLapse(t *testing.T) {
 		"faults: [partition]\nlease: {renew_every: 1s, ttl: 3s}": "no-stale-apply",
 		"faults: [crash]":                                        "none",
 	} {
-		r := run(t, parse(t, "workers: 2\ntasks: 1\n"+versionOnly+design), sim.Options{Search: sim.Exhaustive, NoRemedies: true})
+		r := run(
+			t,
+			parse(t, "workers: 2\ntasks: 1\n"+versionOnly+design),
+			sim.Options{Search: sim.Exhaustive, NoRemedies: true},
+		)
 		if broken(r, firstThree...) != want || !r.Complete || r.Verdict == sim.Inconclusive {
 			t.Errorf("%s: broke %s, want %s; %v", design, broken(r), want, r.Reasons)
 		}
@@ -147,11 +172,15 @@ func TestExhaustiveSearchKnowsWhenALeaseCanLapse(t *testing.T) {
 
 func TestTheSelfCheckShowsTheFirstDifference(t *testing.T) {
 	var naps time.Duration
-	_, err := sim.Run(t.Context(), parse(t, "faults: []"), sim.Options{Runs: 20, Jobs: 1, Parts: sim.Parts{Worker: func(task *sim.Task) history.Outcome {
-		naps++
-		task.Sleep(naps)
-		return history.OutcomeSkipped
-	}}})
+	_, err := sim.Run(
+		t.Context(),
+		parse(t, "faults: []"),
+		sim.Options{Runs: 20, Jobs: 1, Parts: sim.Parts{Worker: func(task *sim.Task) history.Outcome {
+			naps++
+			task.Sleep(naps)
+			return history.OutcomeSkipped
+		}}},
+	)
 	if !errors.Is(err, sim.ErrNotDeterministic) || !strings.Contains(err.Error(), "first differ at event") {
 		t.Errorf("got %v", err)
 	}
@@ -191,14 +220,22 @@ script:
 }
 
 func TestAnExhaustiveSearchLetsTheAnswerToACopyComeFirst(t *testing.T) {
-	r := run(t, parse(t, "workers: 2\ntasks: 1\nretry: {blind: true}\nfaults: [duplicate]"), sim.Options{Search: sim.Exhaustive, NoRemedies: true})
+	r := run(
+		t,
+		parse(t, "workers: 2\ntasks: 1\nretry: {blind: true}\nfaults: [duplicate]"),
+		sim.Options{Search: sim.Exhaustive, NoRemedies: true},
+	)
 	if got := broken(r); got != "bounded-retry,at-most-once" || !strings.HasPrefix(r.Broken[0].Seed, "path:") {
 		t.Errorf("it broke %s: %v", got, r.Reasons)
 	}
 }
 
 func TestAFailureAmongManyResourcesIsShrunk(t *testing.T) {
-	r := run(t, parse(t, "target: {checks: [version]}\nresources: [{name: r, count: 100000}]"), sim.Options{FailFast: true, NoRemedies: true})
+	r := run(
+		t,
+		parse(t, "target: {checks: [version]}\nresources: [{name: r, count: 100000}]"),
+		sim.Options{FailFast: true, NoRemedies: true},
+	)
 	if len(r.Broken) == 0 || len(r.Broken[0].Story.Script) > 3 {
 		t.Errorf("%+v", r.Broken)
 	}

@@ -76,7 +76,8 @@ faults: [%s]`, c[3], coordinator, c[0], list(c[1]), c[2], c[4], list(c[5])))
 				t.Errorf("%s\n%+v: broke %s; %s %v", row, search, got, r.Verdict, r.Reasons)
 			}
 			for _, f := range r.Broken {
-				if search.search == sim.Exhaustive && slices.Contains(firstThree, f.Invariant) && !strings.HasPrefix(f.Seed, "path:") {
+				if search.search == sim.Exhaustive && slices.Contains(firstThree, f.Invariant) &&
+					!strings.HasPrefix(f.Seed, "path:") {
 					t.Errorf("%s\n%+v: the path to %s did not replay with real timers", row, search, f.Invariant)
 				}
 			}

@@ -57,10 +57,20 @@ func (a *APIServer) update(from *bubble.Process, k key, lease *coordinationv1.Le
 func (a *APIServer) store(from *bubble.Process, k key, lease *coordinationv1.Lease) (*coordinationv1.Lease, error) {
 	if seconds := lease.Spec.LeaseDurationSeconds; seconds != nil && *seconds <= 0 {
 		cause := field.Invalid(field.NewPath("spec", "leaseDurationSeconds"), *seconds, "must be greater than 0")
-		return nil, apierrors.NewInvalid(coordinationv1.SchemeGroupVersion.WithKind("Lease").GroupKind(), k.Name, field.ErrorList{cause})
+		return nil, apierrors.NewInvalid(
+			coordinationv1.SchemeGroupVersion.WithKind("Lease").GroupKind(),
+			k.Name,
+			field.ErrorList{cause},
+		)
 	}
 	if was, is := holder(a.leases[k]), holder(lease); was != is {
-		a.service.Note("%s changes the holder of %s from %s to %s", from.Name(), k, cmp.Or(was, "nobody"), cmp.Or(is, "nobody"))
+		a.service.Note(
+			"%s changes the holder of %s from %s to %s",
+			from.Name(),
+			k,
+			cmp.Or(was, "nobody"),
+			cmp.Or(is, "nobody"),
+		)
 	}
 	a.version++
 	a.leases[k] = lease.DeepCopy()

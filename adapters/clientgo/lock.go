@@ -61,19 +61,48 @@ func (c client) Get(ctx context.Context, name string, _ metav1.GetOptions) (*coo
 	return c.call(ctx, "get", name, c.to.get)
 }
 
-func (c client) Create(ctx context.Context, lease *coordinationv1.Lease, _ metav1.CreateOptions) (*coordinationv1.Lease, error) {
+func (c client) Create(
+	ctx context.Context,
+	lease *coordinationv1.Lease,
+	_ metav1.CreateOptions,
+) (*coordinationv1.Lease, error) {
 	sent := lease.DeepCopy()
-	return c.call(ctx, "create", sent.Name, func(k key) (*coordinationv1.Lease, error) { return c.to.create(c.from, k, sent) })
+	return c.call(
+		ctx,
+		"create",
+		sent.Name,
+		func(k key) (*coordinationv1.Lease, error) { return c.to.create(c.from, k, sent) },
+	)
 }
 
-func (c client) Update(ctx context.Context, lease *coordinationv1.Lease, _ metav1.UpdateOptions) (*coordinationv1.Lease, error) {
+func (c client) Update(
+	ctx context.Context,
+	lease *coordinationv1.Lease,
+	_ metav1.UpdateOptions,
+) (*coordinationv1.Lease, error) {
 	sent := lease.DeepCopy()
-	return c.call(ctx, "update", sent.Name, func(k key) (*coordinationv1.Lease, error) { return c.to.update(c.from, k, sent) })
+	return c.call(
+		ctx,
+		"update",
+		sent.Name,
+		func(k key) (*coordinationv1.Lease, error) { return c.to.update(c.from, k, sent) },
+	)
 }
 
-func (c client) call(ctx context.Context, verb, name string, serve func(key) (*coordinationv1.Lease, error)) (*coordinationv1.Lease, error) {
+func (c client) call(
+	ctx context.Context,
+	verb, name string,
+	serve func(key) (*coordinationv1.Lease, error),
+) (*coordinationv1.Lease, error) {
 	k := key{Namespace: c.namespace, Name: name}
-	lease, err := bubble.Call(ctx, c.from, c.to.service, verb, k.String(), func() (*coordinationv1.Lease, error) { return serve(k) })
+	lease, err := bubble.Call(
+		ctx,
+		c.from,
+		c.to.service,
+		verb,
+		k.String(),
+		func() (*coordinationv1.Lease, error) { return serve(k) },
+	)
 	if err != nil {
 		return &coordinationv1.Lease{}, err // as the real client does
 	}

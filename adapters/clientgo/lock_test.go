@@ -16,7 +16,10 @@ import (
 )
 
 // calm makes one process's run with no fault, in which want must be given only true.
-func calm(t *testing.T, main func(ctx context.Context, p *bubble.Process, api *clientgo.APIServer, want func(bool, string))) {
+func calm(
+	t *testing.T,
+	main func(ctx context.Context, p *bubble.Process, api *clientgo.APIServer, want func(bool, string)),
+) {
 	t.Helper()
 	r := bubble.Search(t, bubble.Config{TTL: time.Minute, Runs: 1, Faults: bubble.Faults()}, func(w *bubble.World) {
 		api, rule := clientgo.NewAPIServer(w, "api"), w.Invariant("as-kubernetes")

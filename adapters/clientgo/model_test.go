@@ -29,7 +29,10 @@ func TestTheModelAgreesWithClientGo(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		overlaps := slices.ContainsFunc(modelled.Broken, func(f sim.Failure) bool { return f.Invariant == invariants.ExclusiveWork })
+		overlaps := slices.ContainsFunc(
+			modelled.Broken,
+			func(f sim.Failure) bool { return f.Invariant == invariants.ExclusiveWork },
+		)
 
 		config := bubble.Config{TTL: set.lease, Timeout: set.deadline, Runs: 1500, Faults: bubble.Faults(history.Partition)}
 		config.Faults[0].Budget = new(1)

@@ -40,7 +40,8 @@ func contend(mayWork client) func(*bubble.World) {
 		orders := w.Resource("orders", fence.Checks{})
 		for _, name := range []string{"A", "B"} {
 			w.Process(name, func(ctx context.Context, p *bubble.Process) {
-				mutex := redsync.New(servers.Pools(p)...).NewMutex("orders", redsync.WithExpiry(expiry), redsync.WithTries(1))
+				mutex := redsync.New(servers.Pools(p)...).
+					NewMutex("orders", redsync.WithExpiry(expiry), redsync.WithTries(1))
 				for ctx.Err() == nil {
 					time.Sleep(time.Second + time.Duration(rand.Int63n(int64(time.Second))))
 					turn(p, mutex, orders, mayWork)
@@ -128,7 +129,8 @@ func TestRetries(t *testing.T) {
 			servers, orders := simredsync.NewServers(w, "redis1", "redis2", "redis3"), w.Resource("orders", fence.Checks{})
 			for _, name := range []string{"A", "B"} {
 				w.Process(name, func(ctx context.Context, p *bubble.Process) {
-					mutex := redsync.New(servers.Pools(p)...).NewMutex("orders", append(options, redsync.WithExpiry(expiry))...)
+					mutex := redsync.New(servers.Pools(p)...).
+						NewMutex("orders", append(options, redsync.WithExpiry(expiry))...)
 					for ; ctx.Err() == nil; time.Sleep(expiry / 8) {
 						asked := time.Now()
 						if mutex.Lock() != nil {

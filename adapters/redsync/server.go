@@ -75,7 +75,13 @@ func (s *server) do(from *bubble.Process, command, key string, args []string) (r
 		}
 		return e.expires.Sub(now).Milliseconds(), nil
 	}
-	panic(fmt.Sprintf("simredsync: %s with %d arguments after its key is not simulated; GET, SET, DEL, PEXPIRE and PTTL of one key are", command, len(args)))
+	panic(
+		fmt.Sprintf(
+			"simredsync: %s with %d arguments after its key is not simulated; GET, SET, DEL, PEXPIRE and PTTL of one key are",
+			command,
+			len(args),
+		),
+	)
 }
 
 func (s *server) set(key string, e entry, options []string) (reply, error) {

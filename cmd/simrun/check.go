@@ -54,20 +54,38 @@ Exit codes: 1 if any is surely broken, else 3 if any cannot be told, else 0.`,
 			return errors.Join(reports.CheckText(a.stdout, result, a.style()), unwritten)
 		},
 	}
-	parsedFlag(cmd, &options.Uncertainty, "clock-uncertainty", "how far, either way, a time may be from the truth, as a `DURATION`, where the files do not say", text.ParseDuration)
-	parsedFlag(cmd, &log.Unit, "unit", "the `UNIT` of numeric times, where the files do not say: s (the default), ms, us or ns", func(s string) (time.Duration, error) {
-		if unit, ok := text.Unit(s); ok {
-			return unit, nil
-		}
-		return 0, fmt.Errorf("unknown unit %q; use one of s, ms, us, ns", s)
-	})
-	parsedFlag(cmd, &options.Invariants, "invariants", "judge only these `NAMES`, joined by commas", func(s string) ([]invariants.Name, error) {
-		names := options.Invariants
-		for name := range strings.SplitSeq(s, ",") {
-			names = append(names, invariants.Name(strings.TrimSpace(name)))
-		}
-		return names, histfile.KnownInvariants(names)
-	})
+	parsedFlag(
+		cmd,
+		&options.Uncertainty,
+		"clock-uncertainty",
+		"how far, either way, a time may be from the truth, as a `DURATION`, where the files do not say",
+		text.ParseDuration,
+	)
+	parsedFlag(
+		cmd,
+		&log.Unit,
+		"unit",
+		"the `UNIT` of numeric times, where the files do not say: s (the default), ms, us or ns",
+		func(s string) (time.Duration, error) {
+			if unit, ok := text.Unit(s); ok {
+				return unit, nil
+			}
+			return 0, fmt.Errorf("unknown unit %q; use one of s, ms, us, ns", s)
+		},
+	)
+	parsedFlag(
+		cmd,
+		&options.Invariants,
+		"invariants",
+		"judge only these `NAMES`, joined by commas",
+		func(s string) ([]invariants.Name, error) {
+			names := options.Invariants
+			for name := range strings.SplitSeq(s, ",") {
+				names = append(names, invariants.Name(strings.TrimSpace(name)))
+			}
+			return names, histfile.KnownInvariants(names)
+		},
+	)
 	a.styleFlags(cmd)
 	a.htmlFlag(cmd)
 	return cmd
@@ -79,7 +97,10 @@ func (o *outputs) historyPath(path string) (string, error) {
 		if f, err := os.Open(path); err == nil {
 			defer f.Close()
 			if info.Size() > 0 && !histfile.IsSimulated(f) {
-				return "", fmt.Errorf("%q is not a history that replay wrote, and would be replaced; name another file after the flag", path)
+				return "", fmt.Errorf(
+					"%q is not a history that replay wrote, and would be replaced; name another file after the flag",
+					path,
+				)
 			}
 		}
 		return path, nil

@@ -97,7 +97,13 @@ func flagError(cmd *cobra.Command, err error) error {
 func arguments(least, most int, wanted string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return fmt.Errorf(`%s takes %s, and was given %s; see "%s --help"`, cmd.Name(), wanted, text.Count(len(args), "argument"), cmd.CommandPath())
+			return fmt.Errorf(
+				`%s takes %s, and was given %s; see "%s --help"`,
+				cmd.Name(),
+				wanted,
+				text.Count(len(args), "argument"),
+				cmd.CommandPath(),
+			)
 		}
 		return nil
 	}

@@ -32,7 +32,10 @@ func choiceFlag[T ~string](cmd *cobra.Command, into *T, name, usage string, choi
 		}
 		return "", fmt.Errorf("unknown value %q; use one of %s", s, strings.Join(words, ", "))
 	})
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	_ = cmd.RegisterFlagCompletionFunc(
+		name,
+		cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp),
+	) // the flag exists
 }
 
 // notEmpty catches a shell variable that was not set.

@@ -43,8 +43,11 @@ while the bug is there and passes once the design is fixed.`,
 			var given *suite.Entry
 			if design != "" {
 				e, err := a.open(design)
-				if err == nil && len(entries) > 0 && !slices.ContainsFunc(entries, func(e suite.Entry) bool { return e.Scenario.Failure != nil }) {
-					err = errors.New("--scenario names the design for saved failures, and none is among the paths; to gate that scenario, give it as a path")
+				if err == nil && len(entries) > 0 &&
+					!slices.ContainsFunc(entries, func(e suite.Entry) bool { return e.Scenario.Failure != nil }) {
+					err = errors.New(
+						"--scenario names the design for saved failures, and none is among the paths; to gate that scenario, give it as a path",
+					)
 				}
 				if err != nil {
 					return errors.Join(s.failed, err)

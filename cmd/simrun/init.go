@@ -58,7 +58,12 @@ timings and the safest checks that they allow. "simrun list" shows them.`,
 				for _, note := range notes {
 					fmt.Fprintf(a.stdout, "%s\n\n", note)
 				}
-				_, err = fmt.Fprintf(a.stdout, "Wrote %s. Edit it to match your design, then:\n\n    simrun run %s\n", path, text.ShellQuote(path))
+				_, err = fmt.Fprintf(
+					a.stdout,
+					"Wrote %s. Edit it to match your design, then:\n\n    simrun run %s\n",
+					path,
+					text.ShellQuote(path),
+				)
 			}
 			return err
 		},
@@ -76,5 +81,8 @@ func systemFlag(cmd *cobra.Command, into *string, flag, usage string, list []sys
 		names = append(names, string(s.Name))
 	}
 	cmd.Flags().StringVar(into, flag, string(spec.Generic), usage+": "+strings.Join(names, ", "))
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // fails only for an unknown flag
+	_ = cmd.RegisterFlagCompletionFunc(
+		flag,
+		cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp),
+	) // fails only for an unknown flag
 }

@@ -30,7 +30,10 @@ func parseShare(s string) (float64, error) {
 func parseRisk(s string) (float64, error) {
 	risk, err := parseShare(s)
 	if err == nil && !(risk > 0 && risk < 1) {
-		err = fmt.Errorf("%q is not a chance above 0 and below 1, such as 0.001 or 0.1%%; no number of samples can show a risk of 0", s)
+		err = fmt.Errorf(
+			"%q is not a chance above 0 and below 1, such as 0.001 or 0.1%%; no number of samples can show a risk of 0",
+			s,
+		)
 	}
 	return risk, err
 }

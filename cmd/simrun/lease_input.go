@@ -30,7 +30,9 @@ func (l *lease) read(files []string) (*leaseInput, error) {
 	expr := l.dist
 	if l.question.RenewEvery > 0 {
 		if len(files) > 0 || expr != "" {
-			in.notes = []string{"The task durations were not used, since a lease is renewed for as long as its holder runs."}
+			in.notes = []string{
+				"The task durations were not used, since a lease is renewed for as long as its holder runs.",
+			}
 		}
 		files = l.stalls
 		flag = "--stalls"
@@ -46,7 +48,10 @@ func (l *lease) read(files []string) (*leaseInput, error) {
 		return in, l.readFiles(in, files)
 	}
 	if len(files) > 0 || l.reading != (durations.Options{}) {
-		return nil, fmt.Errorf("%s stands in place of files, so it goes with neither a file nor the flags that read one", flag)
+		return nil, fmt.Errorf(
+			"%s stands in place of files, so it goes with neither a file nor the flags that read one",
+			flag,
+		)
 	}
 	d, err := dist.Parse(expr, func(string) ([]time.Duration, error) {
 		return nil, errors.New("a file is a sample, not the true distribution; name it without file()")
@@ -69,7 +74,9 @@ func isDistribution(s string) bool {
 func (l *lease) readFiles(in *leaseInput, files []string) error {
 	if len(files) == 0 {
 		if f, ok := l.stdin.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-			return errors.New("there are no durations to judge; name a file, pipe one in, or give --dist 'lognormal(4s, 1)'")
+			return errors.New(
+				"there are no durations to judge; name a file, pipe one in, or give --dist 'lognormal(4s, 1)'",
+			)
 		}
 		files = []string{"-"}
 	}
@@ -91,7 +98,15 @@ func (l *lease) readFiles(in *leaseInput, files []string) error {
 		}
 	}
 	for _, f := range data.Files {
-		source := sizing.Source{Name: f.Name, Format: f.Format, Selected: f.Selected, Unit: f.Unit, Count: f.Count, CutOff: f.CutOff, Notes: f.Notes}
+		source := sizing.Source{
+			Name:     f.Name,
+			Format:   f.Format,
+			Selected: f.Selected,
+			Unit:     f.Unit,
+			Count:    f.Count,
+			CutOff:   f.CutOff,
+			Notes:    f.Notes,
+		}
 		for _, skip := range f.Skipped {
 			source.Skipped = append(source.Skipped, sizing.Skip(skip))
 		}

@@ -34,14 +34,46 @@ func (a *app) htmlFlag(cmd *cobra.Command) {
 func (a *app) outputFlags(cmd *cobra.Command) {
 	o := &a.outputs
 	a.htmlFlag(cmd)
-	parsedFlag(cmd, &o.svg, "svg", "also draw the timeline of the first failure, or of the one run, in `FILE`", o.reportPath)
+	parsedFlag(
+		cmd,
+		&o.svg,
+		"svg",
+		"also draw the timeline of the first failure, or of the one run, in `FILE`",
+		o.reportPath,
+	)
 	parsedFlag(cmd, &o.junit, "junit", "also write JUnit XML to `FILE`", o.reportPath)
-	parsedFlag(cmd, &o.markdown, "markdown", "also write a Markdown summary, with Mermaid diagrams, to `FILE`", o.reportPath)
-	choiceFlag(cmd, &o.github, "github", "`WHEN` to write annotations and a job summary: auto (on GitHub Actions), always or never", "auto", "always", "never")
+	parsedFlag(
+		cmd,
+		&o.markdown,
+		"markdown",
+		"also write a Markdown summary, with Mermaid diagrams, to `FILE`",
+		o.reportPath,
+	)
+	choiceFlag(
+		cmd,
+		&o.github,
+		"github",
+		"`WHEN` to write annotations and a job summary: auto (on GitHub Actions), always or never",
+		"auto",
+		"always",
+		"never",
+	)
 }
 
 // inputExtensions are those of the files that simrun reads.
-var inputExtensions = []string{".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".log", ".prom", ".gz"}
+var inputExtensions = []string{
+	".yaml",
+	".yml",
+	".json",
+	".jsonl",
+	".ndjson",
+	".csv",
+	".tsv",
+	".txt",
+	".log",
+	".prom",
+	".gz",
+}
 
 // reportPath finds a mistake before the search has been paid for. The usual one
 // is to leave the file out, so that the flag takes the next word: an input.
@@ -59,7 +91,10 @@ func (o *outputs) reportPath(path string) (string, error) {
 	case err == nil && !info.Mode().IsRegular():
 		return path, nil
 	case err == nil && slices.Contains(inputExtensions, strings.ToLower(filepath.Ext(path))):
-		return "", fmt.Errorf("%q looks like an input, and the report would replace it; name another file after the flag", path)
+		return "", fmt.Errorf(
+			"%q looks like an input, and the report would replace it; name another file after the flag",
+			path,
+		)
 	case slices.ContainsFunc([]string{o.html, o.svg, o.junit, o.markdown, o.history}, same):
 		return "", fmt.Errorf("%q is given for two reports; name a file for each", path)
 	case err != nil && !errors.Is(err, os.ErrNotExist):

@@ -64,10 +64,15 @@ func TestProgressShowsOnATerminalAndCtrlCKeepsTheFailure(t *testing.T) {
 			Broken      []brokenInJSON
 		}
 	}
-	if err := json.Unmarshal(stdout.Bytes(), &report); err != nil || cmd.ProcessState.ExitCode() != 1 || len(report.Scenarios) != 2 {
+	if err := json.Unmarshal(
+		stdout.Bytes(),
+		&report,
+	); err != nil || cmd.ProcessState.ExitCode() != 1 ||
+		len(report.Scenarios) != 2 {
 		t.Fatalf("%v, %v\n%s", err, cmd.ProcessState, &stdout)
 	}
-	if found, rest := report.Scenarios[0], report.Scenarios[1]; !found.Interrupted || len(found.Broken) != 1 || rest.Verdict != "inconclusive" {
+	if found, rest := report.Scenarios[0], report.Scenarios[1]; !found.Interrupted || len(found.Broken) != 1 ||
+		rest.Verdict != "inconclusive" {
 		t.Fatalf("%+v", report)
 	}
 	if _, err := os.Stat(filepath.Join(cmd.Dir, report.Scenarios[0].Broken[0].Replay)); err != nil {

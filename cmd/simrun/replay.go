@@ -58,11 +58,27 @@ because its story cannot be played as written (exit 3).`,
 			return errors.Join(err, a.writeOutputs([]reports.Searched{one}), a.writeHistory(run))
 		},
 	}
-	parsedFlag(cmd, &options.Seed, "seed", "the `SEED` of the run, as a search printed it (default "+sim.DefaultSeed+")", notEmpty)
+	parsedFlag(
+		cmd,
+		&options.Seed,
+		"seed",
+		"the `SEED` of the run, as a search printed it (default "+sim.DefaultSeed+")",
+		notEmpty,
+	)
 	parsedFlag(cmd, &design, "scenario", "play the saved failure against the design in `FILE`", notEmpty)
-	searchFlag(cmd, &options.Search, "read a bare number as a seed of this `KIND` of search; a printed seed such as pct:7 needs none")
+	searchFlag(
+		cmd,
+		&options.Search,
+		"read a bare number as a seed of this `KIND` of search; a printed seed such as pct:7 needs none",
+	)
 	commandsFlag(cmd, &options.AllowCommands)
-	parsedFlag(cmd, &a.outputs.history, "history", "also write the run's history to `FILE`, as JSON Lines that \"simrun check\" reads", a.outputs.historyPath)
+	parsedFlag(
+		cmd,
+		&a.outputs.history,
+		"history",
+		"also write the run's history to `FILE`, as JSON Lines that \"simrun check\" reads",
+		a.outputs.historyPath,
+	)
 	a.styleFlags(cmd)
 	cmd.Flag("lanes").DefValue = "true" // the commands share the variable, so RunE sets it
 	a.outputFlags(cmd)

@@ -29,7 +29,9 @@ that replays it. Ctrl-C prints and saves what has been found so far.`,
 			if len(args) == 0 {
 				args = defaultPaths()
 				if args == nil {
-					return errors.New(`no scenario was named, and there is no ./fencesim/ folder; try "simrun run thursday-version-only", or start your own with "simrun init"`)
+					return errors.New(
+						`no scenario was named, and there is no ./fencesim/ folder; try "simrun run thursday-version-only", or start your own with "simrun init"`,
+					)
 				}
 			}
 			entries, unread := suite.Collect(args)

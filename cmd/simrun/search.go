@@ -37,15 +37,34 @@ func searchFlag(cmd *cobra.Command, into *sim.Search, usage string) {
 }
 
 func commandsFlag(cmd *cobra.Command, allow *bool) {
-	cmd.Flags().BoolVar(allow, "allow-commands", false, "run the programs that a scenario names as its worker or target; only for files that you trust")
+	cmd.Flags().
+		BoolVar(allow, "allow-commands", false, "run the programs that a scenario names as its worker or target; only for files that you trust")
 }
 
 // budgetFlags are those that an audit shares with the other searches.
 func (s *searcher) budgetFlags(cmd *cobra.Command) {
 	o := &s.options
-	parsedFlag(cmd, &o.Seed, "seed", "the `SEED` of the search: a number, or any text such as a commit hash (default "+sim.DefaultSeed+")", notEmpty)
-	parsedFlag(cmd, &o.Runs, "runs", "make `N` runs of each scenario, over all shards (default "+text.Number(sim.DefaultRuns)+"; fewer for a large one)", countUpTo[int64](1e15))
-	parsedFlag(cmd, &o.Jobs, "jobs", "make `N` runs at once; the result is the same (default: one for each processor)", countUpTo(1024))
+	parsedFlag(
+		cmd,
+		&o.Seed,
+		"seed",
+		"the `SEED` of the search: a number, or any text such as a commit hash (default "+sim.DefaultSeed+")",
+		notEmpty,
+	)
+	parsedFlag(
+		cmd,
+		&o.Runs,
+		"runs",
+		"make `N` runs of each scenario, over all shards (default "+text.Number(sim.DefaultRuns)+"; fewer for a large one)",
+		countUpTo[int64](1e15),
+	)
+	parsedFlag(
+		cmd,
+		&o.Jobs,
+		"jobs",
+		"make `N` runs at once; the result is the same (default: one for each processor)",
+		countUpTo(1024),
+	)
 	commandsFlag(cmd, &o.AllowCommands)
 }
 
@@ -55,13 +74,20 @@ func (s *searcher) searchFlags(cmd *cobra.Command) {
 	parsedFlag(cmd, &o.Time, "time", "search each scenario for a `DURATION`, such as 30s", parseTimeLimit)
 	searchFlag(cmd, &o.Search, "the `KIND` of search: mixed (the default), random, swarm, pct or exhaustive")
 	parsedFlag(cmd, &o.Shard, "shard", "make only part `I/N` of the search, with I from 0", search.ParseShard)
-	parsedFlag(cmd, &o.MaxMemory, "max-memory", "the `SIZE` that an exhaustive search may spend on states (default 2GiB)", parseMemory)
+	parsedFlag(
+		cmd,
+		&o.MaxMemory,
+		"max-memory",
+		"the `SIZE` that an exhaustive search may spend on states (default 2GiB)",
+		parseMemory,
+	)
 	cmd.Flags().BoolVar(&o.FailFast, "fail-fast", false, "stop at the first failure")
 	s.remediesFlag(cmd)
 }
 
 func (s *searcher) remediesFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&s.options.NoRemedies, "no-remedies", false, "do not try changes to the design against each failure")
+	cmd.Flags().
+		BoolVar(&s.options.NoRemedies, "no-remedies", false, "do not try changes to the design against each failure")
 }
 
 func (s *searcher) outFlag(cmd *cobra.Command) {
@@ -76,7 +102,11 @@ func (s *searcher) reportFlags(cmd *cobra.Command) {
 }
 
 // each searches the entries in turn, with sim.Run or sim.Gate.
-func (s *searcher) each(ctx context.Context, entries []suite.Entry, judge func(context.Context, spec.Scenario, sim.Options) (*sim.Result, error)) {
+func (s *searcher) each(
+	ctx context.Context,
+	entries []suite.Entry,
+	judge func(context.Context, spec.Scenario, sim.Options) (*sim.Result, error),
+) {
 	ctx = s.interruptible(ctx)
 	for i, e := range entries {
 		if err := s.outputs.spare(e.Inputs()...); err != nil {
@@ -95,17 +125,32 @@ func (s *searcher) each(ctx context.Context, entries []suite.Entry, judge func(c
 			s.failed = errors.Join(s.failed, e.Locate(err))
 			continue
 		}
-		s.add(reports.Searched{Result: result, Source: e.Source, Design: e.Design, Line: e.Line(annotatedKey(result)), Saved: savedAs})
+		s.add(
+			reports.Searched{
+				Result: result,
+				Source: e.Source,
+				Design: e.Design,
+				Line:   e.Line(annotatedKey(result)),
+				Saved:  savedAs,
+			},
+		)
 		if result.Expectation == sim.Met { // of which a gate's report shows no notes
 			for _, warning := range unused.Warnings(&e.Scenario) {
 				s.note("%s: %s", e.Source, warning)
 			}
 		}
 		if e.Scenario.Failure != nil && e.Design == "" && result.Expectation == sim.Unmet {
-			s.note("%s was played against the design that it was saved with, since no scenario here is named %q; --scenario names another", e.Source, e.Scenario.Name)
+			s.note(
+				"%s was played against the design that it was saved with, since no scenario here is named %q; --scenario names another",
+				e.Source,
+				e.Scenario.Name,
+			)
 		}
 		// A shard goes on, since a merge needs every scenario from every shard.
-		if left := len(entries) - i - 1; options.FailFast && options.Shard.Count <= 1 && resultCode(result) == exitBroken && left > 0 {
+		if left := len(
+			entries,
+		) - i - 1; options.FailFast && options.Shard.Count <= 1 && resultCode(result) == exitBroken &&
+			left > 0 {
 			s.note("--fail-fast leaves %s unsearched", text.Count(left, "scenario"))
 			return
 		}

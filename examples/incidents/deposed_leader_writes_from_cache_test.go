@@ -26,7 +26,13 @@ faults: [{name: partition, at: [after-read], size: "uniform(15s, 30s)", rate: 0.
 		invariants.NoStaleApply: {"A is cut off", "A's lease lapses", "A's write lands"},
 	}))
 	// The fix is in the storage: Consul refuses a write unless its session holds the lock.
-	t.Run("fixed", holds(partitioned+"target: {checks: [generation], idempotency_keys: true}\nexpect: {sees: [stale-write-refused]}", activeNode))
+	t.Run(
+		"fixed",
+		holds(
+			partitioned+"target: {checks: [generation], idempotency_keys: true}\nexpect: {sees: [stale-write-refused]}",
+			activeNode,
+		),
+	)
 }
 
 func activeNode(w *sim.World) {

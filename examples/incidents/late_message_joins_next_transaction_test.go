@@ -17,7 +17,13 @@ tasks: 3
 faults: [{name: delay, size: "uniform(5s, 15s)", rate: 0.15}]
 `
 	t.Run("broken", breaks(delays, broker{}.design, race{
-		"aborted-stays-aborted":  {"produce", "is delayed", "aborting transaction", "a write of transaction", "commits with"},
+		"aborted-stays-aborted": {
+			"produce",
+			"is delayed",
+			"aborting transaction",
+			"a write of transaction",
+			"commits with",
+		},
 		"ends-only-its-own":      {"is delayed", "ends transaction"},
 		"no-hanging-transaction": {"produce", "is delayed", "aborting transaction", "a write of transaction"},
 	}))
@@ -63,7 +69,12 @@ func (b broker) design(w *sim.World) {
 				}
 				for _, from := range open {
 					endsOwn.Require(from <= txn, "a late request of transaction %d ends transaction %d", txn, from)
-					staysAborted.Require(!commit || !aborted[from] || from > txn, "the aborted write of transaction %d commits with transaction %d", from, txn)
+					staysAborted.Require(
+						!commit || !aborted[from] || from > txn,
+						"the aborted write of transaction %d commits with transaction %d",
+						from,
+						txn,
+					)
 				}
 				if open = nil; b.bumpsEpoch {
 					epoch++

@@ -34,7 +34,10 @@ invariants: {except: [evidence]}
 	t.Run("remains", breaks(cutBriefly, etcdMutex{confirmsEntry: true}.design, race{
 		invariants.NoLostUpdate: {"is cut off", "Lock reports success", "entry vanishes", "write lands", "write lands"},
 	}))
-	t.Run("fenced", holds(cast+"faults: [partition, lease-expiry, delay]", etcdMutex{confirmsEntry: true, fencesWrites: true}.design))
+	t.Run(
+		"fenced",
+		holds(cast+"faults: [partition, lease-expiry, delay]", etcdMutex{confirmsEntry: true, fencesWrites: true}.design),
+	)
 }
 
 type etcdMutex struct{ confirmsEntry, fencesWrites bool }
@@ -87,7 +90,12 @@ func (m etcdMutex) design(w *sim.World) {
 				first, _ = sim.Call(t, etcd, "wait", func(*sim.Server) bool { return len(queue) == 0 || queue[0] >= mine })
 			}
 			if m.confirmsEntry {
-				if exists, _ := sim.Call(t, etcd, "confirm", func(*sim.Server) bool { return slices.Contains(queue, mine) }); !exists {
+				if exists, _ := sim.Call(
+					t,
+					etcd,
+					"confirm",
+					func(*sim.Server) bool { return slices.Contains(queue, mine) },
+				); !exists {
 					return history.OutcomeFailed
 				}
 			}

@@ -69,7 +69,11 @@ func (d dnsAutomation) design(w *sim.World) {
 					for old := range plan - kept {
 						deleted[old] = old != active || !d.keepsActive
 					}
-					resolves.Require(!deleted[active], "%s deletes the active plan, and the endpoint has no addresses", name)
+					resolves.Require(
+						!deleted[active],
+						"%s deletes the active plan, and the endpoint has no addresses",
+						name,
+					)
 					return true
 				})
 			}

@@ -23,10 +23,20 @@ faults: [{name: stall, calls: [rescue], size: "uniform(1s, 20s)", rate: 0.5}]
 `
 	t.Run("broken", breaks(slowRescuer, jobQueue{}.design, race{
 		invariants.NoLostUpdate: {"the job is overdue", "rescuer marks the job retryable"},
-		"completed-job-rests":   {"the job is overdue", "marks the job completed", "rescuer marks the job retryable", "runs the job again"},
+		"completed-job-rests": {
+			"the job is overdue",
+			"marks the job completed",
+			"rescuer marks the job retryable",
+			"runs the job again",
+		},
 	}))
 	t.Run("half fixed", breaks(slowRescuer, jobQueue{requiresRunning: true}.design, race{
-		invariants.NoLostUpdate: {"the job is overdue", "marks the job retryable", "marks the job running", "rescuer marks the job retryable"},
+		invariants.NoLostUpdate: {
+			"the job is overdue",
+			"marks the job retryable",
+			"marks the job running",
+			"rescuer marks the job retryable",
+		},
 	}))
 	t.Run("fixed", holds(slowRescuer, jobQueue{requiresRunning: true, requiresOverdue: true}.design))
 }

@@ -96,7 +96,13 @@ func (c etcdCluster) design(w *sim.World) {
 				if leader, ticked = now, a.Now(); expired { // a follower's proposal is forwarded, and commits
 					revoked, _ = sim.Call(a, quorum, "revoke", func(s *sim.Server) bool {
 						age := s.Now() - renewedAt
-						lives.Require(age >= ttl, "%s revokes the lease %v after %s renewed it", me, age.Round(time.Second), renewedBy)
+						lives.Require(
+							age >= ttl,
+							"%s revokes the lease %v after %s renewed it",
+							me,
+							age.Round(time.Second),
+							renewedBy,
+						)
 						return true
 					})
 				}

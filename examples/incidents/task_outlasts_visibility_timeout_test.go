@@ -20,13 +20,18 @@ workers: 1
 tasks: 1
 resources: [results]
 `
-	twice := race{invariants.AtMostOnce: {"takes the message", "requeues", "takes the message", "write lands", "write lands"}}
+	twice := race{
+		invariants.AtMostOnce: {"takes the message", "requeues", "takes the message", "write lands", "write lands"},
+	}
 	t.Run("broken", breaks(cast+"faults: none", taskBroker{visibility: 30 * time.Second}.design, twice))
 
 	// There is no fix. The workaround is a timeout above the longest task, which a stall defeats.
 	workaround := taskBroker{visibility: longestTask + 10*time.Second}
 	t.Run("workaround", holds(cast+"faults: none", workaround.design))
-	t.Run("remains", breaks(cast+`faults: [{name: stall, calls: [result], size: "uniform(10s, 2m)"}]`, workaround.design, twice))
+	t.Run(
+		"remains",
+		breaks(cast+`faults: [{name: stall, calls: [result], size: "uniform(10s, 2m)"}]`, workaround.design, twice),
+	)
 }
 
 const longestTask = 2 * time.Minute

@@ -86,7 +86,12 @@ func protocol(mayEvict func(l lock, suspect int) bool) func(*sim.World) {
 // An eviction that arrives late throws out the next holder.
 func TestBroken(t *testing.T) {
 	whoever := func(lock, int) bool { return true }
-	simtest.Check(t, simtest.Scenario(t, scenario), sim.Parts{Setup: protocol(whoever)}, simtest.Breaks("no-early-eviction"))
+	simtest.Check(
+		t,
+		simtest.Scenario(t, scenario),
+		sim.Parts{Setup: protocol(whoever)},
+		simtest.Breaks("no-early-eviction"),
+	)
 }
 
 func TestRepaired(t *testing.T) {

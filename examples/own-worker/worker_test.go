@@ -34,7 +34,12 @@ func increment(afterTimeout history.Outcome) func(*sim.Task) history.Outcome {
 
 // A commit that timed out may have landed all the same.
 func TestBroken(t *testing.T) {
-	simtest.Check(t, simtest.Scenario(t, "version: 1"), sim.Parts{Worker: increment(history.OutcomeConflict)}, simtest.Breaks(invariants.HonestOutcome))
+	simtest.Check(
+		t,
+		simtest.Scenario(t, "version: 1"),
+		sim.Parts{Worker: increment(history.OutcomeConflict)},
+		simtest.Breaks(invariants.HonestOutcome),
+	)
 }
 
 func TestRepaired(t *testing.T) {

@@ -33,10 +33,15 @@ func world(job worker.Job) func(*bubble.World) {
 		orders := w.Resource("orders", fence.Checks{HighestToken: true, FencedReads: true})
 		for _, name := range []string{"A", "B"} {
 			w.Process(name, func(ctx context.Context, p *bubble.Process) {
-				worker.Run(ctx, leases{p, server}, counter{p, orders}, func(ctx context.Context, c worker.Counter, token uint64) error {
-					defer p.Believe(orders, fence.Token(token))()
-					return job(ctx, c, token)
-				})
+				worker.Run(
+					ctx,
+					leases{p, server},
+					counter{p, orders},
+					func(ctx context.Context, c worker.Counter, token uint64) error {
+						defer p.Believe(orders, fence.Token(token))()
+						return job(ctx, c, token)
+					},
+				)
 			})
 		}
 	}

@@ -52,7 +52,8 @@ func write(path string, data []byte) error {
 // isDescriptor recognises a name for an open stream. When the shell has redirected the stream, the
 // name leads to a regular file, and replacing that would lose the rest of the output.
 func isDescriptor(path string) bool {
-	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") ||
+		strings.HasPrefix(path, "/proc/self/fd/")
 }
 
 func replace(path string, data []byte, old fs.FileInfo) error {

@@ -17,7 +17,13 @@ func Run(ctx context.Context, s spec.Scenario, o sim.Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Scenario: s, Seed: all.written.Seed, Runs: all.runs, Notes: all.written.Notes, Interrupted: ctx.Err() != nil}
+	r := &Result{
+		Scenario:    s,
+		Seed:        all.written.Seed,
+		Runs:        all.runs,
+		Notes:       all.written.Notes,
+		Interrupted: ctx.Err() != nil,
+	}
 	for i, q := range questions {
 		f := q.answer(all)
 		if f.Answer == Yes && r.Interrupted {
@@ -59,7 +65,13 @@ func addRemedies(ctx context.Context, findings []Finding, o sim.Options) error {
 func open(evidence string) Finding { return Finding{Answer: CannotBeShown, Evidence: evidence} }
 
 func refutedBy(f *sim.Failure, in *search) Finding {
-	return Finding{Answer: No, Evidence: fmt.Sprintf("%s is broken: %s", f.Invariant, f.Why), Failure: f, Changed: in.changed, foundIn: in}
+	return Finding{
+		Answer:   No,
+		Evidence: fmt.Sprintf("%s is broken: %s", f.Invariant, f.Why),
+		Failure:  f,
+		Changed:  in.changed,
+		foundIn:  in,
+	}
 }
 
 // refuted looks for a break of these invariants, first in the scenario as it
@@ -90,5 +102,14 @@ func (all *searches) decide(names []invariants.Name, times int64, tried, untried
 	if times == 0 && all.harsh.gap() == "" {
 		return open(untried)
 	}
-	return shownBy(all.harsh, fmt.Sprintf("Under every fault, none of %s broke %s. %s: %s.", text.Count(all.harsh.Runs, "run"), strings.Replace(text.And(names), " and ", " or ", 1), tried, text.Number(times)))
+	return shownBy(
+		all.harsh,
+		fmt.Sprintf(
+			"Under every fault, none of %s broke %s. %s: %s.",
+			text.Count(all.harsh.Runs, "run"),
+			strings.Replace(text.And(names), " and ", " or ", 1),
+			tried,
+			text.Number(times),
+		),
+	)
 }

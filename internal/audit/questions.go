@@ -32,7 +32,13 @@ var questions = []struct {
 }
 
 // safety lists the invariants that say that two writers have collided.
-var safety = []invariants.Name{invariants.SingleWriter, invariants.NoLostUpdate, invariants.NoStaleApply, invariants.OneCommitPerVersion, invariants.TokenOrder}
+var safety = []invariants.Name{
+	invariants.SingleWriter,
+	invariants.NoLostUpdate,
+	invariants.NoStaleApply,
+	invariants.OneCommitPerVersion,
+	invariants.TokenOrder,
+}
 
 func accepted(s stats.Slice) int64 { return s.Accepted }
 func refused(s stats.Slice) int64  { return s.Refused }
@@ -59,8 +65,14 @@ func namedResource(all *searches) Finding {
 	case s.first(safety...) != nil:
 		return open("Writers collide even under one name, so the runs cannot show what a second name does.")
 	}
-	return shownBy(s, fmt.Sprintf("With no other fault, workers used another name for a resource %s, and that made no writers collide. %s are checked.",
-		text.Count(s.Coverage.Struck(history.Alias), "time"), text.Count(len(s.Checked), "invariant")))
+	return shownBy(
+		s,
+		fmt.Sprintf(
+			"With no other fault, workers used another name for a resource %s, and that made no writers collide. %s are checked.",
+			text.Count(s.Coverage.Struck(history.Alias), "time"),
+			text.Count(len(s.Checked), "invariant"),
+		),
+	)
 }
 
 // contention describes how often writers got in each other's way.
@@ -83,15 +95,29 @@ func partitioned(all *searches) Finding {
 	if no, ok := all.splitByAlias(); ok {
 		return no
 	}
-	return all.decide([]invariants.Name{invariants.NoLostUpdate}, all.harsh.total(accepted), "Writes by the owners of partitions", "No write was accepted.")
+	return all.decide(
+		[]invariants.Name{invariants.NoLostUpdate},
+		all.harsh.total(accepted),
+		"Writes by the owners of partitions",
+		"No write was accepted.",
+	)
 }
 
 func contractFits(all *searches) Finding {
-	if no, ok := all.refuted(invariants.SingleWriter, invariants.NoLostUpdate, invariants.MergePreserves, invariants.ResourceRule,
-		invariants.AtMostOnce, invariants.Progress, invariants.ExclusiveWork); ok {
+	if no, ok := all.refuted(
+		invariants.SingleWriter,
+		invariants.NoLostUpdate,
+		invariants.MergePreserves,
+		invariants.ResourceRule,
+		invariants.AtMostOnce,
+		invariants.Progress,
+		invariants.ExclusiveWork,
+	); ok {
 		return no
 	}
-	return open("No run refuted it, but only you know what a wait or a refusal costs. Under every fault, " + all.harsh.contention())
+	return open(
+		"No run refuted it, but only you know what a wait or a refusal costs. Under every fault, " + all.harsh.contention(),
+	)
 }
 
 func atomicCheck(all *searches) Finding {
@@ -112,12 +138,22 @@ func atomicCheck(all *searches) Finding {
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
-	f := all.decide(names, all.harsh.total(refused), "Commits that the target refused", "The target never refused a commit, so no check of its own was seen at work.")
+	f := all.decide(
+		names,
+		all.harsh.total(refused),
+		"Commits that the target refused",
+		"The target never refused a commit, so no check of its own was seen at work.",
+	)
 	misleads := func(e history.Event) bool {
-		return e.Kind == history.Forgotten || e.Kind == history.Granted && int(e.Key) >= len(f.Failure.History.Setup.Resources)
+		return e.Kind == history.Forgotten ||
+			e.Kind == history.Granted && int(e.Key) >= len(f.Failure.History.Setup.Resources)
 	}
-	if f.Failure != nil && slices.Contains([]invariants.Name{invariants.TokenOrder, invariants.NoStaleApply}, f.Failure.Invariant) && slices.ContainsFunc(f.Failure.History.Events, misleads) {
-		return open("The coordinator gives out tokens that repeat or cannot be compared, so the runs cannot show what the target's check is worth.")
+	if f.Failure != nil &&
+		slices.Contains([]invariants.Name{invariants.TokenOrder, invariants.NoStaleApply}, f.Failure.Invariant) &&
+		slices.ContainsFunc(f.Failure.History.Events, misleads) {
+		return open(
+			"The coordinator gives out tokens that repeat or cannot be compared, so the runs cannot show what the target's check is worth.",
+		)
 	}
 	return f
 }
@@ -145,7 +181,11 @@ func slowCalls(all *searches) Finding {
 		}
 		return refutedBy(f, s)
 	}
-	held := fmt.Sprintf("With calls of up to %s, no two writers collided in %s", text.Duration(all.slowCall), text.Count(s.Runs, "run"))
+	held := fmt.Sprintf(
+		"With calls of up to %s, no two writers collided in %s",
+		text.Duration(all.slowCall),
+		text.Count(s.Runs, "run"),
+	)
 	switch s.Scenario.Contract {
 	case spec.Lock, spec.Queued:
 		return open(held + ", but under this contract every other task waits for the call: " + s.contention())
@@ -156,19 +196,39 @@ func slowCalls(all *searches) Finding {
 }
 
 func reread(all *searches) Finding {
-	return all.decide([]invariants.Name{invariants.BoundedRetry}, all.harsh.total(refused), "Commits that were refused", "No commit was refused, so no worker had a conflict to answer.")
+	return all.decide(
+		[]invariants.Name{invariants.BoundedRetry},
+		all.harsh.total(refused),
+		"Commits that were refused",
+		"No commit was refused, so no worker had a conflict to answer.",
+	)
 }
 
 func partialEffects(all *searches) Finding {
 	s := &all.written.Scenario
 	names := []invariants.Name{invariants.NoPartialEffect}
 	if s.Effects.Send != spec.NoEffects {
-		return all.decide(append(names, invariants.AtMostOnce), all.harsh.total(accepted), "Commits with an outside effect", "No write was accepted.")
+		return all.decide(
+			append(names, invariants.AtMostOnce),
+			all.harsh.total(accepted),
+			"Commits with an outside effect",
+			"No write was accepted.",
+		)
 	}
 	if len(s.Targets) > 1 {
-		return all.decide(names, all.harsh.Coverage.Seen[spec.Sight(history.ReconciliationRequired.String())], "Tasks that needed reconciling", "No task was left half done.")
+		return all.decide(
+			names,
+			all.harsh.Coverage.Seen[spec.Sight(history.ReconciliationRequired.String())],
+			"Tasks that needed reconciling",
+			"No task was left half done.",
+		)
 	}
-	return all.decide(names, 0, "", "The scenario writes one target and has no outside effect. If your tasks do more, describe it under targets or effects.")
+	return all.decide(
+		names,
+		0,
+		"",
+		"The scenario writes one target and has no outside effect. If your tasks do more, describe it under targets or effects.",
+	)
 }
 
 func everyPath(all *searches) Finding {
@@ -186,15 +246,31 @@ func everyPath(all *searches) Finding {
 	s := &all.written.Scenario
 	switch ways := waysToWrite(s); {
 	case ways == 1 && s.Targets[0].Guard != spec.Adapter:
-		return open("The scenario has one way of writing. Describe any others, such as an old release or a second store, under groups or targets.")
+		return open(
+			"The scenario has one way of writing. Describe any others, such as an old release or a second store, under groups or targets.",
+		)
 	case all.harsh.first(safety...) != nil:
 		return open("Writers collide even when they all write alike, so the runs cannot show what the differences do.")
 	default:
-		return shownBy(all.harsh, fmt.Sprintf("No two writers collided in %s under every fault, with %s of writing.", text.Count(all.harsh.Runs, "run"), text.Count(ways, "way")))
+		return shownBy(
+			all.harsh,
+			fmt.Sprintf(
+				"No two writers collided in %s under every fault, with %s of writing.",
+				text.Count(all.harsh.Runs, "run"),
+				text.Count(ways, "way"),
+			),
+		)
 	}
 }
 
-var races = []history.Fault{history.Delay, history.Reorder, history.LeaseExpiry, history.Crash, history.Failover, history.Alias}
+var races = []history.Fault{
+	history.Delay,
+	history.Reorder,
+	history.LeaseExpiry,
+	history.Crash,
+	history.Failover,
+	history.Alias,
+}
 
 func racesTested(all *searches) Finding {
 	s := &all.written.Scenario
@@ -214,9 +290,15 @@ func racesTested(all *searches) Finding {
 	}
 	switch {
 	case len(missing) > 0 && s.Script != nil:
-		return Finding{Answer: No, Evidence: "The script tells one run, without " + text.And(missing) + ". Remove it to search them all."}
+		return Finding{
+			Answer:   No,
+			Evidence: "The script tells one run, without " + text.And(missing) + ". Remove it to search them all.",
+		}
 	case len(missing) > 0:
-		return Finding{Answer: No, Evidence: "The scenario leaves out " + text.And(missing) + ". List them under faults, or use faults: all."}
+		return Finding{
+			Answer:   No,
+			Evidence: "The scenario leaves out " + text.And(missing) + ". List them under faults, or use faults: all.",
+		}
 	case len(missed) > 0:
 		return open("No run met " + text.And(missed) + ". Raise the rate or the budget, or make more runs.")
 	}
@@ -233,11 +315,19 @@ func visible(all *searches) Finding {
 	}
 	evidence := "No status or refusal contradicted the target, but your logs and screens are not simulated."
 	if n := all.harsh.total(func(s stats.Slice) int64 { return s.NeedlessConflicts }); n > 0 {
-		evidence += fmt.Sprintf(" Of the version conflicts, %s came from a change of owner and not from a write.", text.Number(n))
+		evidence += fmt.Sprintf(
+			" Of the version conflicts, %s came from a change of owner and not from a write.",
+			text.Number(n),
+		)
 	}
 	return open(evidence)
 }
 
 func traceable(all *searches) Finding {
-	return all.decide([]invariants.Name{invariants.Evidence}, all.harsh.total(accepted), "Accepted writes, each with its envelope", "No write was accepted.")
+	return all.decide(
+		[]invariants.Name{invariants.Evidence},
+		all.harsh.total(accepted),
+		"Accepted writes, each with its envelope",
+		"No write was accepted.",
+	)
 }

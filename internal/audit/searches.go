@@ -118,10 +118,18 @@ func gather(ctx context.Context, s spec.Scenario, o sim.Options) (*searches, err
 		all.aliased = variant(under(design, spec.Fault{Name: history.Alias}), "under the alias fault alone")
 	}
 	all.slowCall = min(max(s.Lease.TTL, 10*s.Network.Timeout), 24*time.Hour) * 4
-	all.slow = variant(withSlowCalls(design, all.slowCall), "with no fault, and calls of up to "+text.Duration(all.slowCall))
+	all.slow = variant(
+		withSlowCalls(design, all.slowCall),
+		"with no fault, and calls of up to "+text.Duration(all.slowCall),
+	)
 	if all.slow.first(safety...) != nil {
 		quick := under(design)
-		quick.Work = spec.Work{Duration: dist.Uniform(0, min(s.Lease.TTL/4, s.Network.Timeout)), SkipWrite: s.Work.SkipWrite, Attempts: 1, Batch: 1}
+		quick.Work = spec.Work{
+			Duration:  dist.Uniform(0, min(s.Lease.TTL/4, s.Network.Timeout)),
+			SkipWrite: s.Work.SkipWrite,
+			Attempts:  1,
+			Batch:     1,
+		}
 		all.calm = variant(quick, "with no fault, and quick calls")
 	}
 	if all.harsh.first(safety...) != nil && waysToWrite(&s) > 1 {

@@ -26,7 +26,10 @@ func (d *Subject) Changes(s *spec.Scenario) (all []search.Change) {
 		if c.applies && c.isRisky(s) && (!c.repairNeedsGroups || len(s.Groups) > 0) {
 			// Another contract is another design, with defaults of its own, and is best searched as a file of its own.
 			alone := c.key == "contract"
-			all = append(all, search.Change{Key: c.key, Phrase: "set " + c.key + ": " + c.safe, Apply: c.makeSafe, Alone: alone})
+			all = append(
+				all,
+				search.Change{Key: c.key, Phrase: "set " + c.key + ": " + c.safe, Apply: c.makeSafe, Alone: alone},
+			)
 		}
 	}
 	if s.Contract == spec.Leased {

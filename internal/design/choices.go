@@ -53,30 +53,70 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 		all = append(all, choicesOfTarget(s, i)...)
 	}
 	sends := s.Effects.Send != spec.NoEffects
-	return append(all,
-		assume("coordinator.keys", func(s *scenario) *spec.Keys { return &s.Coordinator.Keys }, spec.Canonical, spec.AsGiven),
-		assume("coordinator.failover", func(s *scenario) *spec.Failover { return &s.Coordinator.Failover }, spec.Durable, spec.Lossy),
+	return append(
+		all,
+		assume(
+			"coordinator.keys",
+			func(s *scenario) *spec.Keys { return &s.Coordinator.Keys },
+			spec.Canonical,
+			spec.AsGiven,
+		),
+		assume(
+			"coordinator.failover",
+			func(s *scenario) *spec.Failover { return &s.Coordinator.Failover },
+			spec.Durable,
+			spec.Lossy,
+		),
 		prefer("read", func(s *scenario) *spec.ReadTime { return &s.Read }, spec.WithClaim).where(s.Lease.TouchOnReclaim),
 		assume("lease.owner", func(s *scenario) *spec.Owner { return &s.Lease.Owner }, spec.OwnerTask, spec.OwnerProcess).
 			where(s.TasksAtOnce > 1),
-		prefer("contract", func(s *scenario) *spec.Contract { return &s.Contract }, spec.Leased).where(s.Contract == spec.Lock),
+		prefer(
+			"contract",
+			func(s *scenario) *spec.Contract { return &s.Contract },
+			spec.Leased,
+		).where(s.Contract == spec.Lock),
 		prefer("retry.blind", func(s *scenario) *bool { return &s.Retry.Blind }, false),
 		assume("outcome", func(s *scenario) *spec.Outcome { return &s.Outcome }, spec.Verified, spec.AssumeFailed),
-		assume("cancel.release", func(s *scenario) *spec.CancelRelease { return &s.Cancel.Release }, spec.AfterStop, spec.AtOnce),
+		assume(
+			"cancel.release",
+			func(s *scenario) *spec.CancelRelease { return &s.Cancel.Release },
+			spec.AfterStop,
+			spec.AtOnce,
+		),
 		prefer("transaction.work_inside", func(s *scenario) *bool { return &s.Transaction.WorkInside }, false),
 		assume("transaction.isolation", func(s *scenario) *spec.Isolation { return &s.Transaction.Isolation },
 			spec.Serializable, spec.ReadCommitted),
-		assume("merge.strategy", func(s *scenario) *spec.MergeStrategy { return &s.Merge.Strategy }, spec.ByField, spec.BySummary),
-		assume("workflow.ledger", func(s *scenario) *bool { return &s.Workflow.Ledger }, true, false).where(len(s.Targets) > 1),
+		assume(
+			"merge.strategy",
+			func(s *scenario) *spec.MergeStrategy { return &s.Merge.Strategy },
+			spec.ByField,
+			spec.BySummary,
+		),
+		assume(
+			"workflow.ledger",
+			func(s *scenario) *bool { return &s.Workflow.Ledger },
+			true,
+			false,
+		).where(len(s.Targets) > 1),
 		prefer("effects.send", func(s *scenario) *spec.Send { return &s.Effects.Send }, spec.Outbox).where(sends),
-		assume("effects.idempotency_keys", func(s *scenario) *bool { return &s.Effects.IdempotencyKeys }, true, false).where(sends),
+		assume(
+			"effects.idempotency_keys",
+			func(s *scenario) *bool { return &s.Effects.IdempotencyKeys },
+			true,
+			false,
+		).where(sends),
 	)
 }
 
 func choicesOfTarget(s *spec.Scenario, i int) []choice {
 	t := &s.Targets[i]
 	key := targetKey(s, i) + "."
-	precondition := assume(key+"require_precondition", func(s *scenario) *bool { return &s.Targets[i].RequirePrecondition }, true, false)
+	precondition := assume(
+		key+"require_precondition",
+		func(s *scenario) *bool { return &s.Targets[i].RequirePrecondition },
+		true,
+		false,
+	)
 	precondition.repairNeedsGroups = true
 	intents := prefer(key+"forgets_intents", func(s *scenario) *bool { return &s.Targets[i].ForgetsIntents }, false)
 	intents.makeRisky = func(s *spec.Scenario) {

@@ -76,7 +76,12 @@ func (c *cellReader) parse(s string) (time.Duration, error) {
 	}
 	d, fits := n.Times(c.unit)
 	if !fits {
-		return 0, invalidf("too long", "%s is %s, which is more than 292 years; check the column and the unit", c.column, quote(s))
+		return 0, invalidf(
+			"too long",
+			"%s is %s, which is more than 292 years; check the column and the unit",
+			c.column,
+			quote(s),
+		)
 	}
 	return d, nil
 }
@@ -172,7 +177,12 @@ func startsWithWords(s []byte, letters string) bool {
 func (in *input) resolveUnit(stated time.Duration, statedBy string) (time.Duration, error) {
 	switch {
 	case stated != 0 && in.Unit != 0 && stated != in.Unit:
-		return 0, fmt.Errorf("--unit %s contradicts %s, which says %s; drop --unit", unitName(in.Unit), statedBy, unitName(stated))
+		return 0, fmt.Errorf(
+			"--unit %s contradicts %s, which says %s; drop --unit",
+			unitName(in.Unit),
+			statedBy,
+			unitName(stated),
+		)
 	case stated != 0:
 		in.file.Unit = unitName(stated) + ", from " + statedBy
 		return stated, nil

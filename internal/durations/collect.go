@@ -37,7 +37,10 @@ func (in *input) group(name []byte) (*builder, error) {
 	c := in.out
 	c.held++
 	if c.held > in.limits.durations {
-		return nil, fmt.Errorf("there are more than %s durations; give a random sample or a histogram", text.Number(in.limits.durations))
+		return nil, fmt.Errorf(
+			"there are more than %s durations; give a random sample or a histogram",
+			text.Number(in.limits.durations),
+		)
 	}
 	if in.By == "" {
 		name = nil
@@ -50,7 +53,11 @@ func (in *input) group(name []byte) (*builder, error) {
 	c.last = c.groups[string(name)]
 	if c.last == nil {
 		if len(c.groups) == in.limits.groups {
-			return nil, fmt.Errorf("--by %s gives more than %s groups; group by something coarser", quote(in.By), text.Number(in.limits.groups))
+			return nil, fmt.Errorf(
+				"--by %s gives more than %s groups; group by something coarser",
+				quote(in.By),
+				text.Number(in.limits.groups),
+			)
 		}
 		c.last = &builder{name: string(name)}
 		c.groups[c.last.name] = c.last

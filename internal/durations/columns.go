@@ -73,7 +73,12 @@ func (c *columns) find(flag, want string) (int, error) {
 		case len(found) == 1:
 			return found[0], nil
 		case len(found) > 1:
-			return 0, fmt.Errorf("%s %s fits %s; give the full path, or the column's number", flag, quote(want), quoteAll(c.named(found)))
+			return 0, fmt.Errorf(
+				"%s %s fits %s; give the full path, or the column's number",
+				flag,
+				quote(want),
+				quoteAll(c.named(found)),
+			)
 		}
 	}
 	return 0, missingColumn{notFound(flag, want, c.noun, c.names)}
@@ -126,7 +131,8 @@ func (c *columns) evident() ([]int, error) {
 	summaries := c.where(func(i int, name string) bool { return namesSummary(name) && slices.Contains(measured, i) })
 	aside := len(candidates) == 1 && namesSomethingElse(c.names[candidates[0]])
 	rivals := c.where(func(i int, _ string) bool {
-		return aside && (i == candidates[0] || c.mostly(i, func(v string) bool { return isNumber([]byte(v)) || hasUnit(v) }))
+		return aside &&
+			(i == candidates[0] || c.mostly(i, func(v string) bool { return isNumber([]byte(v)) || hasUnit(v) }))
 	})
 	switch {
 	case len(rivals) > 1 && !hasPair:
@@ -140,7 +146,10 @@ func (c *columns) evident() ([]int, error) {
 	case len(measured) == 0:
 		return nil, fmt.Errorf("no %s holds numbers, durations or times; the file has %s", c.noun, quoteAll(c.names))
 	case len(candidates) == 0:
-		return nil, fmt.Errorf("%w; start and end times are chosen with --select START,END", mustSelect(c.noun, c.named(measured)))
+		return nil, fmt.Errorf(
+			"%w; start and end times are chosen with --select START,END",
+			mustSelect(c.noun, c.named(measured)),
+		)
 	}
 	offer := c.named(candidates)
 	if hasPair {
@@ -181,8 +190,13 @@ func (c *columns) checkSample(column int, chosenByUser bool) error {
 			slices.Contains([]string{"metric", "stat", "statistic", "series"}, k) && c.mostly(i, namesSummary):
 			return notASample(fmt.Sprintf("%s %s shows that the values are summaries", c.noun, quote(name)))
 		case (k == "count" || k == "frequency") && len(c.names) == 2 && !chosenByUser:
-			return fmt.Errorf("%s %s suggests that a row stands for many tasks; export one row for each task or a Prometheus histogram, "+
-				"or add --select %s if a row is one task", c.noun, quote(name), quote(c.names[column]))
+			return fmt.Errorf(
+				"%s %s suggests that a row stands for many tasks; export one row for each task or a Prometheus histogram, "+
+					"or add --select %s if a row is one task",
+				c.noun,
+				quote(name),
+				quote(c.names[column]),
+			)
 		}
 	}
 	return nil

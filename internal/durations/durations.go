@@ -108,7 +108,10 @@ func (in *input) readFile(path string, seen []fs.FileInfo) ([]fs.FileInfo, error
 	}
 	for _, other := range seen {
 		if os.SameFile(info, other) {
-			return nil, in.errorf(0, "the file is named twice, and counting its durations twice would overstate the evidence")
+			return nil, in.errorf(
+				0,
+				"the file is named twice, and counting its durations twice would overstate the evidence",
+			)
 		}
 	}
 	return append(seen, info), in.readAll(f)

@@ -132,5 +132,9 @@ func notFound(flag, value, noun string, known []string) error {
 
 // mustSelect says that the file does not tell which of several things holds the durations.
 func mustSelect(noun string, candidates []string) error {
-	return fmt.Errorf("the file does not say which %s holds the task durations; choose with --select NAME from %s", noun, quoteAll(candidates))
+	return fmt.Errorf(
+		"the file does not say which %s holds the task durations; choose with --select NAME from %s",
+		noun,
+		quoteAll(candidates),
+	)
 }

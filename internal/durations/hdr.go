@@ -23,7 +23,9 @@ func isHDR(in *input) bool {
 func readHDR(in *input) error {
 	switch {
 	case !hdrHeader.Match(in.head):
-		return errors.New("this is a compressed HdrHistogram log; turn it into a percentile table with HistogramLogProcessor")
+		return errors.New(
+			"this is a compressed HdrHistogram log; turn it into a percentile table with HistogramLogProcessor",
+		)
 	case in.Select != "" || in.By != "":
 		return errors.New("an HdrHistogram table has one series; drop --select and --by")
 	}
@@ -36,7 +38,11 @@ func readHDR(in *input) error {
 		return err
 	}
 	in.file.Selected = "the percentile table"
-	t := hdrTable{in: in, values: cellReader{unit: unit, column: `column "Value"`, notation: notation{mark: in.Decimal}}, last: -1}
+	t := hdrTable{
+		in:     in,
+		values: cellReader{unit: unit, column: `column "Value"`, notation: notation{mark: in.Decimal}},
+		last:   -1,
+	}
 	tables := 0
 	lines := in.lines()
 	for line, ok := lines.next(); ok && tables < 2; line, ok = lines.next() {
@@ -48,7 +54,12 @@ func readHDR(in *input) error {
 		case t.closed || !isDigit(strings.TrimLeft(s+" ", `"`)[0]) && t.complete:
 			t.closed = true
 			if m := hdrTotal.FindStringSubmatch(s); m != nil && m[1] != strconv.FormatInt(t.count, 10) {
-				return in.errorf(lines.Number, "the footer counts %s values, but the table ends at %d; export it again", m[1], t.count)
+				return in.errorf(
+					lines.Number,
+					"the footer counts %s values, but the table ends at %d; export it again",
+					m[1],
+					t.count,
+				)
 			}
 		default:
 			if err := t.row(s); err != nil {
@@ -96,7 +107,9 @@ func (t *hdrTable) row(s string) error {
 	}
 	count, ok := parseCount(cells[2], &t.values)
 	if !ok || count < t.count || value < t.last || len(t.ranges) > t.in.limits.buckets {
-		return errors.New("the row's Value or TotalCount does not follow from the row before; the table may be truncated or damaged")
+		return errors.New(
+			"the row's Value or TotalCount does not follow from the row before; the table may be truncated or damaged",
+		)
 	}
 	share, _ := strconv.ParseFloat(strings.Replace(cells[1], ",", ".", 1), 64)
 	if count > t.count {
@@ -110,7 +123,9 @@ func (t *hdrTable) row(s string) error {
 
 func (t *hdrTable) finish() error {
 	if !t.complete || len(t.ranges) == 0 {
-		return errors.New("the table stops before the 100th percentile, so it is truncated and the slowest tasks are missing; export it again")
+		return errors.New(
+			"the table stops before the 100th percentile, so it is truncated and the slowest tasks are missing; export it again",
+		)
 	}
 	t.ranges[len(t.ranges)-1].Count--
 	for _, r := range append(t.ranges, Range{t.last - 1, t.last, 1}) {

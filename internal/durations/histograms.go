@@ -61,7 +61,10 @@ func (h *histograms) sample(name string, labels []label, value string, line int)
 	}
 	count, ok := parseCount(value, &cellReader{notation: notation{mark: '.'}})
 	if !ok {
-		return fmt.Errorf("the bucket holds %s, which is not a count of tasks; a rate has lost the count, and increase() needs round() around it", quote(value))
+		return fmt.Errorf(
+			"the bucket holds %s, which is not a count of tasks; a rate has lost the count, and increase() needs round() around it",
+			quote(value),
+		)
 	}
 	id := []string{family}
 	for _, l := range labels {
@@ -79,7 +82,10 @@ func (h *histograms) sample(name string, labels []label, value string, line int)
 	}
 	if _, again := s.buckets[edge]; again {
 		h.in.note("The file holds several scrapes. Their counts are cumulative, so only the last was used.")
-	} else if h.buckets++; h.buckets > h.in.limits.buckets {
+	} else {
+		h.buckets++
+	}
+	if h.buckets > h.in.limits.buckets {
 		return fmt.Errorf("there are more than %s buckets; narrow them with --select", text.Number(h.in.limits.buckets))
 	}
 	s.buckets[edge] = count
@@ -95,7 +101,9 @@ func (h *histograms) choose() (string, error) {
 	case len(h.families.list) == 0 && len(h.summaries.list) > 0:
 		return "", notASample("the file has no histogram, only summaries of quantiles (" + quoteAll(h.summaries.list) + ")")
 	case len(timed) == 0:
-		return "", fmt.Errorf("the file has no histogram of durations (NAME_bucket lines); gauges and counters are not samples of tasks")
+		return "", fmt.Errorf(
+			"the file has no histogram of durations (NAME_bucket lines); gauges and counters are not samples of tasks",
+		)
 	case name == "" && len(timed) > 1:
 		return "", mustSelect("histogram", timed)
 	case name == "":
@@ -153,14 +161,23 @@ func (h *histograms) add(s *series, edges *cellReader) error {
 		}
 		buckets = append(buckets, Range{AtMost: atMost, Count: s.buckets[edge]})
 	}
-	slices.SortFunc(buckets, func(a, b Range) int { return cmp.Or(cmp.Compare(a.AtMost, b.AtMost), cmp.Compare(a.Count, b.Count)) })
+	slices.SortFunc(
+		buckets,
+		func(a, b Range) int { return cmp.Or(cmp.Compare(a.AtMost, b.AtMost), cmp.Compare(a.Count, b.Count)) },
+	)
 	if buckets[len(buckets)-1].AtMost != Unbounded {
-		return fmt.Errorf(`a series of %s has no le="+Inf" bucket, so the scrape looks truncated; fetch it again`, quote(s.family))
+		return fmt.Errorf(
+			`a series of %s has no le="+Inf" bucket, so the scrape looks truncated; fetch it again`,
+			quote(s.family),
+		)
 	}
 	above, below := time.Duration(-1), int64(0)
 	for _, b := range buckets {
 		if b.Count < below {
-			return fmt.Errorf("the buckets of %s are not cumulative: one holds fewer than the one before; the scrape may be truncated", quote(s.family))
+			return fmt.Errorf(
+				"the buckets of %s are not cumulative: one holds fewer than the one before; the scrape may be truncated",
+				quote(s.family),
+			)
 		}
 		if err := h.in.addRange([]byte(s.group), Range{above, b.AtMost, b.Count - below}); err != nil {
 			return err

@@ -61,7 +61,10 @@ func (in *input) open(r io.Reader) error {
 	}
 	in.head = head[:n]
 	if kind := binaryKind(in.head); kind != "" {
-		return fmt.Errorf("this is %s, which cannot be read here; unpack it or export it as CSV or JSON (one layer of gzip is fine)", kind)
+		return fmt.Errorf(
+			"this is %s, which cannot be read here; unpack it or export it as CSV or JSON (one layer of gzip is fine)",
+			kind,
+		)
 	}
 	if len(bytes.TrimSpace(in.head)) == 0 && in.whole {
 		return errors.New("the file is empty; check the export that made it")

@@ -12,11 +12,21 @@ import (
 
 func isJMeter(in *input) bool {
 	l := in.layout()
-	return l.has("timestamp", "elapsed") && l.index("responsecode", "threadname", "allthreads") >= 0 || isHeaderlessJMeter(l)
+	return l.has("timestamp", "elapsed") && l.index("responsecode", "threadname", "allthreads") >= 0 ||
+		isHeaderlessJMeter(l)
 }
 
 // jmeterColumns start every row that JMeter writes with its default settings.
-var jmeterColumns = []string{"timeStamp", "elapsed", "label", "responseCode", "responseMessage", "threadName", "dataType", "success"}
+var jmeterColumns = []string{
+	"timeStamp",
+	"elapsed",
+	"label",
+	"responseCode",
+	"responseMessage",
+	"threadName",
+	"dataType",
+	"success",
+}
 
 func isHeaderlessJMeter(l *layout) bool {
 	return l.header == nil && len(l.rows) > 0 && !slices.ContainsFunc(l.rows, func(r row) bool {
@@ -45,7 +55,8 @@ func readJMeter(in *input) error {
 
 func isXML(in *input) bool {
 	head := bytes.TrimSpace(in.head)
-	return len(head) > 1 && head[0] == '<' && (head[1] == '?' || head[1] == '!' || head[1]|0x20 >= 'a' && head[1]|0x20 <= 'z') &&
+	return len(head) > 1 && head[0] == '<' &&
+		(head[1] == '?' || head[1] == '!' || head[1]|0x20 >= 'a' && head[1]|0x20 <= 'z') &&
 		!bytes.HasPrefix(head, []byte("<NA>"))
 }
 
@@ -62,7 +73,11 @@ func readJMeterXML(in *input) error {
 	for _, a := range jmeterAttributes {
 		c.names = append(c.names, a[1])
 	}
-	r, err := newRecordReader(in, c, dialect{column: "elapsed", unit: func(string) time.Duration { return time.Millisecond }})
+	r, err := newRecordReader(
+		in,
+		c,
+		dialect{column: "elapsed", unit: func(string) time.Duration { return time.Millisecond }},
+	)
 	if err != nil {
 		return err
 	}
@@ -75,7 +90,11 @@ func readJMeterXML(in *input) error {
 		line, _ := decoder.InputPos()
 		switch {
 		case budget.N <= 0:
-			return in.errorf(line, "one element is longer than %s; save the results without response data", size(in.limits.record))
+			return in.errorf(
+				line,
+				"one element is longer than %s; save the results without response data",
+				size(in.limits.record),
+			)
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:

@@ -70,7 +70,8 @@ func readJSON(in *input) error {
 	if err != nil {
 		return err
 	}
-	if r := j.reader; j.unseen != nil && slices.ContainsFunc([]int{r.value, r.end, r.by}, func(i int) bool { return i >= 0 && !j.fields[i].found }) {
+	if r := j.reader; j.unseen != nil &&
+		slices.ContainsFunc([]int{r.value, r.end, r.by}, func(i int) bool { return i >= 0 && !j.fields[i].found }) {
 		return j.notFound()
 	}
 	return j.reader.confirm()
@@ -87,8 +88,12 @@ func (j *jsonRecords) notFound() error {
 		return fmt.Errorf("the JSON record that has %s holds more than %s values; write one record for each task",
 			quote(outside.names[i]), text.Number(j.in.limits.values))
 	}
-	return fmt.Errorf("%s is in none of the outer object's arrays, which are taken to hold the records when that object is "+
-		"the only one or is larger than %d KiB; write one small record for each task", quote(outside.names[i]), headSize>>10)
+	return fmt.Errorf(
+		"%s is in none of the outer object's arrays, which are taken to hold the records when that object is "+
+			"the only one or is larger than %d KiB; write one small record for each task",
+		quote(outside.names[i]),
+		headSize>>10,
+	)
 }
 
 func (j *jsonRecords) flatten(path []byte, n *node, visit func(path []byte, value string)) {
@@ -138,7 +143,10 @@ func (j *jsonRecords) lookUp(path []byte, value string) int {
 		most *= 2
 	}
 	if len(j.index) >= most {
-		j.err = fmt.Errorf("the records have more than %s different fields; choose one with --select NAME, or export fewer", text.Number(j.in.limits.columns))
+		j.err = fmt.Errorf(
+			"the records have more than %s different fields; choose one with --select NAME, or export fewer",
+			text.Number(j.in.limits.columns),
+		)
 		return -1
 	}
 	return j.column(string(path))
@@ -154,7 +162,10 @@ func (j *jsonRecords) observe(path []byte, value string) {
 // start chooses the fields from the records so far, and then reads those records.
 func (j *jsonRecords) start() error {
 	if len(j.columns.names) == 0 {
-		return j.in.errorf(0, "the JSON holds no records; it should be an array, an object around one, or one object on each line")
+		return j.in.errorf(
+			0,
+			"the JSON holds no records; it should be an array, an object around one, or one object on each line",
+		)
 	}
 	var err error
 	j.reader, err = newRecordReader(j.in, &j.columns, dialect{})
@@ -230,8 +241,11 @@ func (j *jsonRecords) marked(count int, elsewhere bool) ([]bool, error) {
 			case !is:
 				continue
 			case elsewhere && j.in.CutOff == 0:
-				return nil, fmt.Errorf("field %s marks a timeout, but is not in the array of the durations, so its task is unknown; "+
-					"write one record for each task, or add --cut-off with the timeout's length or none", quote(f.name))
+				return nil, fmt.Errorf(
+					"field %s marks a timeout, but is not in the array of the durations, so its task is unknown; "+
+						"write one record for each task, or add --cut-off with the timeout's length or none",
+					quote(f.name),
+				)
 			case marked == nil:
 				marked = make([]bool, count)
 			}
@@ -244,7 +258,9 @@ func (j *jsonRecords) marked(count int, elsewhere bool) ([]bool, error) {
 			continue
 		}
 		if count > 1 && j.in.CutOff != Unbounded {
-			j.in.note("Where a record has several durations and does not show which one timed out, all of them count as cut off.")
+			j.in.note(
+				"Where a record has several durations and does not show which one timed out, all of them count as cut off.",
+			)
 		}
 		for k := range marked {
 			marked[k] = true
@@ -275,7 +291,14 @@ func (j *jsonRecords) record(path string, n *node) error {
 	if slices.ContainsFunc([]int{r.end, r.by}, func(i int) bool {
 		return count > 1 && i >= 0 && len(j.fields[i].values) != count && (len(j.fields[i].values) > 1 || i == r.end)
 	}) {
-		return j.in.reject(n.line, invalidf("fields of unequal length", "the record's %d durations cannot be paired with their end times or groups; write one record for each task", count))
+		return j.in.reject(
+			n.line,
+			invalidf(
+				"fields of unequal length",
+				"the record's %d durations cannot be paired with their end times or groups; write one record for each task",
+				count,
+			),
+		)
 	}
 	for k := range max(count, 1) {
 		for _, i := range [...]int{r.value, r.end, r.by, r.unit} {

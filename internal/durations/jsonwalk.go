@@ -8,7 +8,9 @@ import (
 	"slices"
 )
 
-var jsonStart = regexp.MustCompile("^(\\s|//.*|```.*)*(\\{\\s*([\"'}]|$)|\\[\\s*([\\[{\"\\]]|[-\\d.eE+]+\\s*([,\\]]|$)|null|NaN|$))")
+var jsonStart = regexp.MustCompile(
+	"^(\\s|//.*|```.*)*(\\{\\s*([\"'}]|$)|\\[\\s*([\\[{\"\\]]|[-\\d.eE+]+\\s*([,\\]]|$)|null|NaN|$))",
+)
 
 func isJSON(in *input) bool { return jsonStart.Match(in.head[:min(len(in.head), 4096)]) }
 
@@ -69,7 +71,10 @@ func (in *input) eachPart(wrapper bool, outside func(path string), visit func(pa
 // longestPath keeps a long path from being paid for again with each small value below it.
 const longestPath = 512
 
-var errLongPath = fmt.Errorf("the path to a field is longer than %d bytes; shorten its keys, or leave it out of the export", longestPath)
+var errLongPath = fmt.Errorf(
+	"the path to a field is longer than %d bytes; shorten its keys, or leave it out of the export",
+	longestPath,
+)
 
 func join(path, key string) string {
 	if path == "" {

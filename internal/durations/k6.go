@@ -29,9 +29,10 @@ func newK6Points(in *input) (*k6Points, error) {
 
 // holdsTime also knows the built-in metrics, since the CSV output declares none.
 func (k *k6Points) holdsTime(metric string) bool {
-	return k.timed[metric] || slices.Contains([]string{"iteration_duration", "group_duration", "grpc_req_duration", "ws_session_duration",
-		"ws_connecting", "http_req_duration", "http_req_blocked", "http_req_connecting", "http_req_tls_handshaking",
-		"http_req_sending", "http_req_waiting", "http_req_receiving"}, metric)
+	return k.timed[metric] ||
+		slices.Contains([]string{"iteration_duration", "group_duration", "grpc_req_duration", "ws_session_duration",
+			"ws_connecting", "http_req_duration", "http_req_blocked", "http_req_connecting", "http_req_tls_handshaking",
+			"http_req_sending", "http_req_waiting", "http_req_receiving"}, metric)
 }
 
 func (k *k6Points) point(metric string, value []byte, tag func(string) string, line int) error {
@@ -91,14 +92,19 @@ func (k *k6Points) finish() error {
 	case !k.matched:
 		return noMatch(in.Select, k.tags.list)
 	case in.By != "" && !k.hasBy:
-		return fmt.Errorf("--by %s: no point of %s has this tag; try scenario, group, name or status", quote(in.By), quote(k.selector.name))
+		return fmt.Errorf(
+			"--by %s: no point of %s has this tag; try scenario, group, name or status",
+			quote(in.By),
+			quote(k.selector.name),
+		)
 	}
 	return nil
 }
 
 func isK6JSON(in *input) bool {
 	head := string(in.head[:min(len(in.head), 16<<10)])
-	return isJSON(in) && in.hasKeys("metric", "type", "data") && (strings.Contains(head, `"Point"`) || strings.Contains(head, `"Metric"`))
+	return isJSON(in) && in.hasKeys("metric", "type", "data") &&
+		(strings.Contains(head, `"Point"`) || strings.Contains(head, `"Metric"`))
 }
 
 // readK6JSON reads the output of k6 run --out json.
@@ -113,7 +119,12 @@ func readK6JSON(in *input) error {
 		data := n.get("data")
 		if n.get("type").string() == "Point" {
 			tags := data.get("tags")
-			return k.point(metric, []byte(data.get("value").string()), func(name string) string { return tags.get(name).string() }, n.line)
+			return k.point(
+				metric,
+				[]byte(data.get("value").string()),
+				func(name string) string { return tags.get(name).string() },
+				n.line,
+			)
 		}
 		if data.get("contains").string() == "time" && len(k.timed) < in.limits.columns {
 			k.timed[metric] = true
@@ -141,7 +152,12 @@ func readK6CSV(in *input) error {
 	k.values.learn(l.columns().values[value], nil)
 	err = in.eachRow(func(cells [][]byte, line int) error {
 		tag := func(name string) string {
-			return string(cellAt(cells, slices.IndexFunc(l.header, func(h string) bool { return name != "" && strings.EqualFold(h, name) })))
+			return string(
+				cellAt(
+					cells,
+					slices.IndexFunc(l.header, func(h string) bool { return name != "" && strings.EqualFold(h, name) }),
+				),
+			)
 		}
 		return k.point(string(cellAt(cells, metric)), cellAt(cells, value), tag, line)
 	})

@@ -198,7 +198,10 @@ func (in *input) holdsBadValue(cells []string) bool {
 		cells = strings.Split(cells[0], ",") // a table's header, while the file is tried as a list
 	}
 	names := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool {
-		return slices.ContainsFunc(amount.FindAllStringSubmatch(remark.ReplaceAllString(cell, ""), -1), func(m []string) bool { return unitCell(m[1]) != 0 }) ||
+		return slices.ContainsFunc(
+			amount.FindAllStringSubmatch(remark.ReplaceAllString(cell, ""), -1),
+			func(m []string) bool { return unitCell(m[1]) != 0 },
+		) ||
 			len(cells) == 1 && (leadingNumber.MatchString(cell) || saysTimeout([]byte(cell)) && unitOf(cell) == 0)
 	})
 	return len(names) < len(cells) && !in.promising(names)
@@ -213,7 +216,8 @@ func (in *input) findHeader(rows []row, width int) int {
 		filled := slices.DeleteFunc(slices.Clone(r.cells), isMissing)
 		if slices.ContainsFunc(filled, looksMeasured) {
 			// "Exported,2024-03-01 12:00:00" can stand above a header, but a row of data cannot.
-			if looksMeasured(r.cells[0]) || len(filled) > 2 || best >= 0 && in.promising(rows[best].cells) && len(r.cells) >= width {
+			if looksMeasured(r.cells[0]) || len(filled) > 2 ||
+				best >= 0 && in.promising(rows[best].cells) && len(r.cells) >= width {
 				break
 			}
 			afterDetails = afterDetails || len(r.cells) == width
@@ -223,7 +227,11 @@ func (in *input) findHeader(rows []row, width int) int {
 		slices.Sort(filled)
 		score := len(slices.Compact(filled))
 		switch {
-		case score == 0, len(r.cells) < width-1, score == 1 && len(r.cells) < width, afterDetails && !promising, best >= 0 && isUnitRow(r.cells):
+		case score == 0,
+			len(r.cells) < width-1,
+			score == 1 && len(r.cells) < width,
+			afterDetails && !promising,
+			best >= 0 && isUnitRow(r.cells):
 			continue
 		case width == 1 && (mistyped.MatchString(r.cells[0]) || spreadsheetError.MatchString(r.cells[0])):
 			return best
@@ -245,7 +253,8 @@ func (in *input) promising(cells []string) bool {
 	start, _, _ := strings.Cut(in.Select, ",")
 	return slices.ContainsFunc(cells, func(name string) bool {
 		uncut := len(name) > 100 || strings.ContainsAny(name, ";\t|") || strings.Count(name, ",") > 1
-		return !uncut && (start != "" && key(name) == key(start) || namesDuration(name) || unitOf(name) != 0 || hasWord(name, startWords...))
+		return !uncut &&
+			(start != "" && key(name) == key(start) || namesDuration(name) || unitOf(name) != 0 || hasWord(name, startWords...))
 	})
 }
 

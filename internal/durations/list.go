@@ -32,7 +32,10 @@ func (l *layout) runTogether() (row, bool) {
 		return row{}, false
 	}
 	// Values that were wrapped leave a shorter last line.
-	return l.rows[0], !slices.ContainsFunc(l.rows[:len(l.rows)-1], func(r row) bool { return !severalGroups.MatchString(r.cells[0]) })
+	return l.rows[0], !slices.ContainsFunc(
+		l.rows[:len(l.rows)-1],
+		func(r row) bool { return !severalGroups.MatchString(r.cells[0]) },
+	)
 }
 
 // readOneLine reads a list that was typed on a single line, such as "1.5s, 2s, 40s".

@@ -82,7 +82,10 @@ func (e sourceError) Unwrap() error { return e.error }
 func (e sourceError) Error() string {
 	message := strings.Replace(e.error.Error(), skipHint, "", 1)
 	if flagHint.MatchString(message) {
-		message = flagHint.ReplaceAllString(message, "$1=") + " (options follow the path: file(times.csv, select=elapsed, unit=ms))"
+		message = flagHint.ReplaceAllString(
+			message,
+			"$1=",
+		) + " (options follow the path: file(times.csv, select=elapsed, unit=ms))"
 	}
 	return message
 }

@@ -12,7 +12,8 @@ import (
 
 func isLocust(in *input) bool {
 	l := in.layout()
-	return l.has("name") && l.index("requestcount", "requests", "totalrequestcount") >= 0 && slices.Contains(l.header, "50%")
+	return l.has("name") && l.index("requestcount", "requests", "totalrequestcount") >= 0 &&
+		slices.Contains(l.header, "50%")
 }
 
 // locustRow is one line of a statistics table, turned into ranges.
@@ -73,7 +74,8 @@ func readLocust(in *input) error {
 	if err != nil {
 		return err
 	}
-	if in.Select != "" && !known.seen[in.Select] && !slices.ContainsFunc(rows, func(r locustRow) bool { return r.name == in.Select }) {
+	if in.Select != "" && !known.seen[in.Select] &&
+		!slices.ContainsFunc(rows, func(r locustRow) bool { return r.name == in.Select }) {
 		return notFound("--select", in.Select, "request name", known.list)
 	}
 	return in.addLocustRows(rows)
@@ -142,7 +144,11 @@ func locustRanges(l *layout, cells [][]byte, numbers *cellReader) ([]Range, erro
 		low, high := locustRounding(value)
 		// Older versions cut the maximum down to whole milliseconds.
 		if low < above || low-time.Millisecond >= slowest {
-			return nil, invalidf("percentiles out of order", "the %s percentile is below an earlier one or above the maximum", l.header[p.column])
+			return nil, invalidf(
+				"percentiles out of order",
+				"the %s percentile is below an earlier one or above the maximum",
+				l.header[p.column],
+			)
 		}
 		low = min(low, slowest-1)
 		high = min(high, slowest)
@@ -167,7 +173,11 @@ func locustPercentiles(header []string) []percentile {
 	var all []percentile
 	for i, name := range header {
 		digits, isPercent := strings.CutSuffix(name, "%")
-		if p, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64); isPercent && err == nil && p >= 0 && p <= 100 {
+		if p, err := strconv.ParseFloat(
+			strings.Replace(digits, ",", ".", 1),
+			64,
+		); isPercent && err == nil && p >= 0 &&
+			p <= 100 {
 			all = append(all, percentile{i, math.Round(p*1e6) / 1e8})
 		}
 	}

@@ -21,9 +21,31 @@ var (
 	errorWords  = []string{"error", "errors", "err", "exception", "exceptions", "exc", "failure", "failures"}
 	statusWords = []string{"status", "state", "outcome", "result", "conclusion", "reason"}
 	// detailWords name the parts of a status that is an object.
-	detailWords = []string{"message", "msg", "code", "type", "kind", "name", "text", "value", "detail", "details", "description"}
-	statusKeys  = []string{"errorcode", "errortype", "errormsg", "errormessage", "errmsg", "lasterror", "responsecode", "responsemessage", "statuscode"}
-	flagKeys    = []string{"istimeout", "wastimeout", "hastimedout", "didtimeout", "censored", "iscensored", "cutoff"}
+	detailWords = []string{
+		"message",
+		"msg",
+		"code",
+		"type",
+		"kind",
+		"name",
+		"text",
+		"value",
+		"detail",
+		"details",
+		"description",
+	}
+	statusKeys = []string{
+		"errorcode",
+		"errortype",
+		"errormsg",
+		"errormessage",
+		"errmsg",
+		"lasterror",
+		"responsecode",
+		"responsemessage",
+		"statuscode",
+	}
+	flagKeys = []string{"istimeout", "wastimeout", "hastimedout", "didtimeout", "censored", "iscensored", "cutoff"}
 )
 
 // markerOf judges a column by its name, and by its values where the name leaves a doubt.
@@ -66,8 +88,11 @@ func (m *markColumn) read(in *input, cell []byte) (bool, error) {
 	if m.marker == bySetting && in.CutOff == 0 {
 		m.ones = m.ones || string(cell) == "1"
 		if m.ones && string(cell) == "0" {
-			return false, fmt.Errorf("%s was taken for the length of a timeout, and this 0 suggests that 1 marks a task that was cut off; "+
-				"if so rename it timed_out, and if not add --cut-off none", quote(m.name))
+			return false, fmt.Errorf(
+				"%s was taken for the length of a timeout, and this 0 suggests that 1 marks a task that was cut off; "+
+					"if so rename it timed_out, and if not add --cut-off none",
+				quote(m.name),
+			)
 		}
 	}
 	return m.marks(cell), nil

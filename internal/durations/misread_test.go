@@ -72,7 +72,11 @@ func TestMarksInAnyShape(t *testing.T) {
 	outcomes{
 		{"took,last_error,exception\n1s,,\n2s,deadline exceeded,\n3s,,TimeoutError\n", Options{}, "1s 1*>2s 1*>3s"},
 		{"took,job_timed_out,name\n1s,false,timeout\n2s,true,a\n", Options{}, "1s 1*>2s"},
-		{`{"took":"1s","result":{"url":"/timeout"}}{"took":"2s","status":{"code":"DEADLINE_EXCEEDED"}}`, Options{}, "1s 1*>2s"},
+		{
+			`{"took":"1s","result":{"url":"/timeout"}}{"took":"2s","status":{"code":"DEADLINE_EXCEEDED"}}`,
+			Options{},
+			"1s 1*>2s",
+		},
 		{`{"took":"1s"}{"took":"2s","errors":["timed out","reset"]}`, Options{}, "1s 1*>2s"},
 		{`{"t":[{"took":"1s"}]}{"t":[{"took":"2s"},{"took":"3s","error":"timeout"}]}`, Options{}, "1s 1*>2s 1*>3s"},
 		{`{"took":["1s","2s"],"status":["ok","timeout"]}`, Options{}, "!its task is unknown"},
@@ -144,7 +148,13 @@ func TestJSONRefusalsNameTheirCause(t *testing.T) {
 	}.check(t)
 	small := defaultLimits
 	small.values = 100
-	if _, err := read([]string{"-"}, strings.NewReader(record(200)), Options{Select: "ms"}, small); err == nil || !strings.Contains(err.Error(), "more than 100 values") {
+	if _, err := read(
+		[]string{"-"},
+		strings.NewReader(record(200)),
+		Options{Select: "ms"},
+		small,
+	); err == nil ||
+		!strings.Contains(err.Error(), "more than 100 values") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -35,21 +35,118 @@ func hasWord(name string, any ...string) bool {
 }
 
 var (
-	durationWords = []string{"duration", "durations", "dur", "elapsed", "latency", "latencies", "took", "taken", "runtime", "realtime", "walltime"}
-	startWords    = []string{"start", "started", "starttime", "startedat", "begin", "began"}
-	endWords      = []string{"end", "ended", "endtime", "endedat", "finish", "finished", "finishedat", "stop", "stopped", "complete", "completed", "completion", "done"}
+	durationWords = []string{
+		"duration",
+		"durations",
+		"dur",
+		"elapsed",
+		"latency",
+		"latencies",
+		"took",
+		"taken",
+		"runtime",
+		"realtime",
+		"walltime",
+	}
+	startWords = []string{"start", "started", "starttime", "startedat", "begin", "began"}
+	endWords   = []string{
+		"end",
+		"ended",
+		"endtime",
+		"endedat",
+		"finish",
+		"finished",
+		"finishedat",
+		"stop",
+		"stopped",
+		"complete",
+		"completed",
+		"completion",
+		"done",
+	}
 	// otherTimeWords mark a time that is not how long the task took.
-	otherTimeWords = []string{"timestamp", "stamp", "ts", "at", "date", "epoch", "unix", "created", "timeout", "ttl", "limit", "deadline", "interval", "age"}
+	otherTimeWords = []string{
+		"timestamp",
+		"stamp",
+		"ts",
+		"at",
+		"date",
+		"epoch",
+		"unix",
+		"created",
+		"timeout",
+		"ttl",
+		"limit",
+		"deadline",
+		"interval",
+		"age",
+	}
 	// asideWords mark a length of time that is spent beside the task, or is set for it.
-	asideWords = []string{"cpu", "gpu", "gc", "sys", "utime", "stime", "delay", "delayed", "wait", "waited", "waiting", "backoff", "retry",
-		"queue", "queued", "queueing", "pending", "sleep", "idle", "pause", "blocked", "lag", "jitter", "offset", "skew", "period",
-		"timeout", "ttl", "limit", "deadline", "interval", "budget", "threshold", "sla", "slo", "expected", "estimated", "remaining", "uptime"}
+	asideWords = []string{
+		"cpu",
+		"gpu",
+		"gc",
+		"sys",
+		"utime",
+		"stime",
+		"delay",
+		"delayed",
+		"wait",
+		"waited",
+		"waiting",
+		"backoff",
+		"retry",
+		"queue",
+		"queued",
+		"queueing",
+		"pending",
+		"sleep",
+		"idle",
+		"pause",
+		"blocked",
+		"lag",
+		"jitter",
+		"offset",
+		"skew",
+		"period",
+		"timeout",
+		"ttl",
+		"limit",
+		"deadline",
+		"interval",
+		"budget",
+		"threshold",
+		"sla",
+		"slo",
+		"expected",
+		"estimated",
+		"remaining",
+		"uptime",
+	}
 	// partWords mark one part of a task, unless the name also says that it is the duration.
-	partWords = []string{"db", "sql", "io", "user", "system", "dns", "tls", "connect", "ttfb", "ttft", "lock", "lease", "setup", "init", "startup"}
+	partWords = []string{
+		"db",
+		"sql",
+		"io",
+		"user",
+		"system",
+		"dns",
+		"tls",
+		"connect",
+		"ttfb",
+		"ttft",
+		"lock",
+		"lease",
+		"setup",
+		"init",
+		"startup",
+	}
 
 	bracketed   = regexp.MustCompile(`[(\[]\s*(?:in )?(\pL+)\s*[)\]]\s*$`)
 	runTogether = regexp.MustCompile(`^(?:duration|elapsed|latency|time)(ms|us|ns|millis|secs?|seconds)$`)
-	summaryName = regexp.MustCompile(`(?i)(^|[^a-z0-9])(p\(?(50|75|9\d+)|median|avg|average|mean|max|maximum|minimum)($|[^a-z0-9])|percentile|quantile|\d\s*(%|th pct)`)
+	summaryName = regexp.MustCompile(
+		`(?i)(^|[^a-z0-9])(p\(?(50|75|9\d+)|median|avg|average|mean|max|maximum|minimum)($|[^a-z0-9])|percentile|quantile|\d\s*(%|th pct)`,
+	)
 )
 
 // unitOf returns the unit that a name states, as duration_ms and "Time (s)" do, or 0.

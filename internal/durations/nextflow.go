@@ -11,7 +11,9 @@ func isNextflow(in *input) bool {
 func readNextflow(in *input) error {
 	raw := false
 	for _, r := range in.layout().rows {
-		if i := in.layout().index("realtime", "duration"); i < len(r.cells) && isNumber([]byte(r.cells[i])) && r.cells[i] != "0" {
+		if i := in.layout().
+			index("realtime", "duration"); i < len(r.cells) && isNumber([]byte(r.cells[i])) &&
+			r.cells[i] != "0" {
 			raw = true
 		}
 	}

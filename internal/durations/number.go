@@ -67,7 +67,8 @@ func otherMark(mark byte) byte {
 // grouped reports whether s is a whole number with the separator between its thousands.
 func grouped(s string, separator byte) bool {
 	for i, part := range strings.Split(s, string(separator)) {
-		if strings.ContainsAny(part, ".,") || len(part) > 3 || i > 0 && len(part) != 3 || i == 0 && (part == "" || part[0] == '0') {
+		if strings.ContainsAny(part, ".,") || len(part) > 3 || i > 0 && len(part) != 3 ||
+			i == 0 && (part == "" || part[0] == '0') {
 			return false
 		}
 	}
@@ -112,7 +113,12 @@ func (w *notation) plain(s string) (string, error) {
 	case !n.valid:
 		return "", invalidf("not a duration", "%s is not a number", quote(s))
 	case n.mark != 0 && w.mark != 0 && n.mark != w.mark:
-		return "", invalidf("another decimal mark", "%s does not have the decimal mark %q that other values or --decimal gave", quote(s), w.mark)
+		return "", invalidf(
+			"another decimal mark",
+			"%s does not have the decimal mark %q that other values or --decimal gave",
+			quote(s),
+			w.mark,
+		)
 	case n.mark != 0:
 		w.mark = n.mark
 	case n.doubt == 0 || w.mark != 0:

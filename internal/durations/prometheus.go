@@ -7,7 +7,9 @@ import (
 	"strings"
 )
 
-var prometheusLine = regexp.MustCompile(`(?m)^(# TYPE \S+ (counter|gauge|histogram|summary|untyped)|[a-zA-Z_:][\w:.]*\{[^\n]*(le|quantile)="[^"\n]*"[^\n]*\} +\S)`)
+var prometheusLine = regexp.MustCompile(
+	`(?m)^(# TYPE \S+ (counter|gauge|histogram|summary|untyped)|[a-zA-Z_:][\w:.]*\{[^\n]*(le|quantile)="[^"\n]*"[^\n]*\} +\S)`,
+)
 
 func isPrometheus(in *input) bool {
 	hinted := bytes.Contains(in.head, []byte("# TYPE ")) || bytes.Contains(in.head, []byte(`le="`))
@@ -28,7 +30,14 @@ func readPrometheus(in *input) error {
 			continue
 		}
 		if end < 0 {
-			if err := in.reject(lines.Number, invalidf("not a sample", "%s has no value, so the scrape looks truncated; fetch it again", quote(string(line)))); err != nil {
+			if err := in.reject(
+				lines.Number,
+				invalidf(
+					"not a sample",
+					"%s has no value, so the scrape looks truncated; fetch it again",
+					quote(string(line)),
+				),
+			); err != nil {
 				return err
 			}
 			continue
@@ -69,7 +78,9 @@ func readPrometheusJSON(in *input) error {
 			return notASample("the query's answer holds values over time with no buckets")
 		}
 		if value == nil || len(value.children) != 2 {
-			return errors.New("this answers a range query; make an instant query, such as increase(NAME_bucket[30d]) inside round()")
+			return errors.New(
+				"this answers a range query; make an instant query, such as increase(NAME_bucket[30d]) inside round()",
+			)
 		}
 		var labels []label
 		for _, l := range metric.children {

@@ -93,12 +93,32 @@ var fixtures = []struct {
 	{"k6.jsonl", "k6", Options{Select: "http_req_duration"}, "1*>1m"},
 	{"k6.csv", "k6", Options{}, "221.5ms 3.1s"},
 	{"nextflow.tsv", "nextflow", Options{Select: "realtime"}, "5m39s 950ms"},
-	{"locust.csv", "locust", Options{}, "100*(0s,105ms] 1*(99.5ms,105ms] 79*(99.5ms,705ms] 1*(695ms,705ms] 17*(695ms,1.95s] 1*(1.85s,1.95s] 1*(2.16s,2.16s]"},
-	{"locust.csv", "locust", Options{Select: "/fast"}, "50*(0s,20.5ms] 1*(19.5ms,20.5ms] 39*(19.5ms,40.5ms] 1*(39.5ms,40.5ms] 8*(39.5ms,48.5ms] 1*(48.5ms,48.5ms]"},
+	{
+		"locust.csv",
+		"locust",
+		Options{},
+		"100*(0s,105ms] 1*(99.5ms,105ms] 79*(99.5ms,705ms] 1*(695ms,705ms] 17*(695ms,1.95s] 1*(1.85s,1.95s] 1*(2.16s,2.16s]",
+	},
+	{
+		"locust.csv",
+		"locust",
+		Options{Select: "/fast"},
+		"50*(0s,20.5ms] 1*(19.5ms,20.5ms] 39*(19.5ms,40.5ms] 1*(39.5ms,40.5ms] 8*(39.5ms,48.5ms] 1*(48.5ms,48.5ms]",
+	},
 	{"hdr.txt", "hdr", Options{Unit: ms}, "1*(0s,1.5ms] 49*(1.5ms,20ms] 40*(20ms,800ms] 9*(800ms,4s] 1*(4s,4s]"},
 	{"prometheus.txt", "prometheus", Options{}, "7*(0s,500ms] 2*(500ms,10s] 1*>10s 10*(0s,1m]"},
-	{"prometheus.txt", "prometheus", Options{Select: `job_duration_seconds_bucket{queue!~"ma.*"}`, By: "queue"}, `a "b", {c}: 10*(0s,1m]`},
-	{"prometheus.txt", "prometheus", Options{Select: `job_duration_seconds{queue=mail}`, CutOff: 10 * sec}, "7*(0s,500ms] 2*>500ms 1*>10s"},
+	{
+		"prometheus.txt",
+		"prometheus",
+		Options{Select: `job_duration_seconds_bucket{queue!~"ma.*"}`, By: "queue"},
+		`a "b", {c}: 10*(0s,1m]`,
+	},
+	{
+		"prometheus.txt",
+		"prometheus",
+		Options{Select: `job_duration_seconds{queue=mail}`, CutOff: 10 * sec},
+		"7*(0s,500ms] 2*>500ms 1*>10s",
+	},
 	{"prometheus-query.json", "prometheus", Options{}, "4*(0s,1s] 1*>1s"},
 	{"otlp.jsonl", "otlp", Options{By: "service"}, "billing: 30.000000001s 1*>2s"},
 	{"otlp.jsonl", "otlp", Options{Select: "GET /orders/{id}", By: "tier"}, "2: 30.000000001s"},
@@ -114,7 +134,16 @@ func TestFormats(t *testing.T) {
 			if err != nil {
 				t.Errorf("%s, %s: %v", c.file, name, err)
 			} else if got := describe(data); got != c.want || data.Files[0].Format != c.format {
-				t.Errorf("%s, %s, %+v:\n got %s: %s\nwant %s: %s", c.file, name, c.o, data.Files[0].Format, got, c.format, c.want)
+				t.Errorf(
+					"%s, %s, %+v:\n got %s: %s\nwant %s: %s",
+					c.file,
+					name,
+					c.o,
+					data.Files[0].Format,
+					got,
+					c.format,
+					c.want,
+				)
 			}
 		}
 	}
@@ -146,27 +175,57 @@ var sameDurations = []struct {
 	{"task;elapsed_ms\na;1.500\nb;250\nc;1.234.500\n", Options{}},
 	{"sep=;\ntask;duration_s;\na;1.5;\nb;0.25;\nc;1234.5;\n;;\n", Options{}},
 	{"agent,latency_s\n\"x; y\",1.5\n\"x; \"\"y\"\"\nz\",0.25\n\"x; y\", \"1,234.5\"\n", Options{}},
-	{"Report,\nExported,2024-03-01 12:00:00\nRows,3\n,\ntask,duration\n,(s)\na,1.5\n,\nb,0.25\nc,1234.5\nTotal,1236.25\n", Options{}},
+	{
+		"Report,\nExported,2024-03-01 12:00:00\nRows,3\n,\ntask,duration\n,(s)\na,1.5\n,\nb,0.25\nc,1234.5\nTotal,1236.25\n",
+		Options{},
+	},
 	{"task,duration_s\na,1.5\nsum,0.25\ntask,duration_s\nc,1234.5\n", Options{}},
 	{"task,duration,unit\na,1.5,s\nb,250,ms\nc,20.575,min\n", Options{}},
 	{"task\trows_per_s\ttook\na\t7\t1.5s\nb\t8\t250ms\nc\t9\t1234.5s\n", Options{}},
 	{"NAME   DURATION   CODE\nsync   1.5s       0\nsend   250ms      0\npack   20m34.5s   1\n", Options{}},
 	{" job | duration\n-----+----------\n a   | 00:00:01.5\n b   | 00:00:00.25\n c   | 00:20:34.5\n(3 rows)\n", Options{}},
 	{"| job | seconds |\n|---|--:|\n| a | 1.5 |\n| b | 0.25 |\n| c | 1234.5 |\n", Options{}},
-	{"job,started_at,finished_at\na,2024-02-29T23:59:59Z,2024-03-01T01:00:00.5+01:00\nb,2024-03-01 12:00:00 UTC,2024-03-01 12:00:00.25 +0000 UTC\n" +
-		"c,2023-12-31 23:50:00,2024-01-01 00:10:34.500\nd,2024-03-01T12:00:00Z,\n", Options{}},
-	{"a,b\n1709294400000,1709294401500\n1709294400000,1709294400250\n1709294400000,1709295634500\n", Options{Select: "a,b", Unit: ms}},
-	{"start;end\n01/02/2024 23:59:59;02/02/2024 00:00:00.5\n13/02/2024 10:00:00;13/02/2024 10:00:00.25\n01/03/2024 10:00:00;01/03/2024 10:20:34.5\n", Options{}},
+	{
+		"job,started_at,finished_at\na,2024-02-29T23:59:59Z,2024-03-01T01:00:00.5+01:00\nb,2024-03-01 12:00:00 UTC,2024-03-01 12:00:00.25 +0000 UTC\n" +
+			"c,2023-12-31 23:50:00,2024-01-01 00:10:34.500\nd,2024-03-01T12:00:00Z,\n",
+		Options{},
+	},
+	{
+		"a,b\n1709294400000,1709294401500\n1709294400000,1709294400250\n1709294400000,1709295634500\n",
+		Options{Select: "a,b", Unit: ms},
+	},
+	{
+		"start;end\n01/02/2024 23:59:59;02/02/2024 00:00:00.5\n13/02/2024 10:00:00;13/02/2024 10:00:00.25\n01/03/2024 10:00:00;01/03/2024 10:20:34.5\n",
+		Options{},
+	},
 	{"[1.5, 0.25, 1234.5]\n", Options{Unit: sec}},
 	{"// exported\n[\"1.5s\", \"250ms\", null, \"1234.5s\",]\n", Options{}},
-	{`{"took_ms": 1500, "tags": ["a"]}` + "\n" + `{"note": "idle \"\\"}` + "\n" + `{"took_ms": "250"}` + "\n" + `{"took_ms": 1.2345e6, "x": NaN}` + "\n", Options{}},
-	{`{"jobs": [{"t": {"run_s": 1.5, "wait_s": 9}}, {"t": {"run_s": 0.25}}, {"t": {"run_s": 1234.5}}], "errors": [{"code": 1}]}` + "\n", Options{Select: "t.run_s"}},
-	{`{"results": [{"command": "x", "mean": 412.1, "times": [1.5, 0.25, 1234.5]}]}` + "\n", Options{Select: "times", Unit: sec}},
-	{`[{"startTime": "2024-03-01T12:00:00Z", "endTime": "2024-03-01T12:00:01.5Z"}, {"startTime": "2024-03-01T12:00:00Z", "endTime": "2024-03-01T12:00:00.25Z"},` +
-		`{"startTime": "2024-03-01T12:00:00Z", "endTime": "2024-03-01T12:20:34.5Z"}]` + "\n", Options{}},
-	{strings.Repeat(`{"level": "info"}`+"\n", 2*headRows) + `{"ms": 1500}{"ms": 250}{"ms": 1234500}` + "\n", Options{Select: "ms"}},
+	{
+		`{"took_ms": 1500, "tags": ["a"]}` + "\n" + `{"note": "idle \"\\"}` + "\n" + `{"took_ms": "250"}` + "\n" + `{"took_ms": 1.2345e6, "x": NaN}` + "\n",
+		Options{},
+	},
+	{
+		`{"jobs": [{"t": {"run_s": 1.5, "wait_s": 9}}, {"t": {"run_s": 0.25}}, {"t": {"run_s": 1234.5}}], "errors": [{"code": 1}]}` + "\n",
+		Options{Select: "t.run_s"},
+	},
+	{
+		`{"results": [{"command": "x", "mean": 412.1, "times": [1.5, 0.25, 1234.5]}]}` + "\n",
+		Options{Select: "times", Unit: sec},
+	},
+	{
+		`[{"startTime": "2024-03-01T12:00:00Z", "endTime": "2024-03-01T12:00:01.5Z"}, {"startTime": "2024-03-01T12:00:00Z", "endTime": "2024-03-01T12:00:00.25Z"},` +
+			`{"startTime": "2024-03-01T12:00:00Z", "endTime": "2024-03-01T12:20:34.5Z"}]` + "\n",
+		Options{},
+	},
+	{
+		strings.Repeat(`{"level": "info"}`+"\n", 2*headRows) + `{"ms": 1500}{"ms": 250}{"ms": 1234500}` + "\n",
+		Options{Select: "ms"},
+	},
 	{`{"job": {"0": "a", "1": "b", "2": "c"}, "duration_s": {"0": 1.5, "1": 0.25, "2": 1234.5}}` + "\n", Options{}},
-	{"1700000000000,1500,a,200,OK,t 1-1,text,true,9\n1700000002000,250,b,200,OK,t 1-1,,true,9\n1700000003000,1234500,c,504,Gateway Timeout,t 1-1,text,false,9\n", Options{CutOff: Unbounded}},
+	{
+		"1700000000000,1500,a,200,OK,t 1-1,text,true,9\n1700000002000,250,b,200,OK,t 1-1,,true,9\n1700000003000,1234500,c,504,Gateway Timeout,t 1-1,text,false,9\n",
+		Options{CutOff: Unbounded},
+	},
 	{"1.5s\nNaN\n250ms\n-3s\nsoon\n1234.5s\n", Options{SkipInvalid: true}},
 }
 
@@ -191,7 +250,11 @@ func TestEditedExports(t *testing.T) {
 		"locust.csv": strings.NewReplacer("Aggregated", "Gesamt", ",", ";", ".", ","),
 	} {
 		want, _ := readString(fixture(t, name), Options{})
-		if got, err := readString(edit.Replace(fixture(t, name)), Options{}); err != nil || describe(got) != describe(want) {
+		if got, err := readString(
+			edit.Replace(fixture(t, name)),
+			Options{},
+		); err != nil ||
+			describe(got) != describe(want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -215,8 +278,14 @@ func TestWhatWasSkippedIsReported(t *testing.T) {
 		t.Fatal(err)
 	}
 	f := data.Files[0]
-	want := []Skip{{"above the table", 1, 1}, {"no duration", 2, 4}, {"NaN or infinity", 1, 5}, {"a total below the table", 1, 8}}
-	if !slices.Equal(f.Skipped, want) || f.Count != 2 || f.Selected != `column "duration_s"` || f.Unit != "s, from the column's name" {
+	want := []Skip{
+		{"above the table", 1, 1},
+		{"no duration", 2, 4},
+		{"NaN or infinity", 1, 5},
+		{"a total below the table", 1, 8},
+	}
+	if !slices.Equal(f.Skipped, want) || f.Count != 2 || f.Selected != `column "duration_s"` ||
+		f.Unit != "s, from the column's name" {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -296,7 +365,18 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	small := limits{bytes: 4 << 20, bombBytes: 1 << 20, bombRatio: 500, record: 1 << 17, values: 100, columns: 50, depth: 10, durations: 1000, groups: 3, buckets: 2}
+	small := limits{
+		bytes:     4 << 20,
+		bombBytes: 1 << 20,
+		bombRatio: 500,
+		record:    1 << 17,
+		values:    100,
+		columns:   50,
+		depth:     10,
+		durations: 1000,
+		groups:    3,
+		buckets:   2,
+	}
 	for want, content := range map[string]string{
 		"holds more than 4 MiB":    "1s\n" + strings.Repeat(strings.Repeat(" ", 1000)+"\n", 5000),
 		"expands more than 500":    gzipped("1s\n" + strings.Repeat("\n", 2<<20)),
@@ -315,7 +395,13 @@ func TestLimits(t *testing.T) {
 		if strings.Contains(want, "groups") {
 			o.By = "id"
 		}
-		if _, err := read([]string{"-"}, strings.NewReader(content), o, small); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(
+			[]string{"-"},
+			strings.NewReader(content),
+			o,
+			small,
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -360,7 +446,11 @@ func TestLoad(t *testing.T) {
 	if err != nil || !slices.Equal(got, slices.Repeat([]time.Duration{time.Minute}, 10)) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if got, err = Load(`"jmeter.jtl"`, "testdata"); err != nil || !slices.Equal(got, []time.Duration{1172 * ms, 772 * ms, 5003 * ms}) {
+	if got, err = Load(
+		`"jmeter.jtl"`,
+		"testdata",
+	); err != nil ||
+		!slices.Equal(got, []time.Duration{1172 * ms, 772 * ms, 5003 * ms}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for source, want := range map[string]string{"hdr.txt": "add unit=s", "nextflow.tsv": "select=NAME", "prometheus.txt": "no upper edge", "hdr.txt, unit=feet": "not a unit"} {

@@ -205,13 +205,18 @@ func (r *recordReader) task(cells [][]byte, line int, marked bool) error {
 	// Skipping a task that timed out would leave out just the slow ones.
 	if marked && r.in.CutOff != Unbounded && (errors.Is(err, errMissing) || errors.Is(err, errNoEnd)) {
 		if r.in.CutOff == 0 {
-			return r.in.errorf(line, `this record timed out, but does not say after how long; give the timeout with --cut-off, or skip such records with "--cut-off none"`)
+			return r.in.errorf(
+				line,
+				`this record timed out, but does not say after how long; give the timeout with --cut-off, or skip such records with "--cut-off none"`,
+			)
 		}
 		d, err = r.in.CutOff, nil
 	}
 	if err != nil {
 		if errors.Is(err, errNoEnd) {
-			r.in.note("Tasks with a start but no end were left out. If they hung or were still running, they are the slow ones.")
+			r.in.note(
+				"Tasks with a start but no end were left out. If they hung or were still running, they are the slow ones.",
+			)
 		}
 		return r.in.reject(line, err)
 	}

@@ -155,7 +155,10 @@ func (s *rowScanner) quotedCell(line []byte) (rest []byte, closed bool) {
 			rest = line[i+1:]
 			// A stray quote would otherwise swallow every row up to the next one, unseen.
 			if after := bytes.TrimLeft(rest, " "); spansLines && len(after) > 0 && after[0] != s.delimiter {
-				s.Err = fmt.Errorf("the quote that opens on line %d is not closed before a cell ends; remove it or double it", s.line)
+				s.Err = fmt.Errorf(
+					"the quote that opens on line %d is not closed before a cell ends; remove it or double it",
+					s.line,
+				)
 			}
 			return rest, s.Err == nil
 		}

@@ -93,7 +93,11 @@ func noMatch(selected string, seen []string) error {
 	if len(seen) == 0 {
 		return fmt.Errorf("--select %s: nothing has these labels", quote(selected))
 	}
-	return fmt.Errorf("--select %s: nothing has these labels; the file has %s", quote(selected), strings.Join(seen[:min(len(seen), 20)], ", "))
+	return fmt.Errorf(
+		"--select %s: nothing has these labels; the file has %s",
+		quote(selected),
+		strings.Join(seen[:min(len(seen), 20)], ", "),
+	)
 }
 
 // remember notes the values that the tested labels have, for noMatch.

@@ -96,7 +96,9 @@ func (r *spanReader) finish() error {
 	case in.By != "" && !r.hasBy:
 		return fmt.Errorf("--by %s: no span has this attribute; try name or service", quote(in.By))
 	case in.Select == "" && in.By == "" && len(r.names.list) > 1:
-		in.note("Every span counts, nested or not, so these are not independent tasks. Pick the one that holds the lease with --select NAME, or compare them with --by name.")
+		in.note(
+			"Every span counts, nested or not, so these are not independent tasks. Pick the one that holds the lease with --select NAME, or compare them with --by name.",
+		)
 	}
 	return nil
 }

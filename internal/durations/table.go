@@ -38,8 +38,17 @@ func (in *input) eachRow(use func(cells [][]byte, line int) error) error {
 		case l.repeatsHeader(s.cells):
 			in.skip(s.line, "the header again")
 		case len(s.cells) < width && !s.Ended && !isFooter(first):
-			err = in.reject(s.line, invalidf("truncated", "the last row stops after %d of %d cells, so the file looks truncated; export it again", len(s.cells), width))
-		case len(s.cells) > widest && !isDecoration(s.cells[widest:]), len(s.cells) < width && l.delimiter == spaces && !isFooter(first):
+			err = in.reject(
+				s.line,
+				invalidf(
+					"truncated",
+					"the last row stops after %d of %d cells, so the file looks truncated; export it again",
+					len(s.cells),
+					width,
+				),
+			)
+		case len(s.cells) > widest && !isDecoration(s.cells[widest:]),
+			len(s.cells) < width && l.delimiter == spaces && !isFooter(first):
 			err = in.reject(s.line, invalidf("wrong number of cells", "the row has %d cells where the table has %d; "+
 				"a delimiter or a decimal comma inside a value needs quotes", len(s.cells), widest))
 		default:
@@ -80,10 +89,17 @@ func readTable(in *input, d dialect) error {
 		if !in.whole {
 			return fmt.Errorf("the first %s hold no row of data; remove what stands before the table", size(headSize))
 		}
-		return fmt.Errorf("there are no rows of data below %s; check the export that made the file", quote(strings.Join(l.header, ", ")))
+		return fmt.Errorf(
+			"there are no rows of data below %s; check the export that made the file",
+			quote(strings.Join(l.header, ", ")),
+		)
 	}
 	for _, title := range slices.Concat(l.comments, l.titles) {
-		if t := strings.Join(title.cells, " "); percentileTitle.MatchString(t) && in.Select == "" && !in.promising(l.header) {
+		if t := strings.Join(
+			title.cells,
+			" ",
+		); percentileTitle.MatchString(t) && in.Select == "" &&
+			!in.promising(l.header) {
 			return notASample(fmt.Sprintf("the title %s says that the file holds percentiles", quote(strings.TrimSpace(t))))
 		}
 	}

@@ -12,7 +12,15 @@ import (
 // otherLayouts are tried on both ends of a pair. Where day-first and month-first both fit, they must
 // give the same duration.
 var otherLayouts = func() []string {
-	layouts := []string{time.RFC1123Z, "Mon, 02 Jan 2006 15:04:05 GMT", time.ANSIC, "02/Jan/2006:15:04:05 -0700", "2006-01-02T15:04", "20060102T150405Z", "15:04:05"}
+	layouts := []string{
+		time.RFC1123Z,
+		"Mon, 02 Jan 2006 15:04:05 GMT",
+		time.ANSIC,
+		"02/Jan/2006:15:04:05 -0700",
+		"2006-01-02T15:04",
+		"20060102T150405Z",
+		"15:04:05",
+	}
 	for _, date := range []string{"2006-1-2", "2006/1/2", "1/2/2006", "2/1/2006", "1/2/06", "2/1/06", "2.1.2006", "2-1-2006", "1-2-2006", "2 Jan 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006"} {
 		for _, clock := range []string{" 15:04:05", " 3:04:05 PM", ", 15:04:05", ", 3:04:05 PM", " @ 15:04:05", " 15:04", " 3:04 PM"} {
 			layouts = append(layouts, date+clock)
@@ -37,7 +45,12 @@ func (p *pairReader) between(start, end []byte) (time.Duration, error) {
 	var d time.Duration
 	switch {
 	case ok && okToo && from.Zoned != to.Zoned:
-		return 0, invalidf("only one time has a zone", "only one of %s and %s has a time zone", quote(string(start)), quote(string(end)))
+		return 0, invalidf(
+			"only one time has a zone",
+			"only one of %s and %s has a time zone",
+			quote(string(start)),
+			quote(string(end)),
+		)
 	case ok && okToo:
 		seconds := to.Unix() - from.Unix()
 		d = time.Duration(seconds)*time.Second + time.Duration(to.Nanosecond()-from.Nanosecond())
@@ -55,7 +68,12 @@ func (p *pairReader) between(start, end []byte) (time.Duration, error) {
 		}
 	}
 	if d < 0 {
-		return 0, invalidf("negative", "the end %s is before the start %s, and a duration cannot be negative", quote(string(end)), quote(string(start)))
+		return 0, invalidf(
+			"negative",
+			"the end %s is before the start %s, and a duration cannot be negative",
+			quote(string(end)),
+			quote(string(start)),
+		)
 	}
 	return d, nil
 }
@@ -91,9 +109,18 @@ func (p *pairReader) betweenOthers(start, end []byte) (time.Duration, error) {
 	}
 	switch {
 	case len(found) == 0:
-		return 0, invalidf("not a time", "%s and %s are not two times in one known form, such as 2024-03-01T12:00:00Z", quote(a), quote(b))
+		return 0, invalidf(
+			"not a time",
+			"%s and %s are not two times in one known form, such as 2024-03-01T12:00:00Z",
+			quote(a),
+			quote(b),
+		)
 	case found[0] != found[len(found)-1]:
-		return 0, fmt.Errorf("%s to %s could have the day or the month first; export the times as 2024-03-01 12:00:00", quote(a), quote(b))
+		return 0, fmt.Errorf(
+			"%s to %s could have the day or the month first; export the times as 2024-03-01 12:00:00",
+			quote(a),
+			quote(b),
+		)
 	}
 	p.layouts = layouts
 	if !strings.ContainsAny(layouts[0], "ZG7") {

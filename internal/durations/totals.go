@@ -12,7 +12,9 @@ import (
 	"time"
 )
 
-var footer = regexp.MustCompile(`(?i)^((grand )?totals?|subtotal|sum|summe|gesamt|average|avg|mean|median|min|max|count|\(\d+ rows?\))(:.*)?\s*$`)
+var footer = regexp.MustCompile(
+	`(?i)^((grand )?totals?|subtotal|sum|summe|gesamt|average|avg|mean|median|min|max|count|\(\d+ rows?\))(:.*)?\s*$`,
+)
 
 func isFooter(cell []byte) bool {
 	if len(cell) < 3 || isDigit(cell[0]) {
@@ -77,8 +79,13 @@ func (w *withoutTotals) finish(r *recordReader) error {
 		if err := w.use(h.cells, h.line); err != nil {
 			return w.in.errorf(h.line, "%w", err)
 		}
-		w.in.note(fmt.Sprintf("The row %s on line %d was not taken for a total, since its value does not follow from the rows above.",
-			quote(strings.TrimSpace(h.label)), h.line))
+		w.in.note(
+			fmt.Sprintf(
+				"The row %s on line %d was not taken for a total, since its value does not follow from the rows above.",
+				quote(strings.TrimSpace(h.label)),
+				h.line,
+			),
+		)
 	}
 	return nil
 }

@@ -31,7 +31,12 @@ func TestRealExports(t *testing.T) {
 			}
 			lease, _ := time.ParseDuration(f[4])
 			low, high, slowest := over(data.Groups[0], lease)
-			got := []string{data.Files[0].Format, strconv.FormatInt(data.Files[0].Count, 10), strconv.FormatInt(low, 10), strconv.FormatInt(high, 10)}
+			got := []string{
+				data.Files[0].Format,
+				strconv.FormatInt(data.Files[0].Count, 10),
+				strconv.FormatInt(low, 10),
+				strconv.FormatInt(high, 10),
+			}
 			if want := []string{f[1], f[5], f[6], f[7]}; strings.Join(got, " ") != strings.Join(want, " ") {
 				t.Errorf("format, n and over = %v, want %v", got, want)
 			}

@@ -24,7 +24,11 @@ func readZipkin(in *input) error {
 		}
 		for _, s := range spans {
 			tag := func(key string) string {
-				return cmp.Or(s.get("tags").get(key).string(), valueOf(s.get("binaryAnnotations"), key).string(), s.get(key).string())
+				return cmp.Or(
+					s.get("tags").get(key).string(),
+					valueOf(s.get("binaryAnnotations"), key).string(),
+					s.get(key).string(),
+				)
 			}
 			err := r.add(span{
 				name: s.get("name").string(), service: s.get("localEndpoint").get("serviceName").string(), line: s.line,

@@ -61,7 +61,11 @@ func (v *version) UnmarshalJSON(raw []byte) error {
 		*v = Format
 		return nil
 	case err == nil && n > Format:
-		return fmt.Errorf("the history has format %s, and this simrun reads format %d; a later format needs a later simrun", quoted(raw), Format)
+		return fmt.Errorf(
+			"the history has format %s, and this simrun reads format %d; a later format needs a later simrun",
+			quoted(raw),
+			Format,
+		)
 	}
 	return fmt.Errorf(`the header's "format" is %s, which is not a version; write "format": %d`, quoted(raw), Format)
 }
@@ -111,7 +115,9 @@ func parseHeader(line []byte, members []member) (h Header, err error) {
 	for i, m := range members {
 		switch {
 		case slices.ContainsFunc(members, func(m member) bool { return m.key == "verdict" }):
-			return h, errors.New("this is a report, not a history; write a run's history with `simrun replay --history FILE`")
+			return h, errors.New(
+				"this is a report, not a history; write a run's history with `simrun replay --history FILE`",
+			)
 		case !slices.Contains(known, m.key):
 			return h, unknown("header key", m.key, known)
 		case slices.ContainsFunc(members[:i], func(earlier member) bool { return earlier.key == m.key }):
@@ -137,7 +143,11 @@ func (h *Header) validate() error {
 		return unknown("placement", h.Placement, placements)
 	}
 	if h.RetryBudget < 0 || h.RetryBudget > MaxEvents {
-		return fmt.Errorf("retry_budget is %d; give a number of attempts from 1 to %s", h.RetryBudget, text.Number(MaxEvents))
+		return fmt.Errorf(
+			"retry_budget is %d; give a number of attempts from 1 to %s",
+			h.RetryBudget,
+			text.Number(MaxEvents),
+		)
 	}
 	if h.Uncertainty != nil && time.Duration(*h.Uncertainty) > MaxUncertainty {
 		return errTooUncertain

@@ -36,12 +36,25 @@ func sample(seed uint64) *history.History {
 			{Name: "A", Workflow: "w", Release: "v1", Steps: 2, Tokens: true, Versions: true, Effects: true},
 			{Name: "<B>\n\"", Role: history.Service}, {Name: "db", Role: history.Target},
 		},
-		Resources: []history.ResourceInfo{{Name: "r", Class: "c", Labels: []string{"x", "y"}, Value: 1, Version: 7, Generation: 3, HighestToken: 2}, {Name: "é", HasMin: true, HasMax: true, Max: 5}},
-		Keys:      []string{"r", "é", "R"},
-		Targets: []history.TargetInfo{
-			{Name: "db", Actor: 2, Remote: true, Fenced: true, Replicated: true, Codes: map[fence.Refusal]string{fence.VersionConflict: "412"}}, {Name: "cache", Actor: 2},
+		Resources: []history.ResourceInfo{
+			{Name: "r", Class: "c", Labels: []string{"x", "y"}, Value: 1, Version: 7, Generation: 3, HighestToken: 2},
+			{Name: "é", HasMin: true, HasMax: true, Max: 5},
 		},
-		Texts: []string{"first", "second"}, RetryBudget: 3, MaxHold: 1500 * time.Millisecond,
+		Keys: []string{"r", "é", "R"},
+		Targets: []history.TargetInfo{
+			{
+				Name:       "db",
+				Actor:      2,
+				Remote:     true,
+				Fenced:     true,
+				Replicated: true,
+				Codes:      map[fence.Refusal]string{fence.VersionConflict: "412"},
+			},
+			{Name: "cache", Actor: 2},
+		},
+		Texts:       []string{"first", "second"},
+		RetryBudget: 3,
+		MaxHold:     1500 * time.Millisecond,
 	}}
 	r := rand.New(rand.NewPCG(seed, 0))
 	some := func(n uint64) uint64 { return r.Uint64N(n) * r.Uint64N(2) }
@@ -49,11 +62,34 @@ func sample(seed uint64) *history.History {
 	for kind := range history.ClockSet + 1 {
 		at += time.Duration(some(1e10))
 		e := history.Event{
-			At: at, Until: []time.Duration{0, at + 1, fence.Forever}[r.IntN(3)], Kind: kind,
-			Token: fence.Token(some(1<<64 - 1)), Version: fence.Version(some(1<<64 - 1)), Value: int64(some(1<<64 - 1)),
-			Actor: history.Actor(some(3)), Peer: history.Actor(some(3)), Intent: fence.Intent(some(9)), Resource: fence.Resource(some(2)), Key: fence.Key(some(3)),
-			Grant: fence.GrantID(1 + some(9)), Stamp: uint32(some(1 << 32)), Basis: uint32(some(9)), Text: int32(some(2)), Refusal: fence.Refusal(some(256)),
-			Target: uint8(some(2)), State: history.State(some(9)), Outcome: history.Outcome(some(11)), Fault: history.Fault(some(12)), Site: history.Site(some(21)), Flags: history.Flags(some(128)),
+			At:      at,
+			Until:   []time.Duration{0, at + 1, fence.Forever}[r.IntN(3)],
+			Kind:    kind,
+			Token:   fence.Token(some(1<<64 - 1)),
+			Version: fence.Version(some(1<<64 - 1)),
+			Value:   int64(some(1<<64 - 1)),
+			Actor: history.Actor(
+				some(3),
+			),
+			Peer:     history.Actor(some(3)),
+			Intent:   fence.Intent(some(9)),
+			Resource: fence.Resource(some(2)),
+			Key:      fence.Key(some(3)),
+			Grant: fence.GrantID(
+				1 + some(9),
+			),
+			Stamp:   uint32(some(1 << 32)),
+			Basis:   uint32(some(9)),
+			Text:    int32(some(2)),
+			Refusal: fence.Refusal(some(256)),
+			Target: uint8(
+				some(2),
+			),
+			State:   history.State(some(9)),
+			Outcome: history.Outcome(some(11)),
+			Fault:   history.Fault(some(12)),
+			Site:    history.Site(some(21)),
+			Flags:   history.Flags(some(128)),
 		}
 		if e.Flags&history.HasExpected != 0 {
 			e.Expected = fence.Version(some(9))
@@ -100,7 +136,13 @@ func TestAnEventShowsOnlyItsOwnFields(t *testing.T) {
 	h := sample(1)
 	h.Events = []history.Event{
 		{Kind: history.Granted, At: 1500 * time.Millisecond, Grant: 1, Token: 4, Until: fence.Forever},
-		{Kind: history.Refused, At: 2*time.Second + 1, Site: history.CommitRequest, Flags: history.HasExpected, Refusal: fence.VersionConflict | fence.StaleToken},
+		{
+			Kind:    history.Refused,
+			At:      2*time.Second + 1,
+			Site:    history.CommitRequest,
+			Flags:   history.HasExpected,
+			Refusal: fence.VersionConflict | fence.StaleToken,
+		},
 		{Kind: history.Settled, At: 3 * time.Second},
 	}
 	got, _ := json.Marshal(Events(h))

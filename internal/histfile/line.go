@@ -217,7 +217,10 @@ func counter[N ~uint64](word []byte) (N, error) {
 	// Tools that have passed a column through floating point write 7.0.
 	n, err := strconv.ParseUint(strings.TrimSuffix(string(word), ".0"), 10, 64)
 	if err != nil {
-		return 0, fmt.Errorf(`%s is not a whole number of 0 or more; an ETag or another opaque id goes in "stamp", "basis" or "grant"`, quoted(word))
+		return 0, fmt.Errorf(
+			`%s is not a whole number of 0 or more; an ETag or another opaque id goes in "stamp", "basis" or "grant"`,
+			quoted(word),
+		)
 	}
 	return N(n), nil
 }

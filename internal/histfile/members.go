@@ -65,7 +65,10 @@ func notAnObject(line []byte) error {
 		return fmt.Errorf("%s is not a JSON object; %s", quoted(line), shape)
 	}
 	err := json.Unmarshal(line, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && line[len(line)-1] != '}' && int(syntax.Offset) >= len(line) && line[len(line)-1] != ',' {
+	if syntax, ok := errors.AsType[*json.SyntaxError](
+		err,
+	); ok && line[len(line)-1] != '}' && int(syntax.Offset) >= len(line) &&
+		line[len(line)-1] != ',' {
 		return errors.New("the line ends in the middle of its JSON object; if the log was cut short, remove the line")
 	}
 	return fmt.Errorf("bad JSON: %s; %s", text.Terminal(err.Error()), shape)

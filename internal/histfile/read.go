@@ -137,7 +137,10 @@ func (r *reader) line(place Place, line []byte) error {
 	}
 	r.events++
 	if r.events > MaxEvents {
-		return fmt.Errorf("the history has more than %s; check it a few resources at a time", text.Count(MaxEvents, "event"))
+		return fmt.Errorf(
+			"the history has more than %s; check it a few resources at a time",
+			text.Count(MaxEvents, "event"),
+		)
 	}
 	h := &r.file.Header
 	l := &Line{Place: place, Fields: Fields{Clock: h.Clock, Release: h.Release}}

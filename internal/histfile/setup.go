@@ -74,7 +74,14 @@ func encodeSetup(s *history.Setup, n *names) *Setup {
 		out.Resources = append(out.Resources, info)
 	}
 	for i, t := range s.Targets {
-		info := targetInfo{Name: n.targets[i], Actor: n.actors[t.Actor], Remote: t.Remote, Fenced: t.Fenced, Replicated: t.Replicated, Codes: map[string]string{}}
+		info := targetInfo{
+			Name:       n.targets[i],
+			Actor:      n.actors[t.Actor],
+			Remote:     t.Remote,
+			Fenced:     t.Fenced,
+			Replicated: t.Replicated,
+			Codes:      map[string]string{},
+		}
 		for refusal, code := range t.Codes {
 			info.Codes[refusal.String()] = code
 		}
@@ -87,7 +94,9 @@ func (s *Setup) decode() (history.Setup, error) {
 	out := history.Setup{Keys: s.Keys, Texts: s.Texts, RetryBudget: s.RetryBudget, MaxHold: time.Duration(s.MaxHold)}
 	switch {
 	case len(s.Actors) == 0 || len(s.Resources) == 0 || len(s.Targets) == 0 || len(s.Keys) < len(s.Resources):
-		return out, fmt.Errorf("the setup needs an actor, a resource, a target, and a key for each resource; a history from a real system needs no setup")
+		return out, fmt.Errorf(
+			"the setup needs an actor, a resource, a target, and a key for each resource; a history from a real system needs no setup",
+		)
 	case len(s.Targets) > MaxTargets:
 		return out, errTooManyTargets
 	}
@@ -113,7 +122,13 @@ func (s *Setup) decode() (history.Setup, error) {
 		if actor < 0 {
 			return out, fmt.Errorf("target %q names the actor %q, which the setup does not list", t.Name, t.Actor)
 		}
-		info := history.TargetInfo{Name: t.Name, Actor: history.Actor(actor), Remote: t.Remote, Fenced: t.Fenced, Replicated: t.Replicated}
+		info := history.TargetInfo{
+			Name:       t.Name,
+			Actor:      history.Actor(actor),
+			Remote:     t.Remote,
+			Fenced:     t.Fenced,
+			Replicated: t.Replicated,
+		}
 		for reasons, code := range t.Codes {
 			refusal, err := parseReasons(reasons)
 			if err != nil {

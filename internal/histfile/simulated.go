@@ -40,7 +40,11 @@ func IsSimulated(r io.Reader) bool {
 // are taken in the order in which they stand, and nothing is derived.
 func (f *File) Simulated() (*history.History, error) {
 	if want := f.Header.Events; want != nil && *want != len(f.Lines) {
-		return nil, f.Start.Errorf(`the header promises %s and the file has %d, so it was cut short or changed; if that was meant, remove "events" from the header`, text.Count(*want, "event"), len(f.Lines))
+		return nil, f.Start.Errorf(
+			`the header promises %s and the file has %d, so it was cut short or changed; if that was meant, remove "events" from the header`,
+			text.Count(*want, "event"),
+			len(f.Lines),
+		)
 	}
 	setup, err := f.Header.Setup.decode()
 	if err != nil {
@@ -53,14 +57,22 @@ func (f *File) Simulated() (*history.History, error) {
 	}
 	n := namesOf(&setup)
 	r := resolver{
-		actors: indexOf(n.actors), resources: indexOf(n.resources), keys: indexOf(n.keys), targets: indexOf(n.targets), texts: indexOf(n.texts),
-		granted: map[fence.GrantID]bool{},
+		actors: indexOf(
+			n.actors,
+		),
+		resources: indexOf(n.resources),
+		keys:      indexOf(n.keys),
+		targets:   indexOf(n.targets),
+		texts:     indexOf(n.texts),
+		granted:   map[fence.GrantID]bool{},
 	}
 	h := &history.History{Setup: setup, Events: make([]history.Event, len(f.Lines))}
 	for i := range f.Lines {
 		l := f.Lines[i]
 		if i > 0 && l.At < f.Lines[i-1].At && !l.Kind.Detail() && !f.Lines[i-1].Kind.Detail() {
-			return nil, l.Errorf("time goes back, but a history with a setup is in order; to have the lines sorted, remove the header")
+			return nil, l.Errorf(
+				"time goes back, but a history with a setup is in order; to have the lines sorted, remove the header",
+			)
 		}
 		h.Events[i] = r.event(l)
 		if r.err != nil {
@@ -119,7 +131,13 @@ func (r *resolver) index(known map[string]int, what, name string) int {
 func (r *resolver) number(key, word string, low, high int64) int64 {
 	n, err := strconv.ParseInt(word, 10, 64)
 	if word != "" && (err != nil || n < low || n > high) && r.err == nil {
-		r.err = fmt.Errorf("%q is %q, but in a history with a setup it is a whole number from %d to %d", key, text.Shorten(word, 60), low, high)
+		r.err = fmt.Errorf(
+			"%q is %q, but in a history with a setup it is a whole number from %d to %d",
+			key,
+			text.Shorten(word, 60),
+			low,
+			high,
+		)
 	}
 	return n
 }

@@ -21,7 +21,11 @@ func parseSpan(word []byte, unit time.Duration) (time.Duration, error) {
 	}
 	d, fits := n.Times(unit)
 	if !fits {
-		return 0, fmt.Errorf("%s times %s is more than 292 years; if the number counts a smaller unit, give --unit, or a header with \"time_unit\"", quoted(word), text.Duration(unit))
+		return 0, fmt.Errorf(
+			"%s times %s is more than 292 years; if the number counts a smaller unit, give --unit, or a header with \"time_unit\"",
+			quoted(word),
+			text.Duration(unit),
+		)
 	}
 	return d, nil
 }

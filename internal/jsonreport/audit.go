@@ -31,10 +31,25 @@ type Question struct {
 
 // AuditOf is the document for the audit of the scenario in source.
 func AuditOf(r *audit.Result, source string) (Audit, error) {
-	doc := Audit{Format: Format, Name: r.Scenario.Name, Source: source, Verdict: r.Verdict(), Seed: r.Seed, Runs: r.Runs, Interrupted: r.Interrupted}
+	doc := Audit{
+		Format:      Format,
+		Name:        r.Scenario.Name,
+		Source:      source,
+		Verdict:     r.Verdict(),
+		Seed:        r.Seed,
+		Runs:        r.Runs,
+		Interrupted: r.Interrupted,
+	}
 	doc.Notes = orEmpty(r.Notes)
 	for _, f := range r.Findings {
-		q := Question{Number: f.Number, Name: f.Name, Question: f.Question, Answer: f.Answer, Evidence: f.Evidence, Changed: f.Changed}
+		q := Question{
+			Number:   f.Number,
+			Name:     f.Name,
+			Question: f.Question,
+			Answer:   f.Answer,
+			Evidence: f.Evidence,
+			Changed:  f.Changed,
+		}
 		if f.Failure != nil {
 			failure, err := failureOf(f.Failure)
 			if err != nil {

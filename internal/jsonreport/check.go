@@ -12,9 +12,19 @@ import (
 // CheckOf is the document for the verdict on a history, which docs/histories.md describes.
 func CheckOf(r *recorded.Result) Check {
 	doc := Check{
-		Format: Format, Files: r.Files, Verdict: r.Verdict, Reasons: append([]string{}, r.Reasons...),
-		Broken: []checkFinding{}, Digest: r.Digest.String(), Simulated: r.Simulated, Origin: r.Origin,
-		Uncertainty: histfile.Seconds(r.Uncertainty), Notes: append([]string{}, r.Notes...), History: histfile.Events(r.History),
+		Format:    Format,
+		Files:     r.Files,
+		Verdict:   r.Verdict,
+		Reasons:   append([]string{}, r.Reasons...),
+		Broken:    []checkFinding{},
+		Digest:    r.Digest.String(),
+		Simulated: r.Simulated,
+		Origin:    r.Origin,
+		Uncertainty: histfile.Seconds(
+			r.Uncertainty,
+		),
+		Notes:   append([]string{}, r.Notes...),
+		History: histfile.Events(r.History),
 	}
 	placed := func(f checkFinding, event int) checkFinding {
 		if event >= 0 {
@@ -28,7 +38,10 @@ func CheckOf(r *recorded.Result) Check {
 		doc.Broken = append(doc.Broken, placed(checkFinding{Invariant: v.Invariant, Why: v.Why}, v.Event))
 	}
 	for _, f := range r.Findings {
-		doc.Invariants = append(doc.Invariants, placed(checkFinding{Invariant: f.Invariant, Verdict: f.Answer, Why: f.Why}, f.Event))
+		doc.Invariants = append(
+			doc.Invariants,
+			placed(checkFinding{Invariant: f.Invariant, Verdict: f.Answer, Why: f.Why}, f.Event),
+		)
 	}
 	r.HideUnrecorded(doc.History)
 	return doc

@@ -107,7 +107,12 @@ func expectOf(e spec.Expect) Expect { return Expect{orEmpty(e.Breaks), e.Seed, o
 
 // ListOf is the document that lists scenarios.
 func ListOf(all []spec.Scenario) List {
-	doc := List{Format: Format, Scenarios: []Listed{}, Coordinators: systemsOf(systems.Coordinators()), Targets: systemsOf(systems.Targets())}
+	doc := List{
+		Format:       Format,
+		Scenarios:    []Listed{},
+		Coordinators: systemsOf(systems.Coordinators()),
+		Targets:      systemsOf(systems.Targets()),
+	}
 	for _, s := range all {
 		doc.Scenarios = append(doc.Scenarios, Listed{s.Name, s.About, s.Contract, s.Script != nil, expectOf(s.Expect)})
 	}

@@ -53,7 +53,12 @@ func Read(name string, r io.Reader) (documents [][]Searched, err error) {
 			before := data[:min(start+int(syntax.Offset), len(data))]
 			line := bytes.Count(before, []byte("\n")) + 1
 			column := len(before) - bytes.LastIndexByte(before, '\n') - 1
-			return nil, &scenarios.Error{File: name, Line: line, Column: max(column, 1), Err: fmt.Errorf("%w; %s", err, wanted)}
+			return nil, &scenarios.Error{
+				File:   name,
+				Line:   line,
+				Column: max(column, 1),
+				Err:    fmt.Errorf("%w; %s", err, wanted),
+			}
 		case err != nil:
 			err = errors.New("the JSON is cut short; did its shard finish?")
 		default:
@@ -72,7 +77,11 @@ func readDocument(raw []byte) ([]Searched, error) {
 	mistyped, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case doc.Format > Format:
-		return nil, fmt.Errorf("the file has format %d, and this release reads only format %d; upgrade fencesim", doc.Format, Format)
+		return nil, fmt.Errorf(
+			"the file has format %d, and this release reads only format %d; upgrade fencesim",
+			doc.Format,
+			Format,
+		)
 	case wrongType:
 		return nil, fmt.Errorf("%s cannot be a JSON %s; %s", cmp.Or(mistyped.Field, "the document"), mistyped.Value, wanted)
 	case err != nil:
@@ -96,11 +105,28 @@ func readDocument(raw []byte) ([]Searched, error) {
 
 func (s *Scenario) result() (*sim.Result, error) {
 	r := &sim.Result{
-		Scenario: spec.Scenario{Name: s.Name, About: s.About, Expect: spec.Expect(s.Expect), Failure: (*spec.Failure)(s.Failure)},
-		Verdict:  s.Verdict, Expectation: s.Expectation, Reasons: s.Reasons, Notes: s.Notes,
-		Search: s.Search, Seed: s.Seed, Shard: sim.Shard(s.Shard), Budget: s.Budget,
-		Runs: s.Runs, Events: s.Events, Unfinished: s.Unfinished, Interrupted: s.Interrupted,
-		Checked: s.Checked, Faults: s.Faults, Coverage: s.Coverage, Bounds: s.Bounds,
+		Scenario: spec.Scenario{
+			Name:    s.Name,
+			About:   s.About,
+			Expect:  spec.Expect(s.Expect),
+			Failure: (*spec.Failure)(s.Failure),
+		},
+		Verdict:     s.Verdict,
+		Expectation: s.Expectation,
+		Reasons:     s.Reasons,
+		Notes:       s.Notes,
+		Search:      s.Search,
+		Seed:        s.Seed,
+		Shard:       sim.Shard(s.Shard),
+		Budget:      s.Budget,
+		Runs:        s.Runs,
+		Events:      s.Events,
+		Unfinished:  s.Unfinished,
+		Interrupted: s.Interrupted,
+		Checked:     s.Checked,
+		Faults:      s.Faults,
+		Coverage:    s.Coverage,
+		Bounds:      s.Bounds,
 	}
 	var err error
 	// A damaged shard must not pass for one that found nothing.
@@ -157,7 +183,14 @@ func (s *Scenario) result() (*sim.Result, error) {
 			Run: f.Run, Count: f.Count, Aimed: f.Aimed, Steps: f.Steps, Story: parse(f.Story, "story"),
 		}
 		for _, m := range f.Remedies {
-			remedy := sim.Remedy{Change: m.Change, Effect: m.Effect, StoppedBy: m.StoppedBy, Runs: m.Runs, Seed: m.Seed, Breaks: m.Breaks}
+			remedy := sim.Remedy{
+				Change:    m.Change,
+				Effect:    m.Effect,
+				StoppedBy: m.StoppedBy,
+				Runs:      m.Runs,
+				Seed:      m.Seed,
+				Breaks:    m.Breaks,
+			}
 			if m.Story != "" {
 				remedy.Story = new(parse(m.Story, "story"))
 			}

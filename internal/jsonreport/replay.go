@@ -31,8 +31,19 @@ type Violation struct {
 // ReplayOf is the document for one run.
 func ReplayOf(r *sim.Replayed) Replay {
 	doc := Replay{
-		Format: Format, Name: r.Scenario.Name, Seed: r.Seed, Verdict: r.Verdict, Answer: r.Answer, StoppedBy: r.StoppedBy,
-		Reasons: orEmpty(r.Reasons), Checked: orEmpty(r.Checked), Broken: []Violation{}, Digest: r.Digest.String(), History: []histfile.Event{},
+		Format:    Format,
+		Name:      r.Scenario.Name,
+		Seed:      r.Seed,
+		Verdict:   r.Verdict,
+		Answer:    r.Answer,
+		StoppedBy: r.StoppedBy,
+		Reasons: orEmpty(
+			r.Reasons,
+		),
+		Checked: orEmpty(r.Checked),
+		Broken:  []Violation{},
+		Digest:  r.Digest.String(),
+		History: []histfile.Event{},
 	}
 	if r.History != nil {
 		doc.History = histfile.Events(r.History)

@@ -156,13 +156,32 @@ func SearchesOf(all []Searched, failed error) (Searches, error) {
 func scenarioOf(s Searched) Scenario {
 	r := s.Result
 	one := Scenario{
-		Name: r.Scenario.Name, About: r.Scenario.About, Source: s.Source, Line: s.Line, Design: s.Design, Failure: (*Saved)(r.Scenario.Failure),
-		Verdict: r.Verdict, Expectation: r.Expectation, Reasons: orEmpty(r.Reasons), Notes: r.Notes,
-		Runs: r.Runs, Events: r.Events, Digest: r.Digest.String(), Broken: []Failure{},
-		Search: r.Search, Seed: r.Seed, Budget: r.Budget, Shard: Shard{r.Shard.Index, cmp.Or(r.Shard.Count, 1)},
-		Unfinished: r.Unfinished, Interrupted: r.Interrupted, Fingerprint: r.Fingerprint.String(),
-		Expect: expectOf(r.Scenario.Expect), Checked: orEmpty(r.Checked), Faults: orEmpty(r.Faults),
-		Coverage: r.Coverage, Metrics: []Slice{},
+		Name:        r.Scenario.Name,
+		About:       r.Scenario.About,
+		Source:      s.Source,
+		Line:        s.Line,
+		Design:      s.Design,
+		Failure:     (*Saved)(r.Scenario.Failure),
+		Verdict:     r.Verdict,
+		Expectation: r.Expectation,
+		Reasons:     orEmpty(r.Reasons),
+		Notes:       r.Notes,
+		Runs:        r.Runs,
+		Events:      r.Events,
+		Digest:      r.Digest.String(),
+		Broken:      []Failure{},
+		Search:      r.Search,
+		Seed:        r.Seed,
+		Budget:      r.Budget,
+		Shard:       Shard{r.Shard.Index, cmp.Or(r.Shard.Count, 1)},
+		Unfinished:  r.Unfinished,
+		Interrupted: r.Interrupted,
+		Fingerprint: r.Fingerprint.String(),
+		Expect:      expectOf(r.Scenario.Expect),
+		Checked:     orEmpty(r.Checked),
+		Faults:      orEmpty(r.Faults),
+		Coverage:    r.Coverage,
+		Metrics:     []Slice{},
 	}
 	one.Aimed = Aimed{r.Aimed.Runs, r.Aimed.Events, r.Aimed.Digest.String(), r.Aimed.Places, r.Aimed.Swept}
 	one.Doubts = []Doubt{}
@@ -205,7 +224,14 @@ func failureOf(f *sim.Failure) (Failure, error) {
 		Steps: f.Steps, Script: orEmpty(f.Story.Script), Story: story, Aimed: f.Aimed, Remedies: []Remedy{},
 	}
 	for _, r := range f.Remedies {
-		remedy := Remedy{Change: r.Change, Effect: r.Effect, StoppedBy: r.StoppedBy, Runs: r.Runs, Seed: r.Seed, Breaks: r.Breaks}
+		remedy := Remedy{
+			Change:    r.Change,
+			Effect:    r.Effect,
+			StoppedBy: r.StoppedBy,
+			Runs:      r.Runs,
+			Seed:      r.Seed,
+			Breaks:    r.Breaks,
+		}
 		if r.Effect == sim.Repairs && r.Story != nil && err == nil {
 			remedy.Story, err = fileOf(*r.Story)
 		}

@@ -15,7 +15,15 @@ func TestCutsOverlapAndSpareOtherLinks(t *testing.T) {
 	allButSecond := Cut{Process: process, Server: second, ToOthers: Outbound | Inbound}
 	check := func(toFirst, toSecond Directions) {
 		t.Helper()
-		if got := [3]Directions{k.Broken(process, first), k.Broken(process, second), k.Broken(other, first)}; got != [3]Directions{toFirst, toSecond, 0} {
+		if got := [3]Directions{
+			k.Broken(process, first),
+			k.Broken(process, second),
+			k.Broken(other, first),
+		}; got != [3]Directions{
+			toFirst,
+			toSecond,
+			0,
+		} {
 			t.Errorf("the broken directions are %v", got)
 		}
 	}

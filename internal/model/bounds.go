@@ -84,7 +84,8 @@ var unexplorable = []struct {
 		return p.longestRoundTrip() >= p.shortestTimeout()
 	}},
 	{"more than 16 workers, 64 tasks each or 64 names of resources", func(p *Plan) bool {
-		return len(p.roles) > maxExploredWorkers || p.Scenario.Tasks > maxExploredTasks || len(p.Setup.Keys) > maxExploredKeys
+		return len(p.roles) > maxExploredWorkers || p.Scenario.Tasks > maxExploredTasks ||
+			len(p.Setup.Keys) > maxExploredKeys
 	}},
 }
 
@@ -109,7 +110,10 @@ func (p *Plan) Bounds() (*Bounds, string) {
 		}
 	}
 	b.holdWork = b.lapseInWork || slices.Contains(s.Checked(), invariants.ExclusiveWork)
-	b.ranked = slices.ContainsFunc(p.targets, func(t targetPlan) bool { return !t.checks.Generation || t.Guard != spec.Atomic })
+	b.ranked = slices.ContainsFunc(
+		p.targets,
+		func(t targetPlan) bool { return !t.checks.Generation || t.Guard != spec.Atomic },
+	)
 	b.exact = p.numbersMatter(b)
 	return b, ""
 }

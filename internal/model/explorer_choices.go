@@ -101,7 +101,8 @@ func (x *Explorer) mustPark(at scheduler.Label) bool {
 func (x *Explorer) racesLateCommit(at scheduler.Label) bool {
 	site := history.Site(at.Site)
 	return slices.ContainsFunc(x.w.Parked, func(late kernel.ParkedEvent) bool {
-		if late.Event.Kind != evRequest || late.At.Actor != at.Actor || history.Site(late.At.Site) != history.CommitRequest {
+		if late.Event.Kind != evRequest || late.At.Actor != at.Actor ||
+			history.Site(late.At.Site) != history.CommitRequest {
 			return false
 		}
 		if at.Reply {

@@ -52,7 +52,10 @@ func (x *Explorer) lapseCause(key fence.Key) lapseCause {
 
 // holdOf is the parked event that will wake a worker, or nil if it waits for something else.
 func (x *Explorer) holdOf(p *worker) *kernel.ParkedEvent {
-	i := slices.IndexFunc(x.w.Parked, func(e kernel.ParkedEvent) bool { return e.Event.Kind == evWake && e.At.Actor == int32(p.id) })
+	i := slices.IndexFunc(
+		x.w.Parked,
+		func(e kernel.ParkedEvent) bool { return e.Event.Kind == evWake && e.At.Actor == int32(p.id) },
+	)
 	if i < 0 {
 		return nil
 	}

@@ -49,7 +49,13 @@ func (x *Explorer) cut(held *kernel.ParkedEvent, how cutLink) {
 	w := x.w
 	p := &w.workers[held.At.Actor]
 	w.Struck[history.Partition]++
-	w.recordStrike(w.event(history.Struck, p), history.Partition, history.Site(held.At.Site), w.plan.Setup.Targets[0].Actor, 0)
+	w.recordStrike(
+		w.event(history.Struck, p),
+		history.Partition,
+		history.Site(held.At.Site),
+		w.plan.Setup.Targets[0].Actor,
+		0,
+	)
 	w.Cut(w.cutOf(p, how.link))
 	if x.writer != nil {
 		x.writer.cut(held.At, how.variant)

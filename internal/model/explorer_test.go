@@ -125,7 +125,13 @@ func TestStatesWithOneFingerprintHaveOneFuture(t *testing.T) {
 					x.Move(random.IntN(x.Moves()), scheduler.NewPath(decisions))
 					fingerprint, future := x.Fingerprint(), futureOf(x)
 					if known, seen := futures[fingerprint]; seen && known != future {
-						t.Fatalf("at step %d of walk %d, one fingerprint has two futures:\n%s\n%s", step, walk, known, future)
+						t.Fatalf(
+							"at step %d of walk %d, one fingerprint has two futures:\n%s\n%s",
+							step,
+							walk,
+							known,
+							future,
+						)
 					} else if seen {
 						repeats++
 					}

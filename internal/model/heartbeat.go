@@ -104,7 +104,10 @@ func (w *World) watchDeadline(p *worker, grant fence.GrantID) {
 	case w.ownTime(p) >= p.ownDeadline:
 		w.loseLease(p)
 	default:
-		w.Background(w.clockOf(p).When(w.Now(), p.ownDeadline), scheduler.Event{Kind: evOwnDeadline, Actor: int32(p.id), Arg: uint32(grant)})
+		w.Background(
+			w.clockOf(p).When(w.Now(), p.ownDeadline),
+			scheduler.Event{Kind: evOwnDeadline, Actor: int32(p.id), Arg: uint32(grant)},
+		)
 	}
 }
 

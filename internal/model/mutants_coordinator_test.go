@@ -32,41 +32,56 @@ var coordinatorMutants = []mutant{
 		bug: evictOnClaim(heldForLong, freeWithoutRaising), control: evictOnClaim(heldForLong, reclaimNow)},
 	{name: "second-eviction-path-keeps-generation", catcher: invariants.NoStaleApply, on: leased,
 		bug: evictOnClaim(disconnected, freeWithoutRaising), control: evictOnClaim(disconnected, reclaimNow)},
-	{name: "reclaim-waits-to-raise-generation", catcher: invariants.NoStaleApply, on: leased, bug: wrapLeases(func(l *leases) {
-		l.reclaim = func(now time.Duration, key fence.Key) bool {
-			ok := l.Leases.Reclaim(now, key)
-			if ok {
-				freeWithoutRaising(l.Leases, key)
+	{
+		name:    "reclaim-waits-to-raise-generation",
+		catcher: invariants.NoStaleApply,
+		on:      leased,
+		bug: wrapLeases(func(l *leases) {
+			l.reclaim = func(now time.Duration, key fence.Key) bool {
+				ok := l.Leases.Reclaim(now, key)
+				if ok {
+					freeWithoutRaising(l.Leases, key)
+				}
+				return ok
 			}
-			return ok
-		}
-	})},
+		}),
+	},
 	{name: "late-revoke-ends-newer-grant", catcher: invariants.SingleWriter, on: leased, bug: wrapLeases(func(l *leases) {
 		l.release = func(now time.Duration, g fence.Grant) bool { return l.Leases.Release(now, l.latest[g.Key]) }
 	})},
-	{name: "late-renewal-takes-key-back", catcher: invariants.SingleWriter, on: with(leased, renewing), bug: wrapLeases(func(l *leases) {
-		l.renew = func(now time.Duration, g fence.Grant) (fence.Grant, bool) {
-			l.Reset(g.Key, g.Token-1)
-			return l.Leases.Claim(now, fence.Claim{Key: g.Key, ID: g.ID, TTL: g.TTL})
-		}
-	})},
+	{
+		name:    "late-renewal-takes-key-back",
+		catcher: invariants.SingleWriter,
+		on:      with(leased, renewing),
+		bug: wrapLeases(func(l *leases) {
+			l.renew = func(now time.Duration, g fence.Grant) (fence.Grant, bool) {
+				l.Reset(g.Key, g.Token-1)
+				return l.Leases.Claim(now, fence.Claim{Key: g.Key, ID: g.ID, TTL: g.TTL})
+			}
+		}),
+	},
 	{name: "sweep-reclaims-renewed-lease", catcher: invariants.ExclusiveWork, on: with(leased, renewingLate),
 		bug: sweepInTwoSteps(false), control: sweepInTwoSteps(true)},
 	{name: "deadlines-mix-two-clocks", catcher: invariants.Progress, on: leased, bug: wrapLeases(func(l *leases) {
 		const wallClock = 55 * 365 * 24 * time.Hour // what it reads when the monotonic clock reads zero
 		l.reclaim = func(now time.Duration, key fence.Key) bool { return l.Leases.Reclaim(now-wallClock, key) }
 	})},
-	{name: "lease-counted-from-start-of-wait", catcher: invariants.ExclusiveWork, on: with(leased, ampleLease), bug: wrapLeases(func(l *leases) {
-		var waitingSince time.Duration
-		l.claim = func(now time.Duration, c fence.Claim) (fence.Grant, bool) {
-			waitingSince = cmp.Or(waitingSince, now)
-			g, ok := l.Leases.Claim(waitingSince, c)
-			if ok {
-				waitingSince = 0
+	{
+		name:    "lease-counted-from-start-of-wait",
+		catcher: invariants.ExclusiveWork,
+		on:      with(leased, ampleLease),
+		bug: wrapLeases(func(l *leases) {
+			var waitingSince time.Duration
+			l.claim = func(now time.Duration, c fence.Claim) (fence.Grant, bool) {
+				waitingSince = cmp.Or(waitingSince, now)
+				g, ok := l.Leases.Claim(waitingSince, c)
+				if ok {
+					waitingSince = 0
+				}
+				return g, ok
 			}
-			return g, ok
-		}
-	})},
+		}),
+	},
 	{name: "generation-restarts-after-delete", catcher: invariants.TokenOrder, on: leased, bug: wrapLeases(func(l *leases) {
 		l.release = func(now time.Duration, g fence.Grant) bool {
 			ok := l.Leases.Release(now, g)
@@ -166,7 +181,9 @@ func renewing(s *spec.Scenario) { s.Lease.RenewEvery = 10 * time.Second }
 func renewingLate(s *spec.Scenario) {
 	s.Lease.TTL, s.Lease.RenewEvery = 10*time.Second, 9*time.Second
 	s.Work.Duration = dist.Uniform(time.Second, 25*time.Second)
-	s.AllFaults, s.Faults = false, []spec.Fault{{Name: history.Delay, Size: new(dist.Uniform(0, 1500*time.Millisecond)), Budget: new(1)}}
+	s.AllFaults, s.Faults = false, []spec.Fault{
+		{Name: history.Delay, Size: new(dist.Uniform(0, 1500*time.Millisecond)), Budget: new(1)},
+	}
 	s.Invariants.Also = []invariants.Name{invariants.ExclusiveWork}
 }
 

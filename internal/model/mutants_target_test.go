@@ -21,36 +21,56 @@ var targetMutants = []mutant{
 			return s.Store.Commit(e, v)
 		}
 	})},
-	{name: "generation-checked-only-on-conflict", catcher: invariants.NoStaleApply, on: leased, bug: wrapStore(func(s *store) {
-		s.commit = func(e fence.Envelope, v fence.Value) (fence.Record, fence.Refusal) {
-			if s.Check(e)&fence.VersionConflict == 0 {
-				return s.Apply(e, v), 0
-			}
-			return s.Store.Commit(e, v)
-		}
-	})},
-	{name: "refusal-leaves-residue", catcher: invariants.NoPartialEffect, on: leased, bug: onRefusal(func(s *store, e fence.Envelope, r fence.Refusal) fence.Refusal {
-		s.Touch(e.Resource)
-		return r
-	})},
-	{name: "every-refusal-is-a-version-conflict", catcher: invariants.HonestOutcome, on: leased,
-		bug: onRefusal(func(*store, fence.Envelope, fence.Refusal) fence.Refusal { return fence.VersionConflict })},
-	{name: "token-greater-for-greater-or-equal", catcher: invariants.HonestOutcome, on: remote, bug: wrapStore(func(s *store) {
-		s.commit = func(e fence.Envelope, v fence.Value) (fence.Record, fence.Refusal) {
-			if e.Token > s.HighestToken(e.Resource) {
+	{
+		name:    "generation-checked-only-on-conflict",
+		catcher: invariants.NoStaleApply,
+		on:      leased,
+		bug: wrapStore(func(s *store) {
+			s.commit = func(e fence.Envelope, v fence.Value) (fence.Record, fence.Refusal) {
+				if s.Check(e)&fence.VersionConflict == 0 {
+					return s.Apply(e, v), 0
+				}
 				return s.Store.Commit(e, v)
 			}
-			return s.peek(e), fence.StaleToken
-		}
-	})},
-	{name: "read-does-not-raise-highest-token", catcher: invariants.NoStaleApply, on: remote, bug: wrapStore(func(s *store) {
-		s.read = func(e fence.Envelope) (fence.Record, fence.Refusal) {
-			if e.Token >= s.HighestToken(e.Resource) {
-				e.Token = 0
+		}),
+	},
+	{
+		name:    "refusal-leaves-residue",
+		catcher: invariants.NoPartialEffect,
+		on:      leased,
+		bug: onRefusal(func(s *store, e fence.Envelope, r fence.Refusal) fence.Refusal {
+			s.Touch(e.Resource)
+			return r
+		}),
+	},
+	{name: "every-refusal-is-a-version-conflict", catcher: invariants.HonestOutcome, on: leased,
+		bug: onRefusal(func(*store, fence.Envelope, fence.Refusal) fence.Refusal { return fence.VersionConflict })},
+	{
+		name:    "token-greater-for-greater-or-equal",
+		catcher: invariants.HonestOutcome,
+		on:      remote,
+		bug: wrapStore(func(s *store) {
+			s.commit = func(e fence.Envelope, v fence.Value) (fence.Record, fence.Refusal) {
+				if e.Token > s.HighestToken(e.Resource) {
+					return s.Store.Commit(e, v)
+				}
+				return s.peek(e), fence.StaleToken
 			}
-			return s.Store.Read(e)
-		}
-	})},
+		}),
+	},
+	{
+		name:    "read-does-not-raise-highest-token",
+		catcher: invariants.NoStaleApply,
+		on:      remote,
+		bug: wrapStore(func(s *store) {
+			s.read = func(e fence.Envelope) (fence.Record, fence.Refusal) {
+				if e.Token >= s.HighestToken(e.Resource) {
+					e.Token = 0
+				}
+				return s.Store.Read(e)
+			}
+		}),
+	},
 	{name: "late-read-lowers-highest-token", catcher: invariants.TokenOrder, on: remote, bug: wrapStore(func(s *store) {
 		s.read = func(e fence.Envelope) (fence.Record, fence.Refusal) {
 			if e.Token != 0 {
@@ -88,18 +108,35 @@ var targetMutants = []mutant{
 			return record, refusal
 		}
 	})},
-	{name: "adapter-makes-calls-side-by-side", catcher: invariants.NoStaleApply, on: with(remote, func(s *spec.Scenario) { s.Targets[0].Guard = spec.Adapter }),
-		bug: variant{patch: func(p *Plan) { p.handlers[history.CommitRequest] = func(w *World, id messageID) { serve(w, id) } }}},
-	{name: "serializable-checks-no-snapshot", catcher: invariants.ResourceRule, on: with(contractOf(spec.Transactional), balance),
-		bug: before(history.CommitRequest, func(w *World, m *message) { w.sessions[m.worker].transaction.version = w.peek(m).Version })},
+	{
+		name:    "adapter-makes-calls-side-by-side",
+		catcher: invariants.NoStaleApply,
+		on:      with(remote, func(s *spec.Scenario) { s.Targets[0].Guard = spec.Adapter }),
+		bug: variant{
+			patch: func(p *Plan) { p.handlers[history.CommitRequest] = func(w *World, id messageID) { serve(w, id) } },
+		},
+	},
+	{
+		name:    "serializable-checks-no-snapshot",
+		catcher: invariants.ResourceRule,
+		on:      with(contractOf(spec.Transactional), balance),
+		bug: before(
+			history.CommitRequest,
+			func(w *World, m *message) { w.sessions[m.worker].transaction.version = w.peek(m).Version },
+		),
+	},
 	{name: "merge-sees-no-clash", catcher: invariants.MergePreserves, on: contractOf(spec.Merging),
 		bug: before(history.CommitRequest, func(w *World, m *message) { m.record = w.peek(m) })},
-	{name: "relay-makes-new-idempotency-key", catcher: invariants.AtMostOnce, on: with(leased, func(s *spec.Scenario) { s.Effects.Send = spec.Outbox }),
+	{
+		name:    "relay-makes-new-idempotency-key",
+		catcher: invariants.AtMostOnce,
+		on:      with(leased, func(s *spec.Scenario) { s.Effects.Send = spec.Outbox }),
 		bug: before(history.EffectRequest, func(w *World, m *message) {
 			if !m.copy {
 				w.ledger[m.envelope.Intent].effected = false
 			}
-		})},
+		}),
+	},
 }
 
 // store is the built-in target with some of its methods replaced.
@@ -143,5 +180,7 @@ func onRefusal(then func(*store, fence.Envelope, fence.Refusal) fence.Refusal) v
 }
 
 func balance(s *spec.Scenario) {
-	s.Resources = []spec.Resource{{Name: "accounts/9", Value: 100, Min: new(int64), Operations: []spec.Operation{"add -60", "add 30"}}}
+	s.Resources = []spec.Resource{
+		{Name: "accounts/9", Value: 100, Min: new(int64), Operations: []spec.Operation{"add -60", "add 30"}},
+	}
 }

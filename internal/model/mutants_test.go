@@ -93,7 +93,10 @@ func (h hunt) run(strategy scheduler.Strategy, seed uint64, i int) Run {
 // runsToBreak is how many runs it takes to break an invariant, or limit+1.
 func (h hunt) runsToBreak(name invariants.Name, strategy scheduler.Strategy, seed uint64, limit int) int {
 	for i := range limit {
-		if slices.ContainsFunc(h.run(strategy, seed, i).Broken, func(v invariants.Violation) bool { return v.Invariant == name }) {
+		if slices.ContainsFunc(
+			h.run(strategy, seed, i).Broken,
+			func(v invariants.Violation) bool { return v.Invariant == name },
+		) {
 			return i + 1
 		}
 	}

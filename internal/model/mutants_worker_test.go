@@ -78,8 +78,12 @@ var workerMutants = []mutant{
 			p.timedOut = false
 			return sound(w, p)
 		})},
-	{name: "conflict-leaves-transaction-open", catcher: invariants.BoundedHold, on: with(contractOf(spec.Transactional), shortTransactions),
-		bug: replace(stepRollback, func(_ *World, p *worker, _ code) step { return p.ret })},
+	{
+		name:    "conflict-leaves-transaction-open",
+		catcher: invariants.BoundedHold,
+		on:      with(contractOf(spec.Transactional), shortTransactions),
+		bug:     replace(stepRollback, func(_ *World, p *worker, _ code) step { return p.ret }),
+	},
 	{name: "ledger-opened-after-first-write", catcher: invariants.NoPartialEffect, on: with(leased, twoTargets),
 		bug: replace(stepCommitNext, func(w *World, p *worker, sound code) step {
 			if p.applied == 0 && !p.ledgerOpen {

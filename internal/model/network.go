@@ -272,7 +272,11 @@ type handler func(w *World, id messageID)
 type handlers [siteCount]handler
 
 func builtinHandlers() handlers {
-	return handlers{history.ReadRequest: serveTarget, history.RereadRequest: serveTarget, history.CommitRequest: serveTarget}
+	return handlers{
+		history.ReadRequest:   serveTarget,
+		history.RereadRequest: serveTarget,
+		history.CommitRequest: serveTarget,
+	}
 }
 
 func (w *World) arrive(id messageID) {

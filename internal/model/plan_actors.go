@@ -39,7 +39,10 @@ func (p *Plan) planWorkers() {
 	}
 	groups := append([]spec.Group{{}}, s.Groups...)
 	// Appends are meant to be made against any version.
-	versioned := !slices.ContainsFunc(s.Targets, func(t spec.Target) bool { return t.AppendOnly && !t.Has(spec.CheckVersion) })
+	versioned := !slices.ContainsFunc(
+		s.Targets,
+		func(t spec.Target) bool { return t.AppendOnly && !t.Has(spec.CheckVersion) },
+	)
 	for i := range s.Workers * s.TasksAtOnce {
 		process := i / s.TasksAtOnce
 		slot := i % s.TasksAtOnce

@@ -86,7 +86,10 @@ func (w *World) nothingToWrite(p *worker) bool {
 	if w.plan.ask.skip.Chance == 0 && w.player == nil {
 		return false
 	}
-	return w.Source.Choose(p.label(story.Skip, history.AfterPlan, max(p.visits[history.AfterPlan], 1)-1), &w.plan.ask.skip).Yes
+	return w.Source.Choose(
+		p.label(story.Skip, history.AfterPlan, max(p.visits[history.AfterPlan], 1)-1),
+		&w.plan.ask.skip,
+	).Yes
 }
 
 // wouldBreakRule reports whether, by what the worker has read, its write or the

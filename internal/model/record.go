@@ -109,7 +109,10 @@ func (w *World) until(wait time.Duration) time.Duration {
 func (w *World) violations() []invariants.Violation {
 	own := len(w.broken) // the verdicts of users' invariants, which go last
 	for _, f := range w.monitor.Findings {
-		w.broken = append(w.broken, invariants.Violation{Invariant: invariants.Name(w.plan.checkers[f.Checker].Name), Event: f.Event, Why: f.Why})
+		w.broken = append(
+			w.broken,
+			invariants.Violation{Invariant: invariants.Name(w.plan.checkers[f.Checker].Name), Event: f.Event, Why: f.Why},
+		)
 	}
 	if own > 0 {
 		w.broken = append(w.broken, w.broken[:own]...)[own:]

@@ -262,9 +262,14 @@ func (p *Plan) WhyCutOff(ending Ending) string {
 	case TooManyEvents:
 		return fmt.Sprintf("did not end within %s; look for a very short period or an endless retry", events)
 	case TooManyPolls:
-		return fmt.Sprintf("did not end within %s, most of them polls: %s has no queue, so each of %s asks every %s "+
-			"while it waits; use fewer workers or tasks, or more resources",
-			events, p.Scenario.Coordinator.System, text.Count(p.Scenario.Workers, "worker"), text.Duration(p.traits.PollEvery))
+		return fmt.Sprintf(
+			"did not end within %s, most of them polls: %s has no queue, so each of %s asks every %s "+
+				"while it waits; use fewer workers or tasks, or more resources",
+			events,
+			p.Scenario.Coordinator.System,
+			text.Count(p.Scenario.Workers, "worker"),
+			text.Duration(p.traits.PollEvery),
+		)
 	}
 	return ""
 }

@@ -189,7 +189,13 @@ func (w *World) strikeName(p *worker) {
 	}
 }
 
-func (w *World) recordStrike(e *history.Event, f history.Fault, site history.Site, peer history.Actor, until time.Duration) {
+func (w *World) recordStrike(
+	e *history.Event,
+	f history.Fault,
+	site history.Site,
+	peer history.Actor,
+	until time.Duration,
+) {
 	e.Fault = f
 	e.Site = site
 	e.Peer = peer

@@ -137,7 +137,10 @@ func offerOnSystem(w *World, key fence.Key) {
 		case w.plan.traits.PollEvery > 0:
 			w.nextPoll(w.unlinkClaim(k))
 		case w.coordinatorIsDown() || w.coordinatorTime() < w.system.OpensAt(key):
-			w.startLeaseTimer(key, max(w.outageEnd(), w.coordinatorClock().When(w.Now(), max(w.system.OpensAt(key), w.coordinatorTime()))))
+			w.startLeaseTimer(
+				key,
+				max(w.outageEnd(), w.coordinatorClock().When(w.Now(), max(w.system.OpensAt(key), w.coordinatorTime()))),
+			)
 			return
 		default:
 			id := w.unlinkClaim(k)

@@ -54,7 +54,14 @@ func attempt(w *World, p *worker) step {
 // propose begins an attempt, which knows nothing of the last but what it may have written.
 func (w *World) propose(p *worker) {
 	w.letGo(p)
-	p.memory = memory{attempt: p.attempt + 1, applied: p.applied, uncertain: p.uncertain, undoing: p.undoing, ledgerOpen: p.ledgerOpen, ret: p.ret}
+	p.memory = memory{
+		attempt:    p.attempt + 1,
+		applied:    p.applied,
+		uncertain:  p.uncertain,
+		undoing:    p.undoing,
+		ledgerOpen: p.ledgerOpen,
+		ret:        p.ret,
+	}
 	w.enter(p, history.Proposed)
 }
 

@@ -51,7 +51,10 @@ func (p *Parts) useCommands(s *spec.Scenario) error {
 		for _, c := range commands {
 			lines = append(lines, fmt.Sprintf("%q", text.Shorten(strings.Join(c.Args, " "), 200)))
 		}
-		return &spec.Error{Key: key, Cause: "this scenario would run " + strings.Join(lines, " and ") + "; if you trust it, pass --allow-commands"}
+		return &spec.Error{
+			Key:   key,
+			Cause: "this scenario would run " + strings.Join(lines, " and ") + "; if you trust it, pass --allow-commands",
+		}
 	case worker && p.Worker != nil, target >= 0 && p.Target != nil:
 		return &spec.Error{Key: key, Cause: "the test supplies this part in Go as well; keep one of them"}
 	}

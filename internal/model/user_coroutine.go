@@ -178,7 +178,9 @@ func (t *Coroutine) notRunning() {
 	if t.dead {
 		panic(unwind{})
 	}
-	panic("a Task or an Actor was used outside its own function; a handler or a function started with Go must use the one that it is given")
+	panic(
+		"a Task or an Actor was used outside its own function; a handler or a function started with Go must use the one that it is given",
+	)
 }
 
 // suspend hands control back to the engine, which goes on at step s.

@@ -51,7 +51,13 @@ func (c *Declarations) declare(d declared) {
 		panic(fmt.Sprintf("the %s %q is declared after Setup has returned; declare it in Setup", d.kind, d.name))
 	case c.w != nil:
 	case !userName.MatchString(d.name):
-		panic(fmt.Sprintf("the %s %q needs a name of lower-case letters, digits and hyphens, as stories tell it from workers A and B by that", d.kind, d.name))
+		panic(
+			fmt.Sprintf(
+				"the %s %q needs a name of lower-case letters, digits and hyphens, as stories tell it from workers A and B by that",
+				d.kind,
+				d.name,
+			),
+		)
 	case slices.Contains(c.names, d):
 		panic(fmt.Sprintf("the %s %q is declared twice", d.kind, d.name))
 	}
@@ -115,7 +121,10 @@ func (p *Plan) planUserActors() {
 			continue
 		}
 		p.roles = append(p.roles, role{tasks: 1, process: kernel.NodeID(p.processes), class: -1, background: true})
-		p.Setup.Actors = append(p.Setup.Actors, history.ActorInfo{Name: d.name, Role: history.Worker, Workflow: d.name, Release: p.Scenario.Release})
+		p.Setup.Actors = append(
+			p.Setup.Actors,
+			history.ActorInfo{Name: d.name, Role: history.Worker, Workflow: d.name, Release: p.Scenario.Release},
+		)
 		p.processes++
 	}
 }
@@ -143,7 +152,11 @@ func (p *Plan) planServices() error {
 			}
 		}
 		if same > 1 {
-			return fmt.Errorf("the name of your %s %q is taken by another actor, service or target; choose another", d.kind, d.name)
+			return fmt.Errorf(
+				"the name of your %s %q is taken by another actor, service or target; choose another",
+				d.kind,
+				d.name,
+			)
 		}
 	}
 	taken := append(invariants.Names(), NoPanic)

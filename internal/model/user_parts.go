@@ -78,7 +78,10 @@ func (p *Parts) checkScenario(s *spec.Scenario) error {
 		return &spec.Error{Key: "contract", Cause: "your own worker can use lease, lock or cas"}
 	}
 	if p.Coordinator != nil && s.Coordinator.System != spec.Generic {
-		return &spec.Error{Key: "coordinator.system", Cause: "your own coordinator takes the place of a named one; use generic"}
+		return &spec.Error{
+			Key:   "coordinator.system",
+			Cause: "your own coordinator takes the place of a named one; use generic",
+		}
 	}
 	if p.Target == nil {
 		return nil
@@ -87,7 +90,10 @@ func (p *Parts) checkScenario(s *spec.Scenario) error {
 		return &spec.Error{Key: "lease.touch_on_reclaim", Cause: "only the built-in target can be touched"}
 	}
 	if slices.ContainsFunc(s.Targets, func(t spec.Target) bool { return t.Guard != spec.Atomic || t.Replicas > 1 }) {
-		return &spec.Error{Key: "target", Cause: "guard and replicas describe the built-in target; remove them, and model them in your own"}
+		return &spec.Error{
+			Key:   "target",
+			Cause: "guard and replicas describe the built-in target; remove them, and model them in your own",
+		}
 	}
 	return nil
 }

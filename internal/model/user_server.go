@@ -73,7 +73,13 @@ func (s *Server) For(intent fence.Intent) *Server {
 }
 
 func (s *Server) event(kind history.Kind) *history.Event {
-	s.w.e = history.Event{At: s.w.Now(), Kind: kind, Actor: s.from, Intent: s.envelope.Intent, Resource: s.envelope.Resource}
+	s.w.e = history.Event{
+		At:       s.w.Now(),
+		Kind:     kind,
+		Actor:    s.from,
+		Intent:   s.envelope.Intent,
+		Resource: s.envelope.Resource,
+	}
 	return &s.w.e
 }
 

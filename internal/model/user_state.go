@@ -61,8 +61,18 @@ func (w *World) setUp() {
 	clear(o.due)
 	clear(o.text)
 	*o = userState{
-		declarations: Declarations{w: w, names: o.declarations.names[:0]}, forks: o.forks[:0], due: o.due[:0], spare: o.spare[:0],
-		choiceCounts: append(o.choiceCounts[:0], make([]choiceCounts, len(w.plan.Setup.Actors))...), texts: append(o.texts[:0], ""), text: o.text,
+		declarations: Declarations{
+			w:     w,
+			names: o.declarations.names[:0],
+		},
+		forks: o.forks[:0],
+		due:   o.due[:0],
+		spare: o.spare[:0],
+		choiceCounts: append(
+			o.choiceCounts[:0],
+			make([]choiceCounts, len(w.plan.Setup.Actors))...),
+		texts: append(o.texts[:0], ""),
+		text:  o.text,
 	}
 	if w.plan.parts.Setup == nil {
 		return

@@ -104,8 +104,11 @@ func (t *Coroutine) judgeGuarded() {
 	}
 	for _, other := range w.user.guarding {
 		if other.p != t.p && other.p.resource == t.p.resource {
-			w.violate(invariants.ExclusiveWork, fmt.Sprintf("%s began guarded work on %s while %s was still inside its own.",
-				t.Name(), w.plan.Setup.Resources[t.p.resource].Name, other.Name()))
+			w.violate(
+				invariants.ExclusiveWork,
+				fmt.Sprintf("%s began guarded work on %s while %s was still inside its own.",
+					t.Name(), w.plan.Setup.Resources[t.p.resource].Name, other.Name()),
+			)
 			return
 		}
 	}

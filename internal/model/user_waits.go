@@ -80,10 +80,23 @@ func (t *Coroutine) countWait() {
 
 func (t *Coroutine) giveUp() {
 	w := t.w
-	seen := fmt.Sprintf("%s %s and %s of virtual time", narrate.StillWaiting, text.Count(int64(t.waiting.waits), "wait"), text.About(w.Now()-t.waiting.began))
+	seen := fmt.Sprintf(
+		"%s %s and %s of virtual time",
+		narrate.StillWaiting,
+		text.Count(int64(t.waiting.waits), "wait"),
+		text.About(w.Now()-t.waiting.began),
+	)
 	w.addNote(t.p.id, "%s%s %s", narrate.Ours, t.Name(), seen)
 	if slices.Contains(w.plan.Scenario.Checked(), invariants.Progress) {
-		w.violate(invariants.Progress, fmt.Sprintf("%s's task on %s %s, in which no task ended.", t.Name(), w.plan.Setup.Resources[t.p.resource].Name, seen))
+		w.violate(
+			invariants.Progress,
+			fmt.Sprintf(
+				"%s's task on %s %s, in which no task ended.",
+				t.Name(),
+				w.plan.Setup.Resources[t.p.resource].Name,
+				seen,
+			),
+		)
 	}
 	panic(endlessTask{})
 }

@@ -23,7 +23,12 @@ func (f *Facts) firstUse(r fence.Resource) {
 	f.touched = append(f.touched, r)
 	info := &f.Setup.Resources[r]
 	for t := range f.Setup.Targets {
-		*f.Record(r, uint8(t)) = Record{Version: info.Version, Value: info.Value, Accepted: info.HighestToken, Seen: info.HighestToken}
+		*f.Record(r, uint8(t)) = Record{
+			Version:  info.Version,
+			Value:    info.Value,
+			Accepted: info.HighestToken,
+			Seen:     info.HighestToken,
+		}
 	}
 }
 
@@ -33,7 +38,15 @@ func (f *Facts) learn(e *history.Event) {
 	switch e.Kind {
 	case history.Granted:
 		r := &f.Resources[e.Resource]
-		f.Grants[e.Grant] = Grant{Until: e.Until, Since: e.At, Token: e.Token, Actor: e.Actor, Resource: e.Resource, Key: e.Key, Next: r.Open}
+		f.Grants[e.Grant] = Grant{
+			Until:    e.Until,
+			Since:    e.At,
+			Token:    e.Token,
+			Actor:    e.Actor,
+			Resource: e.Resource,
+			Key:      e.Key,
+			Next:     r.Open,
+		}
 		r.Latest = e.Grant
 		r.Open = e.Grant
 	case history.Renewed:

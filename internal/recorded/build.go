@@ -127,7 +127,10 @@ func (b *builder) setup(w *world) history.Setup {
 	for _, name := range b.targets.list {
 		// With no placement, only what is wrong for either is a violation.
 		s.Targets = append(s.Targets, history.TargetInfo{
-			Name: name, Actor: history.Actor(len(s.Actors)), Remote: w.system.placement != "colocated", Replicated: w.system.replicated,
+			Name:       name,
+			Actor:      history.Actor(len(s.Actors)),
+			Remote:     w.system.placement != "colocated",
+			Replicated: w.system.replicated,
 		})
 		s.Actors = append(s.Actors, history.ActorInfo{Name: name, Role: history.Target})
 	}

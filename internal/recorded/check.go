@@ -32,7 +32,11 @@ func Check(log *histfile.Log, o Options) (*Result, error) {
 	}
 	r := &Result{Files: log.Names}
 	for _, i := range log.Ignored {
-		note := fmt.Sprintf("The key %q is not part of the format, and was ignored (first at %s)", text.Shorten(i.Key, 60), i.Place)
+		note := fmt.Sprintf(
+			"The key %q is not part of the format, and was ignored (first at %s)",
+			text.Shorten(i.Key, 60),
+			i.Place,
+		)
 		if near := text.Suggest(text.Shorten(i.Key, 60), histfile.Keys); near != "" {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s; did you mean %q?", note, near))
 		} else {

@@ -194,7 +194,16 @@ func TestAnswers(t *testing.T) {
 		r := mustCheck(t, Options{Uncertainty: c.uncertainty * time.Millisecond}, short(c.script))
 		f := r.Findings[slices.Index(invariants.Names(), c.name)]
 		if f.Answer != c.want || !strings.Contains(f.Why, c.why) {
-			t.Errorf("%s, give or take %d ms, over %s\n got %s: %s\nwant %s: %s", c.name, c.uncertainty, c.script, f.Answer, f.Why, c.want, c.why)
+			t.Errorf(
+				"%s, give or take %d ms, over %s\n got %s: %s\nwant %s: %s",
+				c.name,
+				c.uncertainty,
+				c.script,
+				f.Answer,
+				f.Why,
+				c.want,
+				c.why,
+			)
 		}
 	}
 }
@@ -234,7 +243,10 @@ func TestFilesInAnyOrderAndUnitGiveOneHistory(t *testing.T) {
 
 func TestMisspeltKeyIsNoted(t *testing.T) {
 	r := mustCheck(t, Options{}, short("1 wrote A tokne=1"))
-	if want := `"tokne" is not part of the format, and was ignored (first at a:1); did you mean "token"?`; !strings.Contains(r.Notes[0], want) {
+	if want := `"tokne" is not part of the format, and was ignored (first at a:1); did you mean "token"?`; !strings.Contains(
+		r.Notes[0],
+		want,
+	) {
 		t.Errorf("got %q", r.Notes)
 	}
 }
@@ -264,8 +276,23 @@ func busyLog(n int) string {
 	var b strings.Builder
 	for i := range n {
 		at, rest := i*10, fmt.Sprintf(`"actor":"w%d","intent":"job-%d","resource":"r%d","token":%d`, i%7, i, i%10, i/10+1)
-		fmt.Fprintf(&b, "{\"at\":%d,\"event\":\"granted\",%s,\"ttl\":30}\n{\"at\":%d,\"event\":\"read\",%[2]s,\"version\":%[4]d}\n", at, rest, at+1, i/10)
-		fmt.Fprintf(&b, "{\"at\":%d,\"event\":\"wrote\",%s,\"expected\":%d,\"version\":%d}\n{\"at\":%d,\"event\":\"released\",%[2]s}\n", at+2, rest, i/10, i/10+1, at+3)
+		fmt.Fprintf(
+			&b,
+			"{\"at\":%d,\"event\":\"granted\",%s,\"ttl\":30}\n{\"at\":%d,\"event\":\"read\",%[2]s,\"version\":%[4]d}\n",
+			at,
+			rest,
+			at+1,
+			i/10,
+		)
+		fmt.Fprintf(
+			&b,
+			"{\"at\":%d,\"event\":\"wrote\",%s,\"expected\":%d,\"version\":%d}\n{\"at\":%d,\"event\":\"released\",%[2]s}\n",
+			at+2,
+			rest,
+			i/10,
+			i/10+1,
+			at+3,
+		)
 	}
 	return b.String()
 }
@@ -286,11 +313,21 @@ func BenchmarkCheck(b *testing.B) {
 
 func FuzzCheck(f *testing.F) {
 	f.Add(busyLog(2), uint16(0))
-	f.Add(short(`"max_hold":1,"retry_budget":1,"placement":"colocated"; 1 assigned A intent=x; 1 granted A grant=g ttl=1; 2 renewed A; 2 began A; 2 work-began A;`+
-		`3 read A stamp=a; 3 entered A intent=x state=COMMITTING; 3 wrote A basis=a stamp=b; 4 refused B refusal=stale_token,stale_read_generation token=1 version=2;`+
-		`4 forgotten; 5 let-go A; 5 ended A; 6 effect A intent=x; 7 finished A intent=x outcome=conflict; 8 died A; 9 settled`), uint16(700))
-	f.Add(`{"format":1,"setup":{"actors":[{"name":"A","role":"worker"}],"resources":[{"name":"r"}],"keys":["r"],"targets":[{"name":"t","actor":"A"}]}}`+"\n"+
-		short("1 granted A grant=1; 2 released grant=1; 3 wrote A grant=1 intent=1 stamp=1; 4 settled"), uint16(0))
+	f.Add(
+		short(
+			`"max_hold":1,"retry_budget":1,"placement":"colocated"; 1 assigned A intent=x; 1 granted A grant=g ttl=1; 2 renewed A; 2 began A; 2 work-began A;`+
+				`3 read A stamp=a; 3 entered A intent=x state=COMMITTING; 3 wrote A basis=a stamp=b; 4 refused B refusal=stale_token,stale_read_generation token=1 version=2;`+
+				`4 forgotten; 5 let-go A; 5 ended A; 6 effect A intent=x; 7 finished A intent=x outcome=conflict; 8 died A; 9 settled`,
+		),
+		uint16(700),
+	)
+	f.Add(
+		`{"format":1,"setup":{"actors":[{"name":"A","role":"worker"}],"resources":[{"name":"r"}],"keys":["r"],"targets":[{"name":"t","actor":"A"}]}}`+"\n"+
+			short(
+				"1 granted A grant=1; 2 released grant=1; 3 wrote A grant=1 intent=1 stamp=1; 4 settled",
+			),
+		uint16(0),
+	)
 	f.Fuzz(func(t *testing.T, log string, ms uint16) {
 		r, err := check(Options{Uncertainty: time.Duration(ms) * time.Millisecond}, log)
 		if err != nil {
@@ -299,7 +336,8 @@ func FuzzCheck(f *testing.F) {
 		events := histfile.Events(r.History)
 		r.HideUnrecorded(events)
 		for _, f := range r.Findings {
-			if f.Why == "" || f.Event >= len(events) || (f.Answer == Broken && r.Verdict != sim.Broken) || (f.Answer == CannotTell && r.Verdict == sim.Holds) {
+			if f.Why == "" || f.Event >= len(events) || (f.Answer == Broken && r.Verdict != sim.Broken) ||
+				(f.Answer == CannotTell && r.Verdict == sim.Holds) {
 				t.Fatalf("verdict %s with %+v", r.Verdict, f)
 			}
 		}
@@ -308,7 +346,12 @@ func FuzzCheck(f *testing.F) {
 
 func TestAnEditedRunIsNoted(t *testing.T) {
 	const header = `{"format":1,"digest":"0000000000000001","setup":{"actors":[{"name":"A","role":"worker"}],"resources":[{"name":"r"}],"keys":["r"],"targets":[{"name":"t","actor":"A"}]}}`
-	if r := mustCheck(t, Options{}, header+"\n"+short("1 granted A grant=1")); len(r.Notes) != 1 || !strings.Contains(r.Notes[0], "not the header's") {
+	if r := mustCheck(
+		t,
+		Options{},
+		header+"\n"+short("1 granted A grant=1"),
+	); len(r.Notes) != 1 ||
+		!strings.Contains(r.Notes[0], "not the header's") {
 		t.Errorf("got %q", r.Notes)
 	}
 }

@@ -40,8 +40,18 @@ func eachRun(t *testing.T, visit func(name string, run *sim.Replayed, file []byt
 func TestAReplaysFileGivesItsVerdictAndDigest(t *testing.T) {
 	eachRun(t, func(name string, run *sim.Replayed, file []byte) {
 		r := mustCheck(t, Options{}, string(file))
-		if len(r.Notes) > 0 || r.Verdict != run.Verdict || r.Digest != run.Digest || !slices.Equal(r.Broken, run.Broken) || !reflect.DeepEqual(r.History.Events, run.History.Events) {
-			t.Errorf("%s: check gives %s %s %v, and replay gave %s %s %v", name, r.Verdict, r.Digest, r.Broken, run.Verdict, run.Digest, run.Broken)
+		if len(r.Notes) > 0 || r.Verdict != run.Verdict || r.Digest != run.Digest || !slices.Equal(r.Broken, run.Broken) ||
+			!reflect.DeepEqual(r.History.Events, run.History.Events) {
+			t.Errorf(
+				"%s: check gives %s %s %v, and replay gave %s %s %v",
+				name,
+				r.Verdict,
+				r.Digest,
+				r.Broken,
+				run.Verdict,
+				run.Digest,
+				run.Broken,
+			)
 		}
 	})
 }
@@ -58,7 +68,12 @@ func TestAReplayReadAsALogNeverContradictsIt(t *testing.T) {
 			}
 			lines += line
 		}
-		header := fmt.Sprintf(`{"format":1,"replicated":%t,"retry_budget":%d,"max_hold":"%dns"`, setup.Targets[0].Replicated, setup.RetryBudget, setup.MaxHold)
+		header := fmt.Sprintf(
+			`{"format":1,"replicated":%t,"retry_budget":%d,"max_hold":"%dns"`,
+			setup.Targets[0].Replicated,
+			setup.RetryBudget,
+			setup.MaxHold,
+		)
 		if len(setup.Targets) == 1 {
 			header += `,"placement":"` + either(setup.Targets[0].Remote, "remote", "colocated") + `"`
 		}

@@ -64,9 +64,12 @@ func anyInvariant(name invariants.Name) rule {
 		}
 		unordered := func(*event) string { return doubt }
 		judges := func(e *event) bool {
-			return slices.Contains(checker.On, e.Kind) || e.Kind == history.Entered && slices.Contains(checker.OnEntering, e.State)
+			return slices.Contains(checker.On, e.Kind) ||
+				e.Kind == history.Entered && slices.Contains(checker.OnEntering, e.State)
 		}
-		return []part{{noun: "event", subject: judges, doubtViolation: unordered, doubtPass: unordered}}, "No event of a kind that it judges was recorded."
+		return []part{
+			{noun: "event", subject: judges, doubtViolation: unordered, doubtPass: unordered},
+		}, "No event of a kind that it judges was recorded."
 	}
 }
 
@@ -83,7 +86,12 @@ func (w *world) judge(name invariants.Name, asked bool) Finding {
 		rule = anyInvariant(name)
 	}
 	if (name == invariants.Evidence || !known) && !asked {
-		return Finding{name, NotApplicable, "It is judged only when asked for, since logs may leave out what the system keeps.", -1}
+		return Finding{
+			name,
+			NotApplicable,
+			"It is judged only when asked for, since logs may leave out what the system keeps.",
+			-1,
+		}
 	}
 	w.budget = 1_000_000 + 64*len(w.events)
 	parts, absent := rule(w)
@@ -100,7 +108,11 @@ func (w *world) judge(name invariants.Name, asked bool) Finding {
 		return *t.suspect
 	case t.open != nil:
 		if t.judged > 1 {
-			t.open.Why += fmt.Sprintf(" That and the like leave %s of %s open.", text.Number(t.unsure), text.Count(t.judged, "event"))
+			t.open.Why += fmt.Sprintf(
+				" That and the like leave %s of %s open.",
+				text.Number(t.unsure),
+				text.Count(t.judged, "event"),
+			)
 		}
 		return *t.open
 	case t.judged == 0:
@@ -182,7 +194,10 @@ func (w *world) unrecorded(kind history.Kind) string {
 	if w.system.records[kind] {
 		return ""
 	}
-	return fmt.Sprintf(`The history has no %q line; if the logs would show one, list the kind under "records" in a header.`, kind)
+	return fmt.Sprintf(
+		`The history has no %q line; if the logs would show one, list the kind under "records" in a header.`,
+		kind,
+	)
 }
 
 func (w *world) recordsCommits() bool {

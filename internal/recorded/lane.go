@@ -101,7 +101,10 @@ func (w *world) near(l *lane, e *event, matters func(*event) bool) string {
 		for i := side[0]; i >= 0 && i < len(l.events) && (l.events[i].t-e.t).Abs() <= reach; i += side[1] {
 			w.budget--
 			if w.budget < 0 {
-				return fmt.Sprintf(`Too many events lie within the clock uncertainty of %s to compare them all; lower it, or name each line's "clock".`, describeEvent(e))
+				return fmt.Sprintf(
+					`Too many events lie within the clock uncertainty of %s to compare them all; lower it, or name each line's "clock".`,
+					describeEvent(e),
+				)
 			}
 			if other := l.events[i]; !sure(other, e) && !sure(e, other) && (matters == nil || matters(other)) {
 				return unordered(other, e)

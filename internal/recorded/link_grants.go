@@ -70,7 +70,8 @@ func (h handle) shape() shape {
 
 // contradicts reports whether two lines name different grants.
 func contradicts(a, b *event) bool {
-	return a.Grant != "" && b.Grant != "" && a.Grant != b.Grant || a.Token != 0 && b.Token != 0 && a.Token != b.Token && (a.Grant == "" || b.Grant == "")
+	return a.Grant != "" && b.Grant != "" && a.Grant != b.Grant ||
+		a.Token != 0 && b.Token != 0 && a.Token != b.Token && (a.Grant == "" || b.Grant == "")
 }
 
 func (w *world) linkGrants() {
@@ -123,8 +124,16 @@ func underGrant(e *event) bool {
 	switch e.Kind {
 	case history.Renewed, history.Released, history.Reclaimed, history.Forgotten:
 		return true
-	case history.Read, history.Wrote, history.Added, history.Merged, history.Refused, history.Entered, history.Told, history.LetGo:
-		return e.Flags&history.Verifying == 0 && (e.Grant != "" || !e.HasToken || e.Token != 0) && e.State != history.Proposed
+	case history.Read,
+		history.Wrote,
+		history.Added,
+		history.Merged,
+		history.Refused,
+		history.Entered,
+		history.Told,
+		history.LetGo:
+		return e.Flags&history.Verifying == 0 && (e.Grant != "" || !e.HasToken || e.Token != 0) &&
+			e.State != history.Proposed
 	}
 	return false
 }
@@ -140,7 +149,8 @@ func (e *event) pick(fitting []*grant, named bool) {
 	}
 	e.grant = fitting[next-1]
 	e.grantAmbiguous = next > 1
-	e.grantUncertain = next < len(fitting) && !byClocks(e, fitting[next].start) || e.grantAmbiguous && !byClocks(e.grant.start, e)
+	e.grantUncertain = next < len(fitting) && !byClocks(e, fitting[next].start) ||
+		e.grantAmbiguous && !byClocks(e.grant.start, e)
 }
 
 func (g *grant) learn(e *event) {
@@ -174,7 +184,8 @@ func (w *world) deriveLapses() {
 	read := len(w.events)
 	for _, e := range w.events[:read] {
 		g := e.grant
-		if e.Kind != history.Granted || g.promise == nil || g.promise.Until-g.promise.Uncertainty > last || w.system.records[history.Reclaimed] && g.forgotten == nil {
+		if e.Kind != history.Granted || g.promise == nil || g.promise.Until-g.promise.Uncertainty > last ||
+			w.system.records[history.Reclaimed] && g.forgotten == nil {
 			continue
 		}
 		line := *g.promise.Line
@@ -193,6 +204,12 @@ func (w *world) deriveLapses() {
 	}
 	if n := len(w.events) - read; n > 0 {
 		slices.SortFunc(w.events, byStatedTime)
-		w.notes = append(w.notes, fmt.Sprintf("%s reached the deadline with no recorded reclaim, and may have been reclaimed at any time from then on.", text.Count(n, "lease")))
+		w.notes = append(
+			w.notes,
+			fmt.Sprintf(
+				"%s reached the deadline with no recorded reclaim, and may have been reclaimed at any time from then on.",
+				text.Count(n, "lease"),
+			),
+		)
 	}
 }

@@ -108,7 +108,11 @@ func (r *record) linkWrites() {
 
 // writeAt finds the write that the record held at a version.
 func (r *record) writeAt(v fence.Version) (*event, bool) {
-	i, found := slices.BinarySearchFunc(r.versions, v, func(e *event, v fence.Version) int { return cmp.Compare(e.Version, v) })
+	i, found := slices.BinarySearchFunc(
+		r.versions,
+		v,
+		func(e *event, v fence.Version) int { return cmp.Compare(e.Version, v) },
+	)
 	switch {
 	case len(r.versions) == 0:
 		return nil, len(r.commits) == 0

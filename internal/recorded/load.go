@@ -92,7 +92,10 @@ func load(files []*histfile.File, uncertainty time.Duration) (*world, error) {
 		}
 	}
 	if !stated && len(w.events) > 1 {
-		w.notes = append(w.notes, "No clock uncertainty was given, so the times were taken as exact. If they come from more than one clock, give --clock-uncertainty.")
+		w.notes = append(
+			w.notes,
+			"No clock uncertainty was given, so the times were taken as exact. If they come from more than one clock, give --clock-uncertainty.",
+		)
 	}
 	if err := w.rebase(); err != nil {
 		return nil, err
@@ -163,9 +166,14 @@ func (w *world) rebase() error {
 	for _, e := range w.events {
 		switch {
 		case absolute(e) != absolute(first):
-			return e.Errorf("one of this line and %s gives a date or a Unix time, and the other a time since some start; use one kind throughout", first.Place)
+			return e.Errorf(
+				"one of this line and %s gives a date or a Unix time, and the other a time since some start; use one kind throughout",
+				first.Place,
+			)
 		case e.At > longest:
-			return e.Errorf(`"at" is more than 250 years from its start; if it counts a smaller unit, give --unit, or a header with "time_unit"`)
+			return e.Errorf(
+				`"at" is more than 250 years from its start; if it counts a smaller unit, give --unit, or a header with "time_unit"`,
+			)
 		case e.UntilDated && !absolute(e):
 			return e.Errorf(`"until" is a date and "at" is not; use one kind throughout`)
 		}
@@ -250,7 +258,10 @@ func (w *world) name() error {
 		if e.Target != "" {
 			targets[e.Target] = true
 			if len(targets) > histfile.MaxTargets {
-				return e.Errorf(`a history can have at most %d targets; name the rest as part of "resource"`, histfile.MaxTargets)
+				return e.Errorf(
+					`a history can have at most %d targets; name the rest as part of "resource"`,
+					histfile.MaxTargets,
+				)
 			}
 		}
 	}

@@ -151,7 +151,11 @@ func (w *world) explainContradiction(after [][]*event) string {
 			}
 		}
 	}
-	why := fmt.Sprintf("The times contradict the events: %s must have followed %s, by its grant, version or write id", effect.Place, cause.Place)
+	why := fmt.Sprintf(
+		"The times contradict the events: %s must have followed %s, by its grant, version or write id",
+		effect.Place,
+		cause.Place,
+	)
 	if gap == 0 {
 		return why + ", yet stands before it with the same time. Give a --clock-uncertainty that covers one tick of the clock."
 	}

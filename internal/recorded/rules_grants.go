@@ -33,7 +33,10 @@ func (w *world) mayHaveEnded(g *grant, e *event) string {
 }
 
 func noDeadline(g *grant) string {
-	return fmt.Sprintf(`Nothing shows when the grant at %s would lapse; give it and its renewals a "ttl" or an "until" ("never" for a lock), or record "reclaimed" lines.`, g.start.Place)
+	return fmt.Sprintf(
+		`Nothing shows when the grant at %s would lapse; give it and its renewals a "ttl" or an "until" ("never" for a lock), or record "reclaimed" lines.`,
+		g.start.Place,
+	)
 }
 
 // endedBy reports whether the grant had surely ended at e.
@@ -65,7 +68,10 @@ func (w *world) uncertainEnds() func(*event) string {
 
 func whichGrant(e *event) string {
 	if e.grant == nil {
-		return fmt.Sprintf(`No "granted" line matches %s; give both the same "grant" or "token", and begin the history before the grant was made.`, describeEvent(e))
+		return fmt.Sprintf(
+			`No "granted" line matches %s; give both the same "grant" or "token", and begin the history before the grant was made.`,
+			describeEvent(e),
+		)
 	}
 	return fmt.Sprintf(`More than one grant fits %s; give each line its "grant" or "token".`, describeEvent(e))
 }
@@ -73,7 +79,8 @@ func whichGrant(e *event) string {
 func singleWriter(w *world) ([]part, string) {
 	granted := lanes(w, byResource, kinds(history.Granted))
 	endings := lanes(w, byResource, func(e *event) bool {
-		return e.grant != nil && (e.Kind == history.Granted || isEnd(e) || e.Kind == history.Forgotten || e.Kind == history.LetGo && e.grant.forgotten != nil)
+		return e.grant != nil &&
+			(e.Kind == history.Granted || isEnd(e) || e.Kind == history.Forgotten || e.Kind == history.LetGo && e.grant.forgotten != nil)
 	})
 	orphans := lanes(w, byResource, func(e *event) bool { return e.Kind <= history.Forgotten && e.grant == nil })
 	return []part{{
@@ -103,7 +110,11 @@ func singleWriter(w *world) ([]part, string) {
 			if found := orphans(e).events; len(found) > 0 && !sure(found[len(found)-1], e) {
 				return whichGrant(found[len(found)-1])
 			}
-			return w.near(endings(e), e, func(other *event) bool { return other.grant.start.pos < e.pos && !other.grant.endedBy(e) })
+			return w.near(
+				endings(e),
+				e,
+				func(other *event) bool { return other.grant.start.pos < e.pos && !other.grant.endedBy(e) },
+			)
 		},
 	}}, `No grant is recorded.`
 }
@@ -115,7 +126,11 @@ func noStaleApply(w *world) ([]part, string) {
 		world:   w,
 		granted: lanes(w, byResource, kinds(history.Granted)),
 		visits:  lanes(w, byRecord, isVisit),
-		unknown: lanes(w, byRecord, func(e *event) bool { return isVisit(e) && (e.grant == nil || e.grantUncertain || e.grantAmbiguous) }),
+		unknown: lanes(
+			w,
+			byRecord,
+			func(e *event) bool { return isVisit(e) && (e.grant == nil || e.grantUncertain || e.grantAmbiguous) },
+		),
 	}
 	uncertain := w.uncertainEnds()
 	return []part{{
@@ -164,7 +179,10 @@ func (s staleness) doubtViolation(e *event) (why string) {
 	if s.system.placement == "colocated" {
 		signs = s.granted(e)
 		for _, end := range g.ends {
-			first := !slices.ContainsFunc(g.ends, func(other *event) bool { return other.Kind == history.Released && !sure(end, other) })
+			first := !slices.ContainsFunc(
+				g.ends,
+				func(other *event) bool { return other.Kind == history.Released && !sure(end, other) },
+			)
 			if end.Kind != history.Reclaimed || end.derived || !first || end.pos > e.pos {
 				continue
 			} else if sure(end, e) && !e.grantAmbiguous {
@@ -218,7 +236,11 @@ func (s staleness) mayHaveLapsed(e *event) string {
 		case !sure(end, e):
 			return unordered(e, end)
 		case end.derived:
-			why := fmt.Sprintf("The write at %s landed after %s, and no line says when that lease was reclaimed.", e.Place, describeEvent(end))
+			why := fmt.Sprintf(
+				"The write at %s landed after %s, and no line says when that lease was reclaimed.",
+				e.Place,
+				describeEvent(end),
+			)
 			if !s.system.records[history.Reclaimed] {
 				why += ` Record "reclaimed" lines; if the logs would show one and none happened, list "reclaimed" under "records" in a header.`
 			}

@@ -24,7 +24,10 @@ func noLostUpdate(w *world) ([]part, string) {
 		case !names:
 			return lacks(e, keys)
 		}
-		return fmt.Sprintf(`The write that %s saw is not exactly one of those recorded; record every write, each with its own "version" or "stamp".`, describeEvent(e))
+		return fmt.Sprintf(
+			`The write that %s saw is not exactly one of those recorded; record every write, each with its own "version" or "stamp".`,
+			describeEvent(e),
+		)
 	}
 	writes := part{
 		noun: "write", subject: isCommit,
@@ -100,7 +103,8 @@ func (w *world) mayNotReplace(commits *lane, e *event) (why string) {
 			return fmt.Sprintf(`The writes at %s and %s could be one task's; give each its "intent".`, p.Place, e.Place)
 		}
 		// Of two writes made from the same read, whichever is second loses the other.
-		twins := p.Kind == history.Wrote && p.sawKnown && p.saw == e.saw && (p.Intent != "" && e.Intent != "" || p.Actor != e.Actor)
+		twins := p.Kind == history.Wrote && p.sawKnown && p.saw == e.saw &&
+			(p.Intent != "" && e.Intent != "" || p.Actor != e.Actor)
 		ordered := (e.saw == nil || sure(e.saw, p)) && sure(p, e)
 		if !ordered && !twins {
 			why = cmp.Or(why, between(e.saw, p, e))
@@ -124,7 +128,10 @@ func rivalled(e *event) bool { return len(e.record.commits) > 1 }
 // twice says that a line which was left out as a repeat may have been a second event.
 func twice(e *event) string {
 	if e.repeated && !e.HasVersion && e.Stamp == "" {
-		return fmt.Sprintf(`The line at %s appears twice, and has no "version" or "stamp" to tell one event from two.`, e.Place)
+		return fmt.Sprintf(
+			`The line at %s appears twice, and has no "version" or "stamp" to tell one event from two.`,
+			e.Place,
+		)
 	}
 	return ""
 }
@@ -241,7 +248,8 @@ func evidence(w *world) ([]part, string) {
 			if e.Intent == "" {
 				out.Intent = 0
 			}
-			if isCommit(e) && e.grant != nil && (e.grant.start.Token == 0 || e.grantUncertain || e.grantAmbiguous || e.grant.start.pos > e.pos) {
+			if isCommit(e) && e.grant != nil &&
+				(e.grant.start.Token == 0 || e.grantUncertain || e.grantAmbiguous || e.grant.start.pos > e.pos) {
 				out.Grant = 0
 			}
 			if e.Stamp != "" || e.HasVersion {

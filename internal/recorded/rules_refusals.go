@@ -21,7 +21,10 @@ func unchangedByRefusal(w *world) part {
 		if p == nil {
 			return false, false, false
 		}
-		return e.HasVersion && p.HasVersion, isCommit(p) && e.Value != "" && p.Value != "", isCommit(p) && e.Stamp != "" && e.sawKnown
+		return e.HasVersion &&
+				p.HasVersion, isCommit(p) && e.Value != "" &&
+				p.Value != "", isCommit(p) && e.Stamp != "" &&
+				e.sawKnown
 	}
 	steady := func(e *event) string {
 		if p := prior(e); !sure(p, e) {
@@ -57,7 +60,10 @@ func unchangedByRefusal(w *world) part {
 			if why := steady(e); why != "" {
 				return why
 			} else if p := prior(e); e.HasVersion && e.Version < p.Version || e.sawKnown && isCommit(p) && e.saw != p {
-				return fmt.Sprintf("The line at %s shows an older state of the record, which may be the one that the writer had read.", e.Place)
+				return fmt.Sprintf(
+					"The line at %s shows an older state of the record, which may be the one that the writer had read.",
+					e.Place,
+				)
 			} else if !w.recordsCommits() {
 				return w.unrecorded(history.Wrote)
 			}
@@ -103,7 +109,10 @@ func honestRefusals(w *world) []part {
 				} else if p := visits(e).previous(e); p == nil || p.Token == 0 || !sure(p, e) {
 					return "A higher token may have been accepted before the history began."
 				}
-				return cmp.Or(w.near(visits(e), e, func(x *event) bool { return x.Token > e.Token }), w.unrecorded(history.Read))
+				return cmp.Or(
+					w.near(visits(e), e, func(x *event) bool { return x.Token > e.Token }),
+					w.unrecorded(history.Read),
+				)
 			},
 			doubtPass: func(e *event) (why string) {
 				for p := range visits(e).earlier(e) {

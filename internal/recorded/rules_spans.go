@@ -30,7 +30,12 @@ func (w *world) spans(opens history.Kind, closes func(*event) bool) spans {
 		case previous != nil && !sure(previous, e):
 			s.tangled = unordered(previous, e)
 		case began != nil && e.Kind == opens:
-			s.tangled = fmt.Sprintf(`The %q at %s has not been closed by its actor's next, at %s; record every end, and give each thread its own "actor".`, opens, began.Place, e.Place)
+			s.tangled = fmt.Sprintf(
+				`The %q at %s has not been closed by its actor's next, at %s; record every end, and give each thread its own "actor".`,
+				opens,
+				began.Place,
+				e.Place,
+			)
 		}
 		last[e.Actor] = e
 		if e.Kind == opens {
@@ -48,7 +53,11 @@ func exclusiveWork(w *world) ([]part, string) {
 	s := w.spans(history.WorkBegan, kinds(history.WorkEnded, history.Died))
 	began := lanes(w, byResource, kinds(history.WorkBegan))
 	startOf := func(e *event) *event { return cmp.Or(s.start[e], e) }
-	edges := lanes(w, func(e *event) string { return startOf(e).Resource }, func(e *event) bool { return startOf(e).Kind == history.WorkBegan })
+	edges := lanes(
+		w,
+		func(e *event) string { return startOf(e).Resource },
+		func(e *event) bool { return startOf(e).Kind == history.WorkBegan },
+	)
 	// mayBeOver says why the work that began at a is not surely going on at b.
 	mayBeOver := func(a, b *event) string {
 		switch end := s.end[a]; {
@@ -92,7 +101,8 @@ func boundedHold(w *world) ([]part, string) {
 	s := w.spans(history.Began, kinds(history.Ended))
 	closeCall := func(e *event) string {
 		began := s.start[e]
-		if began.clock != nil && began.clock == e.clock || e.lo-began.hi > limit && e.At-began.At > limit || e.hi-began.lo <= limit && e.At-began.At <= limit {
+		if began.clock != nil && began.clock == e.clock || e.lo-began.hi > limit && e.At-began.At > limit ||
+			e.hi-began.lo <= limit && e.At-began.At <= limit {
 			return ""
 		}
 		return fmt.Sprintf("The transaction that ends at %s lasted from %s to %s, and the limit is %s.",

@@ -88,7 +88,8 @@ func honestOutcome(w *world) ([]part, string) {
 		},
 		doubtViolation: func(e *event) string {
 			landed := len(commits(e).events) > 0
-			if e.Outcome != history.OutcomeCommitted && landed && len(undone(e).events) == 0 && len(finished(e).events) == 1 {
+			if e.Outcome != history.OutcomeCommitted && landed && len(undone(e).events) == 0 &&
+				len(finished(e).events) == 1 {
 				return "" // a denial is false whether the write lands before it or after
 			}
 			if !landed && byActor(e).previous(e) == nil && byTask(e).previous(e) == nil {
@@ -105,7 +106,9 @@ func honestOutcome(w *world) ([]part, string) {
 			return either(len(undone(e).events) == 0 && len(finished(e).events) == 1, "", steady(e))
 		},
 	}
-	return append([]part{outcomes, late}, honestRefusals(w)...), "No task's outcome and no reason for a refusal is recorded."
+	return append(
+		[]part{outcomes, late},
+		honestRefusals(w)...), "No task's outcome and no reason for a refusal is recorded."
 }
 
 func noPartialEffect(w *world) ([]part, string) {
@@ -119,10 +122,17 @@ func noPartialEffect(w *world) ([]part, string) {
 	outside := part{
 		noun: "effect", subject: kinds(history.Effect),
 		lack: func(e *event) string {
-			if e.Intent != "" && (settled != nil || len(commits(e).events) > 0 && !slices.ContainsFunc(commits(e).events, compensating)) {
+			if e.Intent != "" &&
+				(settled != nil || len(commits(e).events) > 0 && !slices.ContainsFunc(commits(e).events, compensating)) {
 				return ""
 			}
-			return cmp.Or(untraced, fmt.Sprintf(`No write in effect goes with the effect at %s, and no "settled" line says that none can still land.`, e.Place))
+			return cmp.Or(
+				untraced,
+				fmt.Sprintf(
+					`No write in effect goes with the effect at %s, and no "settled" line says that none can still land.`,
+					e.Place,
+				),
+			)
 		},
 	}
 	settling := once(w.settling)
@@ -144,10 +154,14 @@ func noPartialEffect(w *world) ([]part, string) {
 	workflows := part{
 		noun: "workflow",
 		subject: func(e *event) bool {
-			return e.Kind == history.LedgerOpened || isCommit(e) && e.Intent != "" && commits(e).events[0].record != e.record
+			return e.Kind == history.LedgerOpened ||
+				isCommit(e) && e.Intent != "" && commits(e).events[0].record != e.record
 		},
 		lack: func(e *event) string {
-			return fmt.Sprintf("The task at %s has several steps, and a real system's lines do not say how many would make it whole.", e.Place)
+			return fmt.Sprintf(
+				"The task at %s has several steps, and a real system's lines do not say how many would make it whole.",
+				e.Place,
+			)
 		},
 	}
 	return []part{unchangedByRefusal(w), outside, end, workflows}, "No refusal, outside effect or workflow is recorded."
@@ -209,7 +223,10 @@ func (w *world) unfinished() func(*event) string {
 		case settled && len(assigned(e).events) > 0:
 			return cmp.Or(w.unrecorded(history.Finished), lives(e).unsteady())
 		}
-		return fmt.Sprintf(`The task at %s has not finished when the history ends; only its "assigned" line and a last "settled" line would show that it never does.`, e.Place)
+		return fmt.Sprintf(
+			`The task at %s has not finished when the history ends; only its "assigned" line and a last "settled" line would show that it never does.`,
+			e.Place,
+		)
 	}
 }
 
@@ -247,7 +264,12 @@ func staleOwnerStops(w *world) ([]part, string) {
 		return untraced
 	}
 	return []part{
-		{noun: "stale owner", subject: told, lack: func(e *event) string { return cmp.Or(known(e), open(e)) }, doubtPass: steady},
+		{
+			noun:      "stale owner",
+			subject:   told,
+			lack:      func(e *event) string { return cmp.Or(known(e), open(e)) },
+			doubtPass: steady,
+		},
 		{
 			noun: "commit", lack: known, doubtViolation: steady, doubtPass: steady,
 			subject: func(e *event) bool { return entered(history.Committing)(e) && len(stale(e).events) > 0 },

@@ -37,7 +37,13 @@ func (r *Result) Sentence(i int, usual string) string {
 	case history.Wrote, history.Added, history.Merged:
 		s = who + "'s write lands on " + what
 	case history.Refused:
-		s = fmt.Sprintf("%s's %s of %s is refused%s", who, e.Site, what, either(e.Refusal != 0, " with "+e.Refusal.String(), ""))
+		s = fmt.Sprintf(
+			"%s's %s of %s is refused%s",
+			who,
+			e.Site,
+			what,
+			either(e.Refusal != 0, " with "+e.Refusal.String(), ""),
+		)
 	default:
 		return usual
 	}

@@ -30,7 +30,9 @@ func (r *Result) checkSimulated(files []*histfile.File, o Options) error {
 	f := files[slices.IndexFunc(files, func(f *histfile.File) bool { return f.Header.Setup != nil })]
 	switch {
 	case len(files) > 1:
-		return f.Start.Errorf("this is the whole history of a simulated run, and cannot be joined with another; check it on its own")
+		return f.Start.Errorf(
+			"this is the whole history of a simulated run, and cannot be joined with another; check it on its own",
+		)
 	case o.Uncertainty != 0:
 		return f.Start.Errorf("the times of a simulated run are exact; leave out --clock-uncertainty")
 	}
@@ -69,7 +71,10 @@ func (r *Result) checkSimulated(files []*histfile.File, o Options) error {
 			continue
 		}
 		finding := Finding{name, NotApplicable, "Only the run itself could judge it, and it reported no violation.", -1}
-		if i := slices.IndexFunc(f.Header.Reported, func(v histfile.Violation) bool { return v.Invariant == name }); i >= 0 {
+		if i := slices.IndexFunc(
+			f.Header.Reported,
+			func(v histfile.Violation) bool { return v.Invariant == name },
+		); i >= 0 {
 			v := invariants.Violation(f.Header.Reported[i])
 			finding = Finding{name, Broken, v.Why, v.Event}
 			r.Broken = append(r.Broken, v)

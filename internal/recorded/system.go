@@ -36,7 +36,10 @@ func describe(files []*histfile.File) (system, error) {
 			{"max_hold", agree(&s.maxHold, time.Duration(h.MaxHold))},
 		} {
 			if !setting.agrees {
-				return s, f.Start.Errorf("an earlier header gives another %q; the files of one history describe one system", setting.key)
+				return s, f.Start.Errorf(
+					"an earlier header gives another %q; the files of one history describe one system",
+					setting.key,
+				)
 			}
 		}
 		s.replicated = s.replicated || h.Replicated

@@ -97,7 +97,10 @@ func chaos(r *rand.Rand) *history.History {
 				e.Refusal |= fence.StaleReadGeneration
 			}
 			if e.Refusal == 0 || careless {
-				earlier, state.Version, state.Stamp, state.Token = state, state.Version+1, state.Stamp+1, max(state.Token, e.Token)
+				earlier, state.Version, state.Stamp, state.Token = state, state.Version+1, state.Stamp+1, max(
+					state.Token,
+					e.Token,
+				)
 				e.Refusal, e.Version, e.Stamp, w.ok = 0, state.Version, state.Stamp, true
 				emit(e, history.Wrote)
 			} else {
@@ -165,8 +168,12 @@ func logOf(t *testing.T, r *rand.Rand, h *history.History, u time.Duration, loss
 		lines = append(lines, string(raw))
 	}
 	r.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
-	return fmt.Sprintf(`{"format":1,"placement":%q,"clock_uncertainty":"%dms","retry_budget":2,"max_hold":"9s","records":["released","reclaimed","read","wrote","told","finished"]}`+"\n%s",
-		placement, u.Milliseconds(), strings.Join(lines, "\n"))
+	return fmt.Sprintf(
+		`{"format":1,"placement":%q,"clock_uncertainty":"%dms","retry_budget":2,"max_hold":"9s","records":["released","reclaimed","read","wrote","told","finished"]}`+"\n%s",
+		placement,
+		u.Milliseconds(),
+		strings.Join(lines, "\n"),
+	)
 }
 
 func TestVerdictsNeverContradictTheTruth(t *testing.T) {

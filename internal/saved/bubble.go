@@ -42,7 +42,11 @@ func LoadBubble(path string) (*spec.Failure, []story.Step, error) {
 		return nil, nil, errors.New(yaml.FormatError(err, false, false))
 	}
 	if file.Format < 1 || file.Format > bubbleFormat {
-		return nil, nil, fmt.Errorf(`it has "bubble: %d", and this release reads up to "bubble: %d"`, file.Format, bubbleFormat)
+		return nil, nil, fmt.Errorf(
+			`it has "bubble: %d", and this release reads up to "bubble: %d"`,
+			file.Format,
+			bubbleFormat,
+		)
 	}
 	steps, err := story.ParseAll(file.Script)
 	if err != nil {
@@ -50,7 +54,10 @@ func LoadBubble(path string) (*spec.Failure, []story.Step, error) {
 	}
 	for i, step := range steps {
 		if step.Until.Worker != "" || step.Task != 0 {
-			return nil, nil, fmt.Errorf("step %d: unmodified code has no tasks or states to speak of; give a length of time", i+1)
+			return nil, nil, fmt.Errorf(
+				"step %d: unmodified code has no tasks or states to speak of; give a length of time",
+				i+1,
+			)
 		}
 		if slices.ContainsFunc(steps[:i], func(earlier story.Step) bool { return earlier.Place() == step.Place() }) {
 			return nil, nil, fmt.Errorf("step %d makes the same choice as an earlier one", i+1)

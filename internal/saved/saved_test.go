@@ -27,8 +27,14 @@ func search(t *testing.T, s spec.Scenario) []sim.Failure {
 
 func TestASavedFailureIsTheSameRunWithoutItsFilesOfDurations(t *testing.T) {
 	s := spec.Default(spec.Leased, spec.Colocated)
-	s.Work.Duration = dist.Samples("work.csv", []time.Duration{1234 * time.Millisecond, 3210 * time.Millisecond, 7 * time.Second, 51 * time.Second})
-	s.Network.Latency = dist.Samples("net.csv", []time.Duration{1357 * time.Microsecond, 24680 * time.Microsecond, time.Second})
+	s.Work.Duration = dist.Samples(
+		"work.csv",
+		[]time.Duration{1234 * time.Millisecond, 3210 * time.Millisecond, 7 * time.Second, 51 * time.Second},
+	)
+	s.Network.Latency = dist.Samples(
+		"net.csv",
+		[]time.Duration{1357 * time.Microsecond, 24680 * time.Microsecond, time.Second},
+	)
 	s.Faults = []spec.Fault{{Name: history.Delay, Size: new(s.Work.Duration)}}
 	folder := Folder{Dir: t.TempDir()}
 	for _, f := range search(t, s) {

@@ -138,7 +138,11 @@ func (a *aiming) keepQuiet(n int) {
 		return scheduler.Mix(a.seed+t.base.Number, uint64(t.place.Verb)<<48|uint64(t.place.Variant)<<32|uint64(t.place.Nth))
 	}
 	slices.SortStableFunc(a.quiet, func(x, y target) int {
-		return cmp.Or(cmp.Compare(x.place.Visit, y.place.Visit), cmp.Compare(x.base.Kind, y.base.Kind), cmp.Compare(lot(x), lot(y)))
+		return cmp.Or(
+			cmp.Compare(x.place.Visit, y.place.Visit),
+			cmp.Compare(x.base.Kind, y.base.Kind),
+			cmp.Compare(lot(x), lot(y)),
+		)
 	})
 	a.quiet = a.quiet[:n]
 }

@@ -93,7 +93,12 @@ func (j *job) exhaust(ctx context.Context) (*tally, error) {
 
 // witness turns a path through the untimed model into a run with real timers.
 // Only such a run counts as a failure, since only that can be replayed.
-func (j *job) witness(ctx context.Context, space Space, name invariants.Name, found []Counterexample) (*results.Failure, error) {
+func (j *job) witness(
+	ctx context.Context,
+	space Space,
+	name invariants.Name,
+	found []Counterexample,
+) (*results.Failure, error) {
 	r := j.newRunner(context.WithoutCancel(ctx), j.subject)
 	for _, c := range found {
 		steps, exact := space.Story(c.Path)

@@ -46,7 +46,10 @@ func (j *job) pin(ctx context.Context, t *tally) error {
 	pinned := j.helper(j.subject, cmp.Or(expect.Seed, DefaultSeed), 0)
 	pinned.Runs *= pinnedBudget
 	found, err := pinned.seeded(ctx, func(t *tally) bool {
-		return !slices.ContainsFunc(expect.Breaks, func(name invariants.Name) bool { return failureOf(&t.Result, name) == nil })
+		return !slices.ContainsFunc(
+			expect.Breaks,
+			func(name invariants.Name) bool { return failureOf(&t.Result, name) == nil },
+		)
 	})
 	if err != nil {
 		return err

@@ -18,7 +18,10 @@ func Merge(shards []*results.Result) (*results.Result, error) {
 	if len(shards) == 0 {
 		return nil, errors.New("there are no shards to merge")
 	}
-	shards = slices.SortedStableFunc(slices.Values(shards), func(a, b *results.Result) int { return a.Shard.Index - b.Shard.Index })
+	shards = slices.SortedStableFunc(
+		slices.Values(shards),
+		func(a, b *results.Result) int { return a.Shard.Index - b.Shard.Index },
+	)
 	if err := matchShards(shards); err != nil {
 		return nil, fmt.Errorf("scenario %q: %w", shards[0].Scenario.Name, err)
 	}
@@ -82,7 +85,12 @@ func ParseShard(s string) (results.Shard, error) {
 	case err1 != nil || err2 != nil || count < 1 || count > maxShards:
 		return results.Shard{}, fmt.Errorf("%q is not I/N, as in 0/4, with N from 1 to %s", s, text.Number(maxShards))
 	case index < 0 || index >= count:
-		return results.Shard{}, fmt.Errorf("there is no shard %s; shards count from 0, so use 0/%d to %d/%[2]d", s, count, count-1)
+		return results.Shard{}, fmt.Errorf(
+			"there is no shard %s; shards count from 0, so use 0/%d to %d/%[2]d",
+			s,
+			count,
+			count-1,
+		)
 	}
 	return results.Shard{Index: index, Count: count}, nil
 }
@@ -102,7 +110,14 @@ func matchShards(shards []*results.Result) error {
 			{"command", commandOf(first), commandOf(s)},
 		} {
 			if same.a != same.b {
-				return fmt.Errorf("shards %d and %d differ in their %s (%q and %q); run every shard with the same files and flags", first.Shard.Index, s.Shard.Index, same.what, same.a, same.b)
+				return fmt.Errorf(
+					"shards %d and %d differ in their %s (%q and %q); run every shard with the same files and flags",
+					first.Shard.Index,
+					s.Shard.Index,
+					same.what,
+					same.a,
+					same.b,
+				)
 			}
 		}
 	}

@@ -63,7 +63,12 @@ func Search(ctx context.Context, subject Subject, o Options) (*results.Result, e
 }
 
 // Breaks searches until enough says so or the budget is spent, and lists the invariants that broke. It tells no stories.
-func Breaks(ctx context.Context, subject Subject, o Options, enough func([]invariants.Name) bool) ([]invariants.Name, error) {
+func Breaks(
+	ctx context.Context,
+	subject Subject,
+	o Options,
+	enough func([]invariants.Name) bool,
+) ([]invariants.Name, error) {
 	j, err := newJob(subject, o)
 	if err != nil {
 		return nil, err
@@ -171,7 +176,12 @@ func fingerprint(s *spec.Scenario) history.Digest {
 }
 
 // explain gives each failure its story, the result its verdict, and then remedies to the failures that are not expected.
-func (j *job) explain(ctx context.Context, found *tally, judge func(*results.Result), expected []invariants.Name) (*results.Result, error) {
+func (j *job) explain(
+	ctx context.Context,
+	found *tally,
+	judge func(*results.Result),
+	expected []invariants.Name,
+) (*results.Result, error) {
 	r := &found.Result
 	for i := range r.Broken {
 		if f := &r.Broken[i]; f.History == nil {

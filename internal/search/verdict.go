@@ -87,7 +87,8 @@ func countedDoubts(r *results.Result) (doubts []results.Doubt) {
 		}
 	}
 	tookGrant := r.Coverage.Seen[spec.Sight(history.Claimed.String())] > 0
-	if r.Scenario.Coordinator.Failover == spec.Lossy && hasOwnCode(r) && r.Coverage.Struck(history.Failover) > 0 && !tookGrant {
+	if r.Scenario.Coordinator.Failover == spec.Lossy && hasOwnCode(r) && r.Coverage.Struck(history.Failover) > 0 &&
+		!tookGrant {
 		doubts = append(doubts, results.Doubt{Cause: results.NeverSeen, About: "coordinator.failover", Text: "" +
 			"coordinator.failover is lossy, but only the built-in coordinator forgets, and your code took no grant from it; " +
 			"make it durable, and have your own services lose their state in OnFailover"})
@@ -142,7 +143,9 @@ func neverStruck(r *results.Result, f history.Fault) []results.Doubt {
 	if calls := faultplan.Settings(r.Scenario.Faults, f).Calls; len(calls) > 0 {
 		way = fmt.Sprintf("check that your code makes the calls %q, or raise its rate", calls)
 	}
-	return []results.Doubt{{Cause: results.NeverStruck, About: f.String(), Text: f.String() + " is listed but never struck; " + way}}
+	return []results.Doubt{
+		{Cause: results.NeverStruck, About: f.String(), Text: f.String() + " is listed but never struck; " + way},
+	}
 }
 
 // doubtMeetings is for a search that has made no aimed runs, which bring workers together.

@@ -29,7 +29,10 @@ var plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,79}$`)
 func Write(dir, name string, content []byte, replace bool) (string, error) {
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".yaml"), ".yml")
 	if !plainName.MatchString(name) {
-		return "", fmt.Errorf("%q cannot name a scenario; use up to 80 letters, digits, dots, hyphens and underscores, or use --stdout to write elsewhere", name)
+		return "", fmt.Errorf(
+			"%q cannot name a scenario; use up to 80 letters, digits, dots, hyphens and underscores, or use --stdout to write elsewhere",
+			name,
+		)
 	}
 	path := filepath.Join(dir, name+".yaml")
 	if _, err := os.Lstat(path); err == nil && !replace {

@@ -26,11 +26,18 @@ func For(coordinator, target spec.System) (content []byte, notes []string, err e
 	notes = systems.Notes(&s)
 
 	var b strings.Builder
-	b.WriteString("# The safest design that these systems allow, with their usual timings. Change what\n# differs in yours. Your editor can list the other keys.\n")
+	b.WriteString(
+		"# The safest design that these systems allow, with their usual timings. Change what\n# differs in yours. Your editor can list the other keys.\n",
+	)
 	for _, note := range notes {
 		b.WriteString("#\n" + comment(note))
 	}
-	fmt.Fprintf(&b, "version: 2\nabout: Workers take a lease (%s), make a slow call, and write the result (%s).\n\n", coordinator, target)
+	fmt.Fprintf(
+		&b,
+		"version: 2\nabout: Workers take a lease (%s), make a slow call, and write the result (%s).\n\n",
+		coordinator,
+		target,
+	)
 	// The workload and the faults are the same for every system.
 	head := generic[strings.Index(generic, "workers:"):strings.Index(generic, "contract:")]
 	return []byte(b.String() + head + design(&s) + generic[strings.Index(generic, "\nwork:"):]), notes, nil

@@ -8,7 +8,13 @@ import (
 )
 
 func TestStepsAboutCallsNameTheOperationAndTheService(t *testing.T) {
-	message := Step{Worker: "pod-1", Site: history.UserRequest, Operation: "EVAL extend", Service: "redis-2", Wait: 3 * time.Second}
+	message := Step{
+		Worker:    "pod-1",
+		Site:      history.UserRequest,
+		Operation: "EVAL extend",
+		Service:   "redis-2",
+		Wait:      3 * time.Second,
+	}
 	before := message
 	before.Site = history.BeforeCall
 	with := func(s Step, f history.Fault, variant string, nth int) Step {

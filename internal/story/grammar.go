@@ -46,7 +46,13 @@ var forms = sync.OnceValue(func() []form {
 		{verb: Choose, sentence: "{worker} chooses {variant}", site: history.UserRequest},
 	}
 	for _, k := range faults.Kinds() {
-		f := form{verb: Verb(k.Fault), sentence: k.Sentence, at: k.At, variants: k.Variants, timed: strings.Contains(k.Sentence, "{time}")}
+		f := form{
+			verb:     Verb(k.Fault),
+			sentence: k.Sentence,
+			at:       k.At,
+			variants: k.Variants,
+			timed:    strings.Contains(k.Sentence, "{time}"),
+		}
 		if !strings.Contains(k.Sentence, "{site}") && !strings.Contains(k.Sentence, "{message}") {
 			f.site = history.AtStart
 		}
@@ -114,7 +120,10 @@ var patterns = sync.OnceValue(func() (all []pattern) {
 	for i := range forms() {
 		f := &forms()[i]
 		if f.variants == nil {
-			all = append(all, f.pattern(quotedPattern+`|.+?`, `before `+callPattern+`|`+awaitingReply+`(?:`+callPattern+`|\S+?)|\S+?`))
+			all = append(
+				all,
+				f.pattern(quotedPattern+`|.+?`, `before `+callPattern+`|`+awaitingReply+`(?:`+callPattern+`|\S+?)|\S+?`),
+			)
 			continue
 		}
 		all = append(all, f.pattern(strings.Join(f.variants, "|"), `before `+callPattern+`|\S+?`))

@@ -17,7 +17,12 @@ import (
 func TestEveryStepReadsBackAsItself(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		f := rapid.SampledFrom(forms()).Draw(t, "form")
-		s := Step{Verb: f.verb, Site: f.site, Task: rapid.IntRange(0, 2).Draw(t, "task"), Nth: rapid.IntRange(0, 2).Draw(t, "nth")}
+		s := Step{
+			Verb: f.verb,
+			Site: f.site,
+			Task: rapid.IntRange(0, 2).Draw(t, "task"),
+			Nth:  rapid.IntRange(0, 2).Draw(t, "nth"),
+		}
 		has := func(blanks ...string) bool {
 			return slices.ContainsFunc(blanks, func(b string) bool { return strings.Contains(f.sentence, "{"+b+"}") })
 		}
@@ -36,18 +41,21 @@ func TestEveryStepReadsBackAsItself(t *testing.T) {
 			place := rapid.SampledFrom(places).Draw(t, "place")
 			s.Site, s.Reply = place.Site, place.Reply
 			if s.Site >= history.UserRequest {
-				s.Operation = rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"commit", `x" by 5s`, "a  b", "it takes 5s (task 2)"})).Draw(t, "own")
+				s.Operation = rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"commit", `x" by 5s`, "a  b", "it takes 5s (task 2)"})).
+					Draw(t, "own")
 			}
 		}
 		if f.variants != nil {
 			s.Variant = rapid.SampledFrom(f.variants).Draw(t, "variant")
 		} else if has("variant") {
-			s.Variant = rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"x (task 2)", `"`, "a  b", "it takes 5s"})).Draw(t, "name")
+			s.Variant = rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"x (task 2)", `"`, "a  b", "it takes 5s"})).
+				Draw(t, "name")
 		}
 		switch {
 		case !has("time", "for", "by", "after", "and"):
 		case !f.timed && rapid.Bool().Draw(t, "condition"):
-			s.Until = rapid.SampledFrom([]Condition{{Worker: "B"}, {Worker: "B", Site: history.AfterRead}, {Worker: "C", State: history.StaleOwner}}).Draw(t, "until")
+			s.Until = rapid.SampledFrom([]Condition{{Worker: "B"}, {Worker: "B", Site: history.AfterRead}, {Worker: "C", State: history.StaleOwner}}).
+				Draw(t, "until")
 		default:
 			s.Wait = time.Duration(rapid.Int64Min(0).Draw(t, "wait"))
 		}

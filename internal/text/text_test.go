@@ -72,7 +72,9 @@ func TestShellQuoteSurvivesAShell(t *testing.T) {
 	}
 	for _, word := range []string{"", "plain.yaml", "two words", "it's", "$HOME `id` ~ *", "a\nb'\\\x1b1", "é"} {
 		quoted := ShellQuote(word)
-		if out, err := exec.Command(bash, "-c", "printf '[%s]' "+quoted).Output(); string(out) != "["+word+"]" || err != nil || Terminal(quoted) != quoted {
+		if out, err := exec.Command(bash, "-c", "printf '[%s]' "+quoted).
+			Output(); string(out) != "["+word+"]" || err != nil ||
+			Terminal(quoted) != quoted {
 			t.Errorf("%q, quoted as %s, came back as %q, %v", word, quoted, out, err)
 		}
 	}

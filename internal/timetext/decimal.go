@@ -55,7 +55,28 @@ func CutDecimal[S ~string | ~[]byte](s S) (n Decimal, rest S, ok bool) {
 	return n, s[i:], ok
 }
 
-var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+var powersOfTen = [...]uint64{
+	1,
+	1e1,
+	1e2,
+	1e3,
+	1e4,
+	1e5,
+	1e6,
+	1e7,
+	1e8,
+	1e9,
+	1e10,
+	1e11,
+	1e12,
+	1e13,
+	1e14,
+	1e15,
+	1e16,
+	1e17,
+	1e18,
+	1e19,
+}
 
 // Times returns n units, to the nearest nanosecond, and whether that fits in a Duration.
 func (n Decimal) Times(unit time.Duration) (time.Duration, bool) {

@@ -28,8 +28,18 @@ func Keys(s *spec.Scenario) (keys []*spec.Error) {
 			key = fmt.Sprintf("targets[%d].", i)
 		}
 		needs(!t.Gap.Equal(usual.Targets[0].Gap), t.Guard != spec.Atomic, key+"gap", "a guard other than atomic")
-		needs(!t.ReplicationLag.Equal(usual.Targets[0].ReplicationLag), t.Replicas > 1, key+"replication_lag", "replicas above 1")
-		needs(t.IdempotencyKeys, s.Contract != spec.Queued, key+"idempotency_keys", "a contract whose workers write, as queue's do not")
+		needs(
+			!t.ReplicationLag.Equal(usual.Targets[0].ReplicationLag),
+			t.Replicas > 1,
+			key+"replication_lag",
+			"replicas above 1",
+		)
+		needs(
+			t.IdempotencyKeys,
+			s.Contract != spec.Queued,
+			key+"idempotency_keys",
+			"a contract whose workers write, as queue's do not",
+		)
 	}
 	for i, r := range s.Resources {
 		needs(r.Generation != 0, grants, fmt.Sprintf("resources[%d].generation", i), aGrant)
@@ -56,7 +66,12 @@ func Keys(s *spec.Scenario) (keys []*spec.Error) {
 	needs(s.Retry.Blind, checksVersion || len(s.Commands()) > 0, "retry.blind", "a target that checks the version")
 	needs(s.Retry.WhenStale, retries, "retry.when_stale", "retry.attempts above 1")
 	needs(s.Retry.WhenStale, grants, "retry.when_stale", aGrant)
-	needs(s.Outcome == spec.AssumeCommitted, s.Contract != spec.Queued, "outcome", "a commit that can time out, as under contract: queue none does")
+	needs(
+		s.Outcome == spec.AssumeCommitted,
+		s.Contract != spec.Queued,
+		"outcome",
+		"a commit that can time out, as under contract: queue none does",
+	)
 	needs(s.Expect.Seed != "", len(s.Expect.Breaks) > 0, "expect.seed", "expect.breaks")
 	return keys
 }
@@ -78,6 +93,10 @@ func Warnings(s *spec.Scenario) (warnings []string) {
 	}
 	untested(s.Coordinator.Keys == spec.AsGiven, "coordinator.keys", history.Alias)
 	// A named system brings its own value, which nobody wrote.
-	untested(s.Coordinator.Failover == spec.Lossy && s.Coordinator.System == spec.Generic, "coordinator.failover", history.Failover)
+	untested(
+		s.Coordinator.Failover == spec.Lossy && s.Coordinator.System == spec.Generic,
+		"coordinator.failover",
+		history.Failover,
+	)
 	return warnings
 }

@@ -54,7 +54,8 @@ func runTests(m *testing.M) error {
 		}
 		defer os.RemoveAll(dir)
 		binary = filepath.Join(dir, "simrun")
-		if out, err := exec.Command("go", "build", "-C", "../..", "-o", binary, "./cmd/simrun").CombinedOutput(); err != nil {
+		if out, err := exec.Command("go", "build", "-C", "../..", "-o", binary, "./cmd/simrun").
+			CombinedOutput(); err != nil {
 			return fmt.Errorf("building simrun: %w\n%s", err, out)
 		}
 		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.NoSandbox,
@@ -150,7 +151,9 @@ func (f folder) open(name string) *tab {
 		}
 	}))
 	p.do(chromedp.EmulateViewport(1366, 768), chromedp.Navigate(address))
-	p.until(`[...document.querySelectorAll(".run")].slice(0, 1).every(r => r.dataset.step || r.closest("details:not([open])"))`)
+	p.until(
+		`[...document.querySelectorAll(".run")].slice(0, 1).every(r => r.dataset.step || r.closest("details:not([open])"))`,
+	)
 	return p
 }
 

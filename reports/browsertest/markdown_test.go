@@ -22,7 +22,8 @@ func TestHostileNamesStayTextInRenderedMarkdown(t *testing.T) {
 	var page strings.Builder
 	page.WriteString(`<!doctype html><meta charset="utf-8">`)
 	// Raw HTML is let through, so that any would show.
-	if err := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe())).Convert(source, &page); err != nil {
+	if err := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe())).
+		Convert(source, &page); err != nil {
 		t.Fatal(err)
 	}
 	f.write("summary.html", page.String())
@@ -33,7 +34,10 @@ func TestHostileNamesStayTextInRenderedMarkdown(t *testing.T) {
 	if n := p.count("img, script, a, em, :not(pre) > code"); n > 0 {
 		t.Errorf("%d elements came from a name:\n%s", n, source)
 	}
-	if diagram := p.text(".language-mermaid"); !strings.HasPrefix(diagram, "sequenceDiagram") || strings.Contains(diagram, "<img") {
+	if diagram := p.text(
+		".language-mermaid",
+	); !strings.HasPrefix(diagram, "sequenceDiagram") ||
+		strings.Contains(diagram, "<img") {
 		t.Error(diagram)
 	}
 }

@@ -45,7 +45,11 @@ func TestTheHarnessNoticesAnErrorAndARequest(t *testing.T) {
 	f.write("bad.html", `<img src="missing.png"><script>nothing()</script>`)
 	p := f.open("bad.html")
 	p.settle()
-	if got := strings.Join(p.takeComplaints(), "\n"); !strings.Contains(got, "nothing is not defined") || !strings.Contains(got, "request: ") {
+	if got := strings.Join(
+		p.takeComplaints(),
+		"\n",
+	); !strings.Contains(got, "nothing is not defined") ||
+		!strings.Contains(got, "request: ") {
 		t.Error(got)
 	}
 }
@@ -81,7 +85,10 @@ func TestAFailureOpensOnItsViolationAndSteps(t *testing.T) {
 
 	p.until(`document.querySelectorAll(".run[data-step]").length == 3`)
 	p.shows(".columns .card.good [data-fact=refusal]", "stale_read_generation")
-	if !eval[bool](p, `(([a, b]) => a.top == b.top && a.right <= b.left)([...document.querySelectorAll(".brief")].map(r => r.parentNode.getBoundingClientRect()))`) {
+	if !eval[bool](
+		p,
+		`(([a, b]) => a.top == b.top && a.right <= b.left)([...document.querySelectorAll(".brief")].map(r => r.parentNode.getBoundingClientRect()))`,
+	) {
 		t.Error("before and after are not side by side")
 	}
 	p.looksRight("failure")
@@ -149,7 +156,10 @@ func TestAGateOpensOnWhatFailed(t *testing.T) {
 	}
 	p.looksRight("gate")
 
-	p.do(chromedp.Click(chromedp.CSS("details[open] > summary")), chromedp.Click(chromedp.CSS("details:nth-of-type(2) > summary")))
+	p.do(
+		chromedp.Click(chromedp.CSS("details[open] > summary")),
+		chromedp.Click(chromedp.CSS("details:nth-of-type(2) > summary")),
+	)
 	p.until(`document.querySelector("details[open] .lanes rect.zombie")`)
 	p.shows("details[open] [data-fact=refusal]", "version_conflict, then stale_read_generation")
 }
@@ -165,7 +175,10 @@ func TestALeaseHasItsCharts(t *testing.T) {
 		p := f.page(1, append([]string{"lease", "--ttl", "30s"}, args...)...)
 		p.shows("h1", "too short")
 		p.shows(".chart", "lease: 30s", "yours: 30s", "shortest: ", "risk 0.1%")
-		if n := eval[int](p, `[...document.querySelectorAll(".curve")].filter(c => c.points.length > 5 && c.getBBox().height > 20).length`); n != 3 {
+		if n := eval[int](
+			p,
+			`[...document.querySelectorAll(".curve")].filter(c => c.points.length > 5 && c.getBBox().height > 20).length`,
+		); n != 3 {
 			t.Errorf("%s has %d curves", name, n)
 		}
 		p.looksRight(name)
@@ -224,9 +237,12 @@ const shown = "</script><img src=x onerror=alert(1)> a|b *c* [d](e) `f`\\n::erro
 
 func (f folder) writeHostile() {
 	name, _ := json.Marshal(hostile)
-	f.write("hostile.json", fmt.Sprintf(`{"version": 1, "name": %s, "about": %[1]s, "release": %[1]s, "workers": 2, "tasks": 1,
+	f.write(
+		"hostile.json",
+		fmt.Sprintf(`{"version": 1, "name": %s, "about": %[1]s, "release": %[1]s, "workers": 2, "tasks": 1,
 		"resources": [{"name": %[1]s, "class": %[1]s}], "target": {"name": %[1]s, "checks": ["version"]},
-		"script": ["A's call takes 90s", "B has nothing to write"]}`, name))
+		"script": ["A's call takes 90s", "B has nothing to write"]}`, name),
+	)
 }
 
 func TestHostileNamesStayText(t *testing.T) {
@@ -266,7 +282,13 @@ func TestAHundredThousandEvents(t *testing.T) {
 	p.looksRight("long")
 	f.write("short.yaml", strings.Replace(scenario, "tasks: 1000", "tasks: 10", 1))
 	short := f.page(0, "replay", "short.yaml", "--seed", "3").stepCost()
-	t.Logf("%d events take %d bytes; a step takes %.1f ms, and %.1f ms in a hundredth of the history", events, info.Size(), long, short)
+	t.Logf(
+		"%d events take %d bytes; a step takes %.1f ms, and %.1f ms in a hundredth of the history",
+		events,
+		info.Size(),
+		long,
+		short,
+	)
 }
 
 // stepCost is the least time that a step took, with its layout, in milliseconds.

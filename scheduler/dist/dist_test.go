@@ -14,8 +14,16 @@ import (
 const s = time.Second
 
 var examples = []Dist{
-	{}, Constant(4 * s), Uniform(s, 5*s), Uniform(0, math.MaxInt64), Exponential(10 * s), Lognormal(4*s, 1), Lognormal(time.Hour, 0.01),
-	Lognormal(time.Hour, 100), Exponential(math.MaxInt64), Samples("a, b.csv", []time.Duration{3 * s, s, 2 * s}),
+	{},
+	Constant(4 * s),
+	Uniform(s, 5*s),
+	Uniform(0, math.MaxInt64),
+	Exponential(10 * s),
+	Lognormal(4*s, 1),
+	Lognormal(time.Hour, 0.01),
+	Lognormal(time.Hour, 100),
+	Exponential(math.MaxInt64),
+	Samples("a, b.csv", []time.Duration{3 * s, s, 2 * s}),
 }
 
 // TestGoldenDraws pins the draws: if they change, every seed that anyone has noted gives another run.
@@ -56,7 +64,8 @@ func TestAtInvertsSurvival(t *testing.T) {
 		}
 	}
 	d := Samples("", []time.Duration{3, 1, 2, 2})
-	if d.At(0) != 1 || d.At(math.MaxUint64) != 3 || d.Survival(2) != 0.25 || Constant(2).Survival(2) != 0 || Constant(2).Survival(1) != 1 {
+	if d.At(0) != 1 || d.At(math.MaxUint64) != 3 || d.Survival(2) != 0.25 || Constant(2).Survival(2) != 0 ||
+		Constant(2).Survival(1) != 1 {
 		t.Error("wrong at a step")
 	}
 }
@@ -105,7 +114,11 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, expr string) {
 		if d, err := Parse(expr, nil); err == nil {
-			if again, err := Parse(d.String(), nil); err != nil || !again.Equal(d) || d.At(0) < 0 || d.At(math.MaxUint64) < d.At(0) {
+			if again, err := Parse(
+				d.String(),
+				nil,
+			); err != nil || !again.Equal(d) || d.At(0) < 0 ||
+				d.At(math.MaxUint64) < d.At(0) {
 				t.Errorf("%q gave %v, which gave %v, %v", expr, d, again, err)
 			}
 		}

@@ -58,7 +58,8 @@ func (m *plain) tokenReasons(token fence.Token) (reasons []string) {
 	if token != 0 && m.checks.Generation && token != m.generation() {
 		reasons = append(reasons, "stale_read_generation")
 	}
-	if token != 0 && m.checks.HighestToken && slices.ContainsFunc(m.seen, func(seen fence.Token) bool { return seen > token }) {
+	if token != 0 && m.checks.HighestToken &&
+		slices.ContainsFunc(m.seen, func(seen fence.Token) bool { return seen > token }) {
 		reasons = append(reasons, "stale_token")
 	}
 	return reasons
@@ -94,7 +95,12 @@ func (m *machine) Claim(t *rapid.T) {
 	if same(t, "granted", ok, m.model.live() == nil); !ok {
 		return
 	}
-	want := fence.Grant{ID: m.ids, Token: fence.Token(firstGeneration + len(m.model.grants) + 1), TTL: ttl, Deadline: max(m.now+ttl, ttl)}
+	want := fence.Grant{
+		ID:       m.ids,
+		Token:    fence.Token(firstGeneration + len(m.model.grants) + 1),
+		TTL:      ttl,
+		Deadline: max(m.now+ttl, ttl),
+	}
 	same(t, "grant", got, want)
 	m.model.grants, m.issued = append(m.model.grants, plainGrant{Grant: want}), append(m.issued, want)
 }

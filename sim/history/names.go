@@ -25,7 +25,15 @@ const (
 )
 
 var stateNames = []string{
-	"", "PROPOSED", "CLAIMED", "PREPARED", "COMMITTING", "COMMITTED", "CONFLICTED", "STALE_OWNER", "RECONCILIATION_REQUIRED",
+	"",
+	"PROPOSED",
+	"CLAIMED",
+	"PREPARED",
+	"COMMITTING",
+	"COMMITTED",
+	"CONFLICTED",
+	"STALE_OWNER",
+	"RECONCILIATION_REQUIRED",
 }
 
 func (s State) String() string { return name(stateNames, s) }
@@ -56,7 +64,17 @@ const (
 )
 
 var outcomeNames = []string{
-	"waiting", "committed", "unknown", "conflict", "stale-owner", "skipped", "failed", "rejected", "cancelled", "manual-merge", "compensated",
+	"waiting",
+	"committed",
+	"unknown",
+	"conflict",
+	"stale-owner",
+	"skipped",
+	"failed",
+	"rejected",
+	"cancelled",
+	"manual-merge",
+	"compensated",
 }
 
 func (o Outcome) String() string { return name(outcomeNames, o) }
@@ -86,7 +104,18 @@ const (
 )
 
 var faultNames = []string{
-	"", "delay", "reorder", "duplicate", "response-loss", "crash", "lease-expiry", "clock-skew", "failover", "alias", "partition", "stall",
+	"",
+	"delay",
+	"reorder",
+	"duplicate",
+	"response-loss",
+	"crash",
+	"lease-expiry",
+	"clock-skew",
+	"failover",
+	"alias",
+	"partition",
+	"stall",
 }
 
 func (f Fault) String() string { return name(faultNames, f) }

@@ -86,7 +86,11 @@ const (
 
 func checking(yaml string, worker func(*sim.Task) history.Outcome, options ...simtest.Option) func(testing.TB) {
 	return func(t testing.TB) {
-		simtest.Check(t, simtest.Scenario(t, yaml), sim.Parts{Worker: worker}, append([]simtest.Option{simtest.Runs(200)}, options...)...)
+		simtest.Check(
+			t,
+			simtest.Scenario(t, yaml),
+			sim.Parts{Worker: worker},
+			append([]simtest.Option{simtest.Runs(200)}, options...)...)
 	}
 }
 
@@ -131,8 +135,15 @@ func TestBreaks(t *testing.T) {
 	observe(t, false, checking(versionOnly, increment, simtest.Breaks(invariants.NoStaleApply)), "as expected")
 	observe(t, true, checking(fenced, increment, simtest.Breaks(invariants.NoStaleApply)), "expected to break, and did not")
 	observe(t, true, checking(fenced, increment, simtest.Breaks("no-such")), "not checked")
-	observe(t, true, checking("{version: 1, target: {checks: []}, faults: [lease-expiry], expect: {breaks: [no-stale-apply]}}", increment),
-		"no-lost-update is broken")
+	observe(
+		t,
+		true,
+		checking(
+			"{version: 1, target: {checks: []}, faults: [lease-expiry], expect: {breaks: [no-stale-apply]}}",
+			increment,
+		),
+		"no-lost-update is broken",
+	)
 	if _, err := os.Stat("testdata"); err == nil {
 		t.Error("an expected failure was saved")
 	}
@@ -200,7 +211,10 @@ func TestMisbehaviourIsReportedWithItsSeed(t *testing.T) {
 
 func TestGoexitInAnInvariant(t *testing.T) {
 	observe(t, true, func(t testing.TB) {
-		fatal := sim.Invariant{Name: "fatal", Check: func(*history.History) error { t.Fatal("from the invariant"); return nil }}
+		fatal := sim.Invariant{
+			Name:  "fatal",
+			Check: func(*history.History) error { t.Fatal("from the invariant"); return nil },
+		}
 		simtest.Check(t, simtest.Scenario(t, fenced), sim.Parts{Invariants: []sim.Invariant{fatal}})
 	}, "from the invariant", "called runtime.Goexit", "FENCESIM_REPLAY=")
 }

@@ -38,7 +38,11 @@ func (c *check) save(r *sim.Result) string {
 		paths = append(paths, path)
 	}
 	return gotest.Advice("Saved, to run first from now on", paths...) +
-		gotest.Advice("Replay the story, or the whole run in which it was found", c.command(""), c.command(r.Broken[0].Seed))
+		gotest.Advice(
+			"Replay the story, or the whole run in which it was found",
+			c.command(""),
+			c.command(r.Broken[0].Seed),
+		)
 }
 
 // replaySaved plays each saved failure against today's design and code. It
@@ -71,7 +75,13 @@ func (c *check) replaySaved() (first *sim.Replayed) {
 		case sim.NoLongerApplies:
 			c.t.Logf("%s no longer applies, and can be deleted: %s", path, strings.Join(r.Reasons, "; "))
 		default:
-			c.t.Errorf("%s %s\n%s%s", path, strings.ReplaceAll(string(r.Answer), "-", " "), gotest.ReplayReport(r), gotest.Advice("Replay it", c.command("")))
+			c.t.Errorf(
+				"%s %s\n%s%s",
+				path,
+				strings.ReplaceAll(string(r.Answer), "-", " "),
+				gotest.ReplayReport(r),
+				gotest.Advice("Replay it", c.command("")),
+			)
 			if first == nil {
 				first = r
 			}

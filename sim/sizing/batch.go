@@ -19,7 +19,11 @@ const cells = 2500
 
 func newSummed(task law, count int, smooth bool) *summed {
 	edge := func(ok func(chance float64) bool) float64 {
-		return float64(count) * float64(firstDuration(0, Unbounded, func(t time.Duration) bool { return ok(task.over(float64(t))) }))
+		return float64(
+			count,
+		) * float64(
+			firstDuration(0, Unbounded, func(t time.Duration) bool { return ok(task.over(float64(t))) }),
+		)
 	}
 	return &summed{
 		task: task, count: count, smooth: smooth, grids: map[float64]*grid{},

@@ -74,7 +74,10 @@ func profile(d Durations, s *sample) []Share {
 		case s == nil:
 			points = append(points, Share{t, Interval[float64]{tidy(d.Dist.Survival(t)), tidy(d.Dist.Survival(t))}})
 		default:
-			points = append(points, Share{t, Interval[float64]{tidy(s.fast.over(float64(t))), tidy(s.slow.over(float64(t)))}})
+			points = append(
+				points,
+				Share{t, Interval[float64]{tidy(s.fast.over(float64(t))), tidy(s.slow.over(float64(t)))}},
+			)
 		}
 	}
 	return points

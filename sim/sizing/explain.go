@@ -26,7 +26,13 @@ func reason(r *Result) string {
 	case r.Verdict == TooShort && e.Method == Calculated:
 		return fmt.Sprintf("%s expires in %s %s, above the risk of %s", lease, text.Percent(e.Low), of, risk)
 	case r.Verdict == TooShort:
-		return fmt.Sprintf("%s expires in at least %s %s, above the risk of %s", lease, strings.TrimPrefix(text.Percent(e.Low), ">"), of, risk)
+		return fmt.Sprintf(
+			"%s expires in at least %s %s, above the risk of %s",
+			lease,
+			strings.TrimPrefix(text.Percent(e.Low), ">"),
+			of,
+			risk,
+		)
 	case e.Estimate.Low <= q.Risk && e.Estimate.High > q.Risk:
 		return fmt.Sprintf("buckets or cut-off tasks hide whether %s expires in %s or in %s %s, and the risk is %s",
 			lease, text.Percent(e.Estimate.Low), text.Percent(e.Estimate.High), of, risk)
@@ -57,7 +63,10 @@ func notes(r *Result, s *sample) []string {
 			"If one did, and it will not in future, add --cut-off %[2]s.", text.Count(count, "duration"), text.About(at)))
 	}
 	if r.Expiry.Method != Calculated {
-		all = append(all, "The bounds take the samples to be independent and typical. They say nothing of an outage or a load that the samples did not see.")
+		all = append(
+			all,
+			"The bounds take the samples to be independent and typical. They say nothing of an outage or a load that the samples did not see.",
+		)
 	}
 	return all
 }

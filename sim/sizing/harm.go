@@ -32,7 +32,9 @@ func (r *Result) Simulate(ctx context.Context, how Simulation) error {
 		return errors.New("there are no durations to simulate; a renewed lease needs those of stalls")
 	}
 	if how.Scenario != nil && len(how.Scenario.Commands()) > 0 {
-		return errors.New("the harm of an expiry is measured on the built-in worker and target; give a scenario that names no command")
+		return errors.New(
+			"the harm of an expiry is measured on the built-in worker and target; give a scenario that names no command",
+		)
 	}
 	base, harm := r.workload(how.Scenario)
 	// A large batch takes a draw for each call, so it gets fewer tasks.
@@ -58,7 +60,10 @@ func (r *Result) Simulate(ctx context.Context, how Simulation) error {
 		}
 	}
 	if expiries == 0 {
-		harm.Notes = append(harm.Notes, "No grant expired in these runs, so they say nothing about the checks. Try a shorter --ttl, or more --runs.")
+		harm.Notes = append(
+			harm.Notes,
+			"No grant expired in these runs, so they say nothing about the checks. Try a shorter --ttl, or more --runs.",
+		)
 	} else {
 		harm.Notes = append(harm.Notes, "A check changes the harm that an expiry does, not how often one happens.")
 	}

@@ -48,10 +48,19 @@ func TestAFenceChangesTheHarmAndNotTheRate(t *testing.T) {
 	harm := mustSimulate(t, Question{TTL: 20 * s}, Durations{Dist: &work}, Simulation{Runs: 500})
 	none, version, fence := harm.Designs[0], harm.Designs[1], harm.Designs[2]
 	if none.LostUpdates.Count == 0 || none.StaleWrites.Count != none.Expiries {
-		t.Errorf("with no check every expiry is a stale write, and some lose updates: %+v, %+v of %d", none.LostUpdates, none.StaleWrites, none.Expiries)
+		t.Errorf(
+			"with no check every expiry is a stale write, and some lose updates: %+v, %+v of %d",
+			none.LostUpdates,
+			none.StaleWrites,
+			none.Expiries,
+		)
 	}
 	if version.LostUpdates.Count != 0 || version.StaleWrites.Count == 0 || version.StaleWrites.Count >= version.Expiries {
-		t.Errorf("a version check stops lost updates and only some stale writes: %+v, %+v", version.LostUpdates, version.StaleWrites)
+		t.Errorf(
+			"a version check stops lost updates and only some stale writes: %+v, %+v",
+			version.LostUpdates,
+			version.StaleWrites,
+		)
 	}
 	if fence.LostUpdates != (Damage{}) || fence.StaleWrites != (Damage{}) {
 		t.Errorf("a fence stops both: %+v, %+v", fence.LostUpdates, fence.StaleWrites)
@@ -63,7 +72,8 @@ func TestAFenceChangesTheHarmAndNotTheRate(t *testing.T) {
 				continue
 			}
 			run, err := sim.Replay(d.Spec, sim.Options{Seed: damage.Seed})
-			if err != nil || !slices.ContainsFunc(run.Broken, func(v invariants.Violation) bool { return v.Invariant == name }) {
+			if err != nil ||
+				!slices.ContainsFunc(run.Broken, func(v invariants.Violation) bool { return v.Invariant == name }) {
 				t.Errorf("%s: seed %s does not break %s: %v", d.Name, damage.Seed, name, err)
 			}
 		}
@@ -79,7 +89,9 @@ func TestATeamsScenario(t *testing.T) {
 	}
 	d := Durations{Exact: slices.Repeat([]time.Duration{s}, 8), Ranges: []Range{{10 * s, Unbounded, 2}}}
 	harm := mustSimulate(t, q, d, Simulation{Scenario: &own, Runs: 50})
-	if written, fence := harm.Designs[0], harm.Designs[3]; written.Name != "as written" || written.LostUpdates.Count == 0 || fence.Expiries == 0 || fence.StaleWrites.Count > 0 {
+	if written, fence := harm.Designs[0], harm.Designs[3]; written.Name != "as written" || written.LostUpdates.Count == 0 ||
+		fence.Expiries == 0 ||
+		fence.StaleWrites.Count > 0 {
 		t.Errorf("as written: %+v; fence: %+v of %d", written.LostUpdates, fence.StaleWrites, fence.Expiries)
 	}
 	if _, err := (Question{}).Within(spec.Default(spec.CAS, spec.Colocated)); err == nil {

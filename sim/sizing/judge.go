@@ -57,7 +57,10 @@ func JudgeGroups(q Question, groups []Group) (*Result, error) {
 		r.Needed = nil
 	}
 	if len(groups) > 1 {
-		r.Notes = append(r.Notes, "Each group's bounds hold at 95% on their own. Among many groups near the risk, one may be misjudged by chance.")
+		r.Notes = append(
+			r.Notes,
+			"Each group's bounds hold at 95% on their own. Among many groups near the risk, one may be misjudged by chance.",
+		)
 	}
 	return r, nil
 }

@@ -52,7 +52,12 @@ var knownChances = []struct {
 	{"exponential", dist.Exponential(10 * s), Question{}, 0.049787068},
 	{"lognormal", dist.Lognormal(5*s, 1), Question{}, 0.036585752},
 	{"retries", dist.Exponential(10 * s), Question{Attempts: 3, Timeout: 12 * s, Backoff: s}, 0.067205513},
-	{"equally slow retries", dist.Exponential(10 * s), Question{Attempts: 3, Timeout: 12 * s, Backoff: s, Assume: EquallySlow}, 0.301194212},
+	{
+		"equally slow retries",
+		dist.Exponential(10 * s),
+		Question{Attempts: 3, Timeout: 12 * s, Backoff: s, Assume: EquallySlow},
+		0.301194212,
+	},
 	{"batch", dist.Exponential(2 * s), Question{Batch: 10}, 0.069853661},
 	{"reaper", dist.Exponential(10 * s), Question{ReapEvery: 10 * s}, 0.031471429},
 	{"fast clock", dist.Exponential(10 * s), Question{Drift: 0.1}, 0.065397403},
@@ -84,7 +89,12 @@ func TestShortestLeaseForADistribution(t *testing.T) {
 	near(t, "shortest lease", r.Recommended.TTL.Seconds(), 69.0776, 5e-5)
 	r = mustJudge(t, Question{TTL: 30 * s, ReapEvery: 10 * s}, Durations{Dist: &d})
 	if r.Recovery != 40*s || r.Recommended.Recovery != r.Recommended.TTL+10*s {
-		t.Errorf("a dead holder blocks for %v, and %v with a lease of %v", r.Recovery, r.Recommended.Recovery, r.Recommended.TTL)
+		t.Errorf(
+			"a dead holder blocks for %v, and %v with a lease of %v",
+			r.Recovery,
+			r.Recommended.Recovery,
+			r.Recommended.TTL,
+		)
 	}
 }
 
@@ -150,7 +160,14 @@ func TestRangesGiveIntervals(t *testing.T) {
 	}{10 * s: {Interval[int64]{1000, 1000}, TooShort}, 30 * s: {Interval[int64]{10, 1000}, CannotTell}, 60 * s: {Interval[int64]{10, 10}, Enough}, 90 * s: {Interval[int64]{0, 10}, Enough}} {
 		r := mustJudge(t, Question{TTL: ttl}, d)
 		if r.Over != want.over || r.Verdict != want.verdict || r.Recommended.TTL != 60*s || r.Headroom().Low != -Unbounded {
-			t.Errorf("%v: %s with %v over, headroom %v, shortest %v", ttl, r.Verdict, r.Over, r.Headroom(), r.Recommended.TTL)
+			t.Errorf(
+				"%v: %s with %v over, headroom %v, shortest %v",
+				ttl,
+				r.Verdict,
+				r.Over,
+				r.Headroom(),
+				r.Recommended.TTL,
+			)
 		}
 	}
 }
@@ -161,7 +178,12 @@ func TestCutOffTasksNeverEarnEnough(t *testing.T) {
 	if r := mustJudge(t, Question{TTL: time.Hour}, d); r.Verdict != CannotTell || r.Recommended != nil {
 		t.Errorf("got %s, and the lease %+v", r.Verdict, r.Recommended)
 	}
-	if r := mustJudge(t, Question{TTL: 30 * s, Attempts: 2, Timeout: 10 * s}, d); r.Verdict != Enough || r.Headroom().Low != 10*s || r.Expiry.High != 0 {
+	if r := mustJudge(
+		t,
+		Question{TTL: 30 * s, Attempts: 2, Timeout: 10 * s},
+		d,
+	); r.Verdict != Enough || r.Headroom().Low != 10*s ||
+		r.Expiry.High != 0 {
 		t.Errorf("timeouts bound the hold, but got %s with headroom %v", r.Verdict, r.Headroom())
 	}
 }
@@ -198,7 +220,10 @@ func TestARenewedLeaseAsksForStalls(t *testing.T) {
 }
 
 func TestTheWorstGroupDecides(t *testing.T) {
-	r, err := JudgeGroups(Question{TTL: 30 * s}, []Group{{"many", samples(0, 50_000)}, {"few", samples(0, 10)}, {"slow", samples(5, 10)}})
+	r, err := JudgeGroups(
+		Question{TTL: 30 * s},
+		[]Group{{"many", samples(0, 50_000)}, {"few", samples(0, 10)}, {"slow", samples(5, 10)}},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -206,7 +231,11 @@ func TestTheWorstGroupDecides(t *testing.T) {
 	for _, g := range r.Groups {
 		order = append(order, g.Name+" "+string(g.Verdict))
 	}
-	if got := strings.Join(order, ", "); r.Verdict != TooShort || r.Expiry.High > DefaultRisk || got != "slow too-short, few cannot-tell, many enough" {
+	if got := strings.Join(
+		order,
+		", ",
+	); r.Verdict != TooShort || r.Expiry.High > DefaultRisk ||
+		got != "slow too-short, few cannot-tell, many enough" {
 		t.Errorf("%s (%s), from %s", r.Verdict, r.Reason, got)
 	}
 }
@@ -234,7 +263,13 @@ func TestCoverage(t *testing.T) {
 				t.Fatalf("%s: the upper bound %g says nothing about %g", c.name, e.High, c.want)
 			}
 		}
-		if allowed := 0.05*float64(trials) + 2.5*math.Sqrt(0.05*float64(trials)); float64(max(missed[0], missed[1])) > allowed {
+		if allowed := 0.05*float64(
+			trials,
+		) + 2.5*math.Sqrt(
+			0.05*float64(trials),
+		); float64(
+			max(missed[0], missed[1]),
+		) > allowed {
 			t.Errorf("%s: the bounds missed %v of %d times", c.name, missed, trials)
 		}
 	}
@@ -245,9 +280,19 @@ func TestWhatIfsTogether(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	for range 12 {
 		q := Question{
-			Attempts: 2 + rng.IntN(3), Timeout: time.Duration(3+rng.IntN(6)) * s, Backoff: time.Duration(rng.IntN(900)) * time.Millisecond,
-			Batch: 1 + rng.IntN(4), Slowdown: 1 + rng.Float64(), Drift: rng.Float64()/2 - 0.25, ReapEvery: time.Duration(rng.IntN(3)) * 4 * s,
-			Assume: []Assumption{Independent, Independent, EquallySlow}[rng.IntN(3)], Risk: 0.5,
+			Attempts: 2 + rng.IntN(
+				3,
+			),
+			Timeout: time.Duration(3+rng.IntN(6)) * s,
+			Backoff: time.Duration(rng.IntN(900)) * time.Millisecond,
+			Batch: 1 + rng.IntN(
+				4,
+			),
+			Slowdown:  1 + rng.Float64(),
+			Drift:     rng.Float64()/2 - 0.25,
+			ReapEvery: time.Duration(rng.IntN(3)) * 4 * s,
+			Assume:    []Assumption{Independent, Independent, EquallySlow}[rng.IntN(3)],
+			Risk:      0.5,
 		}
 		q.TTL = time.Duration(q.Batch) * 7 * s
 		d := draws(rng, dist.Lognormal(3*s, 0.8), 50)
@@ -322,7 +367,8 @@ func TestExtremesStayInRange(t *testing.T) {
 			{TTL: s, Attempts: maxAttempts, Timeout: maxLease, Backoff: maxLease, Batch: 2},
 		} {
 			for _, p := range mustJudge(t, q, d).Curve {
-				if e := p.Expiry; !(0 <= e.Low && e.Low <= e.Estimate.Low && e.Estimate.High <= e.High && e.High <= 1) || p.Recovery <= 0 {
+				if e := p.Expiry; !(0 <= e.Low && e.Low <= e.Estimate.Low && e.Estimate.High <= e.High && e.High <= 1) ||
+					p.Recovery <= 0 {
 					t.Fatalf("%+v on %+v: %+v", q, d, p)
 				}
 			}

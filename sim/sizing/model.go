@@ -195,7 +195,11 @@ func (m *model) needed(seen Interval[float64]) *Needed {
 	}
 	if method == ClopperPearson {
 		over := math.Round(seen.High * m.n)
-		need.IfNoneOver = moreUntil(n, method, func(n int64) bool { return upperBound(over, float64(n), alpha) <= m.q.Risk })
+		need.IfNoneOver = moreUntil(
+			n,
+			method,
+			func(n int64) bool { return upperBound(over, float64(n), alpha) <= m.q.Risk },
+		)
 	}
 	if need.More == 0 {
 		need.Verdict = ""

@@ -116,8 +116,10 @@ func (q Question) Validate() error {
 	case q.Stalls && q.RenewEvery == 0:
 		return errors.New("--stalls needs --renew-every; a fixed lease is judged by task durations")
 	case q.RenewEvery > 0 && (q.Timeout > 0 || q.Batch > 1):
-		return errors.New("--attempts, --timeout and --batch make a task longer, which does not threaten a renewed lease; " +
-			"drop them or --renew-every")
+		return errors.New(
+			"--attempts, --timeout and --batch make a task longer, which does not threaten a renewed lease; " +
+				"drop them or --renew-every",
+		)
 	}
 	return nil
 }

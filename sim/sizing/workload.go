@@ -15,7 +15,10 @@ const SamplesFile = "lease-durations.txt"
 // Within fills what q leaves at zero from a scenario's lease, work and clock.
 func (q Question) Within(s spec.Scenario) (Question, error) {
 	if s.Contract != spec.Leased {
-		return q, fmt.Errorf("the contract is %s, which has no lease to judge; use a scenario with contract: lease", s.Contract)
+		return q, fmt.Errorf(
+			"the contract is %s, which has no lease to judge; use a scenario with contract: lease",
+			s.Contract,
+		)
 	}
 	q.TTL = cmp.Or(q.TTL, s.Lease.TTL)
 	q.ReapEvery = cmp.Or(q.ReapEvery, s.Lease.ReapEvery)
@@ -42,7 +45,10 @@ func standard(q Question) spec.Scenario {
 	s.Name = "lease"
 	s.Tasks = 2
 	s.Work.SkipWrite = 0
-	s.Network = spec.Network{Latency: dist.Constant(min(time.Millisecond, max(q.TTL/100_000, 1))), Timeout: max(q.TTL, s.Network.Timeout)}
+	s.Network = spec.Network{
+		Latency: dist.Constant(min(time.Millisecond, max(q.TTL/100_000, 1))),
+		Timeout: max(q.TTL, s.Network.Timeout),
+	}
 	return s
 }
 

@@ -30,10 +30,18 @@ func (s *Scenario) Commands() []*Command {
 func (v *validation) commands() {
 	check := func(key string, c Command) {
 		if len(c.Args) == 0 {
-			v.require(c.Dir == "" && c.Timeout == 0, key, "dir and command_timeout describe a command; add one, or remove them")
+			v.require(
+				c.Dir == "" && c.Timeout == 0,
+				key,
+				"dir and command_timeout describe a command; add one, or remove them",
+			)
 			return
 		}
-		v.require(c.Args[0] != "" && !strings.ContainsRune(strings.Join(c.Args, "")+c.Dir, 0), key+".command", "a command is a program and its arguments, such as [python3, agent.py]")
+		v.require(
+			c.Args[0] != "" && !strings.ContainsRune(strings.Join(c.Args, "")+c.Dir, 0),
+			key+".command",
+			"a command is a program and its arguments, such as [python3, agent.py]",
+		)
 		v.require(c.Timeout >= 0, key+".command_timeout", "it cannot be negative")
 	}
 	check("worker", v.Worker)

@@ -74,7 +74,8 @@ func (s *Scenario) Checked() []invariants.Name {
 		if slices.Contains(s.Invariants.Except, n) {
 			return true
 		}
-		return n == invariants.ExclusiveWork && !slices.Contains(s.Invariants.Also, n) && !slices.Contains(s.Expect.Breaks, n)
+		return n == invariants.ExclusiveWork && !slices.Contains(s.Invariants.Also, n) &&
+			!slices.Contains(s.Expect.Breaks, n)
 	})
 }
 

@@ -97,18 +97,34 @@ func (v *validation) workload() {
 	v.between("workers", v.Workers, 1, maxWorkers)
 	v.between("tasks", v.Tasks, 1, maxTasks)
 	v.between("tasks_at_once", v.TasksAtOnce, 1, 64)
-	v.require(int64(v.Workers)*int64(v.Tasks) <= maxTasks, "tasks", "workers x tasks is over the limit of "+text.Number(maxTasks))
-	v.require(v.Workers*v.TasksAtOnce <= maxWorkers, "tasks_at_once", "workers x tasks_at_once is over the limit of "+text.Number(maxWorkers))
+	v.require(
+		int64(v.Workers)*int64(v.Tasks) <= maxTasks,
+		"tasks",
+		"workers x tasks is over the limit of "+text.Number(maxTasks),
+	)
+	v.require(
+		v.Workers*v.TasksAtOnce <= maxWorkers,
+		"tasks_at_once",
+		"workers x tasks_at_once is over the limit of "+text.Number(maxWorkers),
+	)
 }
 
 func (v *validation) work() {
 	v.chance("work.skip_write", v.Work.SkipWrite)
 	v.between("work.attempts", v.Work.Attempts, 1, maxAttempts)
 	v.between("work.batch", v.Work.Batch, 1, maxBatch)
-	v.require(v.Work.Attempts*v.Work.Batch <= maxBatch, "work.batch", "attempts x batch is over the limit of "+text.Number(maxBatch))
+	v.require(
+		v.Work.Attempts*v.Work.Batch <= maxBatch,
+		"work.batch",
+		"attempts x batch is over the limit of "+text.Number(maxBatch),
+	)
 	v.notNegative("work.timeout", v.Work.Timeout)
 	v.notNegative("work.backoff", v.Work.Backoff)
-	v.require(v.Work.Attempts == 1 || v.Work.Timeout > 0, "work.attempts", "a call is only repeated when it times out; set work.timeout")
+	v.require(
+		v.Work.Attempts == 1 || v.Work.Timeout > 0,
+		"work.attempts",
+		"a call is only repeated when it times out; set work.timeout",
+	)
 	v.chance("cancel.rate", v.Cancel.Rate)
 	oneOf(v, "cancel.release", v.Cancel.Release, v.Cancel.Release.Values())
 	v.between("retry.attempts", v.Retry.Attempts, 1, maxAttempts)
@@ -116,7 +132,9 @@ func (v *validation) work() {
 	oneOf(v, "outcome", v.Outcome, v.Outcome.Values())
 	v.require(v.Network.Timeout > 0, "network.timeout", "the timeout must be above zero")
 	v.require(v.Network.Latency.At(1<<63) < v.Network.Timeout/2, "network.latency", fmt.Sprintf(
-		"a request and its reply must usually fit in network.timeout (%s); lower the latency or raise the timeout", text.Duration(v.Network.Timeout)))
+		"a request and its reply must usually fit in network.timeout (%s); lower the latency or raise the timeout",
+		text.Duration(v.Network.Timeout),
+	))
 }
 
 func (v *validation) expectations() {
@@ -126,7 +144,11 @@ func (v *validation) expectations() {
 	}{{"invariants.also", v.Invariants.Also}, {"invariants.except", v.Invariants.Except}, {"expect.breaks", v.Expect.Breaks}} {
 		for i, name := range list.names {
 			oneOf(v, item(list.key, i), name, invariants.Names())
-			v.require(list.key == "invariants.except" || !slices.Contains(v.Invariants.Except, name), item(list.key, i), string(name)+" is also in invariants.except")
+			v.require(
+				list.key == "invariants.except" || !slices.Contains(v.Invariants.Except, name),
+				item(list.key, i),
+				string(name)+" is also in invariants.except",
+			)
 		}
 	}
 	v.require(len(v.Checked()) > 0, "invariants.except", "this leaves no invariant to check")

@@ -16,14 +16,22 @@ func (v *validation) grants() {
 	oneOf(v, "lease.owner", l.Owner, l.Owner.Values())
 	oneOf(v, "coordinator.failover", c.Failover, c.Failover.Values())
 	oneOf(v, "coordinator.keys", c.Keys, c.Keys.Values())
-	v.require(c.ClockRate >= 0.001 && c.ClockRate <= 1000, "coordinator.clock_rate", "use 0.001 to 1000; 1.1 is a clock that runs 10% fast")
+	v.require(
+		c.ClockRate >= 0.001 && c.ClockRate <= 1000,
+		"coordinator.clock_rate",
+		"use 0.001 to 1000; 1.1 is a clock that runs 10% fast",
+	)
 	oneOf(v, "read", v.Read, v.Read.Values())
 }
 
 // contracts refuses settings that the chosen contract would silently ignore.
 func (v *validation) contracts() {
 	only := func(used bool, key string, contracts ...Contract) {
-		v.require(!used || slices.Contains(contracts, v.Contract), key, fmt.Sprintf("this has no meaning under contract: %s; remove it, or use contract: %s", v.Contract, contracts[0]))
+		v.require(
+			!used || slices.Contains(contracts, v.Contract),
+			key,
+			fmt.Sprintf("this has no meaning under contract: %s; remove it, or use contract: %s", v.Contract, contracts[0]),
+		)
 	}
 	usual := Default(v.Contract, Colocated)
 	only(v.Lease.TTL != usual.Lease.TTL, "lease.ttl", Leased)
@@ -50,7 +58,11 @@ func (v *validation) contracts() {
 	oneOf(v, "effects.send", v.Effects.Send, v.Effects.Send.Values())
 	v.require(v.Contract != Merging || v.Workers*v.Tasks*v.Retry.Attempts <= maxMergeWrites, "tasks",
 		fmt.Sprintf("under contract: merge, workers x tasks x retry.attempts is limited to %d", maxMergeWrites))
-	v.require(v.Contract != Queued || v.Cancel.Rate == 0, "cancel.rate", "under contract: queue the writer does the work, and cannot be asked to stop")
+	v.require(
+		v.Contract != Queued || v.Cancel.Rate == 0,
+		"cancel.rate",
+		"under contract: queue the writer does the work, and cannot be asked to stop",
+	)
 	v.require(v.Contract != Queued || v.Work.Attempts == 1 && v.Work.Batch == 1 && v.Work.Timeout == 0, "work",
 		"under contract: queue the writer makes one call for each task; remove attempts, timeout and batch")
 }
@@ -63,30 +75,57 @@ func (v *validation) targets() {
 			key = item("targets", i)
 		}
 		v.require(t.Name != "", key+".name", "a name cannot be empty")
-		v.require(!slices.ContainsFunc(v.Targets[:i], func(o Target) bool { return o.Name == t.Name }), key+".name", fmt.Sprintf("two targets are named %q", t.Name))
+		v.require(
+			!slices.ContainsFunc(v.Targets[:i], func(o Target) bool { return o.Name == t.Name }),
+			key+".name",
+			fmt.Sprintf("two targets are named %q", t.Name),
+		)
 		oneOf(v, key+".placement", t.Placement, t.Placement.Values())
 		oneOf(v, key+".guard", t.Guard, t.Guard.Values())
 		v.between(key+".replicas", t.Replicas, 1, maxReplicas)
 		v.checks(key, t)
 		v.require(!t.ForgetsIntents || v.Version >= 2, key+".forgets_intents", `this key needs "version: 2"`)
-		v.require(!t.ForgetsIntents || !t.IdempotencyKeys && !t.AppendOnly, key+".forgets_intents",
-			"a target that has idempotency keys, or that keeps every write, knows which intents it has applied; remove this")
+		v.require(
+			!t.ForgetsIntents || !t.IdempotencyKeys && !t.AppendOnly,
+			key+".forgets_intents",
+			"a target that has idempotency keys, or that keeps every write, knows which intents it has applied; remove this",
+		)
 
 		plain := v.Contract != Queued && v.Contract != Merging && v.Contract != Transactional
 		ownWay := fmt.Sprintf("contract: %s has its own way of writing; remove this", v.Contract)
 		v.require(plain || t.Guard == Atomic, key+".guard", ownWay)
 		v.require(plain || t.Replicas == 1, key+".replicas", ownWay)
 		v.require(v.Contract != Merging || !t.AppendOnly, key+".append_only", ownWay)
-		v.require(t.Guard != Adapter || t.Placement == Remote || !v.Contract.grants(), key+".guard", "an adapter does not share the coordinator's state; set placement: remote")
-		v.require(t.Replicas == 1 || t.Placement == Remote || !v.Contract.grants(), key+".replicas", "replicas do not share the coordinator's state; set placement: remote")
-		v.require(t.Replicas == 1 || t.Guard == Atomic && !t.AppendOnly, key+".replicas", "replicas need guard: atomic and a store that is not append-only")
+		v.require(
+			t.Guard != Adapter || t.Placement == Remote || !v.Contract.grants(),
+			key+".guard",
+			"an adapter does not share the coordinator's state; set placement: remote",
+		)
+		v.require(
+			t.Replicas == 1 || t.Placement == Remote || !v.Contract.grants(),
+			key+".replicas",
+			"replicas do not share the coordinator's state; set placement: remote",
+		)
+		v.require(
+			t.Replicas == 1 || t.Guard == Atomic && !t.AppendOnly,
+			key+".replicas",
+			"replicas need guard: atomic and a store that is not append-only",
+		)
 	}
 	if v.first != nil {
 		return
 	}
 	colocated := v.Targets[0].Placement == Colocated
-	v.require(colocated || !v.Lease.TouchOnReclaim, "lease.touch_on_reclaim", "a coordinator cannot touch a remote target; use placement: colocated, or fenced_reads")
-	v.require(colocated || v.Read != WithClaim, "read", "a grant cannot carry the value of a remote target; use placement: colocated, or read: after-claim")
+	v.require(
+		colocated || !v.Lease.TouchOnReclaim,
+		"lease.touch_on_reclaim",
+		"a coordinator cannot touch a remote target; use placement: colocated, or fenced_reads",
+	)
+	v.require(
+		colocated || v.Read != WithClaim,
+		"read",
+		"a grant cannot carry the value of a remote target; use placement: colocated, or read: after-claim",
+	)
 }
 
 func (v *validation) checks(key string, t Target) {
@@ -94,10 +133,26 @@ func (v *validation) checks(key string, t Target) {
 		at := item(key+".checks", j)
 		oneOf(v, at, c, c.Values())
 		v.require(!slices.Contains(t.Checks[:j], c), at, string(c)+" is listed twice")
-		v.require(c == CheckVersion || v.Contract.grants(), at, fmt.Sprintf("contract: %s makes no grants, so there is no token to check", v.Contract))
-		v.require(c != CheckVersion || v.Contract != Merging && v.Contract != Queued, at, fmt.Sprintf("under contract: %s a write expects no version; use checks: []", v.Contract))
-		v.require(c != CheckGeneration || t.Placement == Colocated, at, "a remote target cannot see the generation; check highest-token, or use placement: colocated")
-		v.require(c != CheckHighestToken || t.Placement == Remote, at, "a colocated target checks the generation itself; check generation, or use placement: remote")
+		v.require(
+			c == CheckVersion || v.Contract.grants(),
+			at,
+			fmt.Sprintf("contract: %s makes no grants, so there is no token to check", v.Contract),
+		)
+		v.require(
+			c != CheckVersion || v.Contract != Merging && v.Contract != Queued,
+			at,
+			fmt.Sprintf("under contract: %s a write expects no version; use checks: []", v.Contract),
+		)
+		v.require(
+			c != CheckGeneration || t.Placement == Colocated,
+			at,
+			"a remote target cannot see the generation; check highest-token, or use placement: colocated",
+		)
+		v.require(
+			c != CheckHighestToken || t.Placement == Remote,
+			at,
+			"a colocated target checks the generation itself; check generation, or use placement: remote",
+		)
 	}
 	v.require(!t.FencedReads || t.Has(CheckGeneration) || t.Has(CheckHighestToken), key+".fenced_reads",
 		"nothing checks the token that a read presents; add highest-token (remote) or generation (colocated) to checks")

@@ -82,7 +82,11 @@ func (v *validation) resources() {
 		v.require(r.Name != "", key+".name", "a name cannot be empty")
 		v.between(key+".count", r.Count, 0, maxResources)
 		total += min(max(r.Count, 1), maxResources) * min(1+len(r.Aliases), 1000)
-		v.require(total <= maxResources && len(r.Aliases) < 1000, key, "resources and their aliases are over the limit of "+text.Number(maxResources)+" names, or 999 aliases of one")
+		v.require(
+			total <= maxResources && len(r.Aliases) < 1000,
+			key,
+			"resources and their aliases are over the limit of "+text.Number(maxResources)+" names, or 999 aliases of one",
+		)
 		if v.first != nil {
 			return
 		}
@@ -95,26 +99,49 @@ func (v *validation) resources() {
 				v.require(false, at, fmt.Sprintf("the name %q is empty or used twice", clash))
 			}
 		}
-		v.require(max(r.Version, r.Generation, r.HighestToken) <= maxCounter, key, "version, generation and highest_token are limited to "+text.Number(int64(maxCounter)))
-		v.require(r.HighestToken <= r.Generation, key+".highest_token", "no such token has been issued; raise generation to match")
+		v.require(
+			max(r.Version, r.Generation, r.HighestToken) <= maxCounter,
+			key,
+			"version, generation and highest_token are limited to "+text.Number(int64(maxCounter)),
+		)
+		v.require(
+			r.HighestToken <= r.Generation,
+			key+".highest_token",
+			"no such token has been issued; raise generation to match",
+		)
 		v.values(key, &r)
 	}
 }
 
 func (v *validation) values(key string, r *Resource) {
-	v.require(r.Value >= -maxCounter && r.Value <= maxCounter, key+".value", "a value is limited to "+text.Number(int64(maxCounter))+" either way")
+	v.require(
+		r.Value >= -maxCounter && r.Value <= maxCounter,
+		key+".value",
+		"a value is limited to "+text.Number(int64(maxCounter))+" either way",
+	)
 	v.require(r.Text == "" || r.Min == nil && r.Max == nil, key+".value", "min and max need a number, not text")
-	v.require(r.Text == "" || len(r.Operations) > 0, key+".value", "a resource that holds text needs operations, such as [set R13]")
+	v.require(
+		r.Text == "" || len(r.Operations) > 0,
+		key+".value",
+		"a resource that holds text needs operations, such as [set R13]",
+	)
 	v.require(r.Min == nil || r.Value >= *r.Min, key+".min", "the initial value already breaks this rule")
 	v.require(r.Max == nil || r.Value <= *r.Max, key+".max", "the initial value already breaks this rule")
-	v.require(v.Contract != Merging || r.Value == 0 && r.Text == "" && r.Min == nil && r.Max == nil && len(r.Operations) == 0, key,
-		"under contract: merge a resource is four fields that proposals edit; remove its value, operations and rule")
+	v.require(
+		v.Contract != Merging || r.Value == 0 && r.Text == "" && r.Min == nil && r.Max == nil && len(r.Operations) == 0,
+		key,
+		"under contract: merge a resource is four fields that proposals edit; remove its value, operations and rule",
+	)
 	for j, op := range r.Operations {
 		verb, operand, _ := strings.Cut(string(op), " ")
 		n, err := strconv.ParseInt(operand, 10, 64)
 		number := err == nil && n >= -1<<32 && n <= 1<<32
 		ok := verb == "add" && number && r.Text == "" || verb == "set" && operand != "" && (number || r.Text != "")
-		v.require(verb != "set" || len(v.Targets) == 1 || v.Workflow.OnPartial != Compensate, item(key+".operations", j), "a set cannot be compensated, since the old value is gone; use add")
+		v.require(
+			verb != "set" || len(v.Targets) == 1 || v.Workflow.OnPartial != Compensate,
+			item(key+".operations", j),
+			"a set cannot be compensated, since the old value is gone; use add",
+		)
 		way := `write "add N" or "set N", with N up to 2^32 either way; to set text, give the resource a value that is text`
 		if r.Text != "" {
 			way = `the resource holds text, so write "set TEXT"`
@@ -132,7 +159,13 @@ func (v *validation) workerNames(atOnce int) map[string]bool {
 }
 
 func (v *validation) noSuchWorker(name string, atOnce int) string {
-	return fmt.Sprintf("there is no worker %q; with workers: %d they are %s to %s", name, v.Workers, story.WorkerName(0, atOnce), story.WorkerName(v.Workers*atOnce-1, atOnce))
+	return fmt.Sprintf(
+		"there is no worker %q; with workers: %d they are %s to %s",
+		name,
+		v.Workers,
+		story.WorkerName(0, atOnce),
+		story.WorkerName(v.Workers*atOnce-1, atOnce),
+	)
 }
 
 func (v *validation) groups() {
@@ -149,12 +182,24 @@ func (v *validation) groups() {
 			v.require(!taken[name], item(key+".workers", j), name+" is already in a group")
 			taken[name] = true
 		}
-		v.require(g.Contract == "" || g.Contract == v.Contract || g.Contract == CAS && v.Contract.grants(), key+".contract", "only cas writers can work beside the holders of a lease or a lock")
+		v.require(
+			g.Contract == "" || g.Contract == v.Contract || g.Contract == CAS && v.Contract.grants(),
+			key+".contract",
+			"only cas writers can work beside the holders of a lease or a lock",
+		)
 		if g.Precondition != "" {
 			oneOf(v, key+".precondition", g.Precondition, g.Precondition.Values())
 		}
-		v.require(g.TTL == 0 || v.Contract == Leased && g.TTL > v.Lease.Margin, key+".ttl", "a ttl needs contract: lease, and must be longer than lease.margin")
-		v.require(!g.BypassAdapter || slices.ContainsFunc(v.Targets, func(t Target) bool { return t.Guard == Adapter }), key+".bypass_adapter", "no target has guard: adapter")
+		v.require(
+			g.TTL == 0 || v.Contract == Leased && g.TTL > v.Lease.Margin,
+			key+".ttl",
+			"a ttl needs contract: lease, and must be longer than lease.margin",
+		)
+		v.require(
+			!g.BypassAdapter || slices.ContainsFunc(v.Targets, func(t Target) bool { return t.Guard == Adapter }),
+			key+".bypass_adapter",
+			"no target has guard: adapter",
+		)
 	}
 }
 
@@ -167,7 +212,11 @@ func (v *validation) faults() {
 		if k < 0 {
 			return
 		}
-		v.require(!slices.ContainsFunc(v.Faults[:i], func(o Fault) bool { return o.Name == f.Name }), key, f.Name.String()+" is listed twice")
+		v.require(
+			!slices.ContainsFunc(v.Faults[:i], func(o Fault) bool { return o.Name == f.Name }),
+			key,
+			f.Name.String()+" is listed twice",
+		)
 		if f.Rate != nil {
 			v.chance(key+".rate", *f.Rate)
 		}
@@ -177,11 +226,19 @@ func (v *validation) faults() {
 		v.require(f.Size == nil || kinds[k].Sizes != nil, key+".size", f.Name.String()+" has no size")
 		if len(f.Calls) > 0 {
 			v.require(len(f.At) == 0, key+".calls", "at and calls each say where it strikes; keep one")
-			v.require(kinds[k].At(history.BeforeCall, false) || kinds[k].At(history.UserRequest, false) || kinds[k].At(history.UserRequest, true),
-				key+".calls", f.Name.String()+" cannot strike at a call")
+			v.require(
+				kinds[k].At(history.BeforeCall, false) || kinds[k].At(history.UserRequest, false) ||
+					kinds[k].At(history.UserRequest, true),
+				key+".calls",
+				f.Name.String()+" cannot strike at a call",
+			)
 		}
 		for j, site := range f.At {
-			v.require(kinds[k].At(site, false) || kinds[k].At(site, true), item(key+".at", j), fmt.Sprintf("%s cannot strike at %s", f.Name, site))
+			v.require(
+				kinds[k].At(site, false) || kinds[k].At(site, true),
+				item(key+".at", j),
+				fmt.Sprintf("%s cannot strike at %s", f.Name, site),
+			)
 		}
 	}
 }
@@ -208,7 +265,11 @@ func (v *validation) script() {
 		}
 		v.require(step.Task < v.Tasks, key, fmt.Sprintf("there is no task %d; tasks is %d", step.Task+1, v.Tasks))
 		if earlier, ok := placed[step.Place()]; ok {
-			v.require(false, key, fmt.Sprintf("step %d already decides this; add (time 2) for the next time that it happens", earlier+1))
+			v.require(
+				false,
+				key,
+				fmt.Sprintf("step %d already decides this; add (time 2) for the next time that it happens", earlier+1),
+			)
 		}
 		placed[step.Place()] = i
 	}

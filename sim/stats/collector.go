@@ -69,7 +69,11 @@ const maxSites = 32
 
 // NewCollector returns a collector that has seen nothing.
 func NewCollector(setup *history.Setup) *Collector {
-	c := &Collector{setup: setup, actors: make([]watch, len(setup.Actors)), resources: make([]resourceWatch, len(setup.Resources))}
+	c := &Collector{
+		setup:     setup,
+		actors:    make([]watch, len(setup.Actors)),
+		resources: make([]resourceWatch, len(setup.Resources)),
+	}
 	for _, a := range setup.Actors {
 		if !slices.Contains(c.workflows, a.Workflow) {
 			c.workflows = append(c.workflows, a.Workflow)

@@ -29,7 +29,13 @@ func (s *Slice) Metrics() []Metric {
 		return Metric{Name: name, Unit: Share, Value: float64(n) / float64(max(of, 1)), Measured: of > 0}
 	}
 	mean := func(name string, t Spans) Metric {
-		return Metric{Name: name, Unit: Seconds, Value: float64(t.TotalMS) / float64(1000*max(t.Count, 1)), Max: float64(t.MaxMS) / 1000, Measured: t.Count > 0}
+		return Metric{
+			Name:     name,
+			Unit:     Seconds,
+			Value:    float64(t.TotalMS) / float64(1000*max(t.Count, 1)),
+			Max:      float64(t.MaxMS) / 1000,
+			Measured: t.Count > 0,
+		}
 	}
 	return []Metric{
 		share("conflict_rate", s.Conflicts, s.Accepted+s.Refused),

@@ -130,7 +130,13 @@ func TestResentClaims(t *testing.T) {
 			grants := tell(t, keys, history.Granted, lost)
 			began := tell(t, keys, history.Read, lost)
 			if len(grants) != c.grants || len(began) == 0 || began[0] != c.claimed {
-				t.Errorf("grants at %v, and reads at %v; want %d grants, and a read at %s", grants, began, c.grants, c.claimed)
+				t.Errorf(
+					"grants at %v, and reads at %v; want %d grants, and a read at %s",
+					grants,
+					began,
+					c.grants,
+					c.claimed,
+				)
 			}
 		})
 	}

@@ -37,7 +37,10 @@ var dynamodbCoordinator = coordinator{
 const transactionCanceled = "TransactionCanceledException"
 
 var dynamodbTarget = target{
-	System:               System{Name: "dynamodb", About: "conditional writes, transactions, and global tables as replicas"},
+	System: System{
+		Name:  "dynamodb",
+		About: "conditional writes, transactions, and global tables as replicas",
+	},
 	hosts:                true,
 	optionalPrecondition: true,
 	isolations:           []spec.Isolation{spec.Serializable},

@@ -9,7 +9,11 @@ import (
 const etcdChecked = "etcd 3.4.23"
 
 var etcdCoordinator = coordinator{
-	System: System{Name: "etcd", About: "a lock key on a lease; the token is its create_revision", CheckedAgainst: etcdChecked},
+	System: System{
+		Name:           "etcd",
+		About:          "a lock key on a lease; the token is its create_revision",
+		CheckedAgainst: etcdChecked,
+	},
 	tokens: []token{{source: "create-revision"}},
 	hosts:  true,
 
@@ -54,7 +58,11 @@ func etcdConditions(s *spec.Scenario) (conditions []string) {
 }
 
 var etcdTarget = target{
-	System:               System{Name: "etcd", About: "a transaction that compares revisions or a stored token", CheckedAgainst: etcdChecked},
+	System: System{
+		Name:           "etcd",
+		About:          "a transaction that compares revisions or a stored token",
+		CheckedAgainst: etcdChecked,
+	},
 	hosts:                true,
 	optionalPrecondition: true,
 	isolations:           []spec.Isolation{spec.Serializable},
@@ -63,6 +71,8 @@ var etcdTarget = target{
 		if !t.Has(spec.CheckHighestToken) {
 			return nil
 		}
-		return []string{"etcd compares a stored token as bytes, so pad it to a fixed width, or a stale 9 passes against 10."}
+		return []string{
+			"etcd compares a stored token as bytes, so pad it to a fixed width, or a stale 9 passes against 10.",
+		}
 	},
 }

@@ -12,10 +12,18 @@ import (
 )
 
 var kubernetes = coordinator{
-	System: System{Name: "kubernetes", About: "a Lease, which each candidate times on its own clock", CheckedAgainst: "kube-apiserver 1.34.3"},
+	System: System{
+		Name:           "kubernetes",
+		About:          "a Lease, which each candidate times on its own clock",
+		CheckedAgainst: "kube-apiserver 1.34.3",
+	},
 	tokens: []token{
 		{source: "resource-version"},
-		{source: "lease-transitions", perName: true, flaw: "leaseTransitions stays the same when a restarted holder takes over under its old name"},
+		{
+			source:  "lease-transitions",
+			perName: true,
+			flaw:    "leaseTransitions stays the same when a restarted holder takes over under its old name",
+		},
 	},
 
 	ttl: 15 * time.Second,

@@ -26,13 +26,46 @@ func TestMixedDesigns(t *testing.T) {
 		c, target := systems.Coordinators()[1+random.IntN(len(systems.Coordinators())-1)], systems.Targets()[random.IntN(len(systems.Targets()))]
 		tokens := systems.Tokens(c.Name)
 		text := keys(
-			fmt.Sprintf("coordinator: {%s}", keys("system: "+string(c.Name), "token: "+string(tokens[random.IntN(len(tokens))]),
-				rarely("failover: lossy", "failover: durable"), rarely("clock_rate: 0.5", "clock_rate: 3", "lock_delay: 1m", "lock_delay: 1s"))),
-			fmt.Sprintf("target: {%s}", keys("system: "+string(target.Name), rarely("placement: remote", "placement: colocated"),
-				rarely("checks: []", "checks: [version]"), rarely("guard: adapter", "guard: subquery", "guard: check-then-act", "replicas: 2", "etag: unique"))),
-			one("contract: lock", fmt.Sprintf("lease: {%s}", keys(one("ttl: 100ms", "ttl: 1s", "ttl: 7s", "ttl: 10m"),
-				rarely("renew_every: 0s", "renew_every: 3s"), rarely("trust_clock: true", "trust_clock: false", "reap_every: 5s")))),
-			rarely("tasks_at_once: 2", "workers: 1", "groups: [{workers: [A], contract: cas}]", "groups: [{workers: [A], ttl: 3s}]", "read: with-claim", "cancel: {rate: 0.3}"),
+			fmt.Sprintf(
+				"coordinator: {%s}",
+				keys(
+					"system: "+string(c.Name),
+					"token: "+string(tokens[random.IntN(len(tokens))]),
+					rarely(
+						"failover: lossy",
+						"failover: durable",
+					),
+					rarely("clock_rate: 0.5", "clock_rate: 3", "lock_delay: 1m", "lock_delay: 1s"),
+				),
+			),
+			fmt.Sprintf(
+				"target: {%s}",
+				keys(
+					"system: "+string(target.Name),
+					rarely("placement: remote", "placement: colocated"),
+					rarely(
+						"checks: []",
+						"checks: [version]",
+					),
+					rarely("guard: adapter", "guard: subquery", "guard: check-then-act", "replicas: 2", "etag: unique"),
+				),
+			),
+			one("contract: lock", fmt.Sprintf("lease: {%s}", keys(
+				one("ttl: 100ms", "ttl: 1s", "ttl: 7s", "ttl: 10m"),
+				rarely(
+					"renew_every: 0s",
+					"renew_every: 3s",
+				),
+				rarely("trust_clock: true", "trust_clock: false", "reap_every: 5s"),
+			))),
+			rarely(
+				"tasks_at_once: 2",
+				"workers: 1",
+				"groups: [{workers: [A], contract: cas}]",
+				"groups: [{workers: [A], ttl: 3s}]",
+				"read: with-claim",
+				"cancel: {rate: 0.3}",
+			),
 			rarely("resources: [{name: r, count: 3, generation: 7, highest_token: 7}]", "retry: {when_stale: true}"),
 		)
 		s, err := parse(text)
@@ -45,11 +78,13 @@ func TestMixedDesigns(t *testing.T) {
 		if err != nil {
 			t.Fatalf("{%s}: %v", text, err)
 		}
-		if again.Coordinator != s.Coordinator || again.Lease != s.Lease || fmt.Sprint(again.Targets) != fmt.Sprint(s.Targets) {
+		if again.Coordinator != s.Coordinator || again.Lease != s.Lease ||
+			fmt.Sprint(again.Targets) != fmt.Sprint(s.Targets) {
 			t.Errorf("{%s} was saved as another design:\n%s", text, marshal(t, s))
 		}
 		neverFreed := s.Contract == spec.Lock && c.Name != "postgres"
-		if r.Unfinished > 0 || slices.Contains(broken, invariants.Progress) && !neverFreed || slices.Contains(broken, invariants.SingleWriter) && s.Coordinator.Failover == spec.Durable {
+		if r.Unfinished > 0 || slices.Contains(broken, invariants.Progress) && !neverFreed ||
+			slices.Contains(broken, invariants.SingleWriter) && s.Coordinator.Failover == spec.Durable {
 			t.Errorf("{%s}: %d runs were cut off, and %v broke", text, r.Unfinished, broken)
 		}
 	}

@@ -10,13 +10,18 @@ import (
 const postgresChecked = "PostgreSQL 15.18"
 
 var postgresCoordinator = coordinator{
-	System:  System{Name: "postgres", About: "a lease row with a counter, or an advisory lock under contract: lock", CheckedAgainst: postgresChecked},
+	System: System{
+		Name:           "postgres",
+		About:          "a lease row with a counter, or an advisory lock under contract: lock",
+		CheckedAgainst: postgresChecked,
+	},
 	tokens:  []token{{source: "counter"}, {source: spec.NoToken}},
 	noToken: "neither a lease row nor an advisory lock counts its holders unless it is given a counter",
 	hosts:   true,
 
-	ttl:   30 * time.Second,
-	locks: true, sweeps: true,
+	ttl:    30 * time.Second,
+	locks:  true,
+	sweeps: true,
 
 	traits: Traits{PollEvery: time.Second, NoResend: true},
 	lock:   &Traits{EndsWithConnection: true},
@@ -43,7 +48,11 @@ func postgresConditions(s *spec.Scenario) (conditions []string) {
 }
 
 var postgresTarget = target{
-	System:     System{Name: "postgres", About: "a conditional UPDATE, under Read Committed or Serializable", CheckedAgainst: postgresChecked},
+	System: System{
+		Name:           "postgres",
+		About:          "a conditional UPDATE, under Read Committed or Serializable",
+		CheckedAgainst: postgresChecked,
+	},
 	hosts:      true,
 	isolations: spec.Serializable.Values(),
 	sql:        true,

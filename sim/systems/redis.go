@@ -7,7 +7,11 @@ import (
 )
 
 var redis = coordinator{
-	System:        System{Name: "redis", About: "SET NX PX on a primary with an asynchronous replica; no token", CheckedAgainst: "Redis 7.0.15"},
+	System: System{
+		Name:           "redis",
+		About:          "SET NX PX on a primary with an asynchronous replica; no token",
+		CheckedAgainst: "Redis 7.0.15",
+	},
 	tokens:        []token{{source: spec.NoToken}, {source: "incr"}},
 	noToken:       "a Redis lock holds a random value, which has no order",
 	comparesOwner: true,
@@ -28,7 +32,10 @@ func redisConditions(s *spec.Scenario) (conditions []string) {
 		conditions = append(conditions, "INCR gives a token only if one script makes both the SET and the INCR.")
 	}
 	if s.Coordinator.Failover == spec.Durable {
-		conditions = append(conditions, "Redis forgets no lock only if it has appendfsync always, and no replica is ever promoted.")
+		conditions = append(
+			conditions,
+			"Redis forgets no lock only if it has appendfsync always, and no replica is ever promoted.",
+		)
 	}
 	return conditions
 }

@@ -24,8 +24,11 @@ func Refusals(s *spec.Scenario) []*spec.Error {
 	for i, t := range s.Targets {
 		if t.IdempotencyKeys && find(targets, t.System).noIdempotencyKeys && t.Guard != spec.Adapter {
 			refusals = append(refusals, &spec.Error{
-				Key:   targetKey(s, i) + ".idempotency_keys",
-				Cause: fmt.Sprintf("%s has no key that applies a request once; remove this, and check the version", t.System),
+				Key: targetKey(s, i) + ".idempotency_keys",
+				Cause: fmt.Sprintf(
+					"%s has no key that applies a request once; remove this, and check the version",
+					t.System,
+				),
 			})
 		}
 	}

@@ -16,8 +16,18 @@ import (
 )
 
 var (
-	coordinators = []*coordinator{&genericCoordinator, &etcdCoordinator, &kubernetes, &zookeeper, &redis, &postgresCoordinator, &dynamodbCoordinator, &chubby, &sqs}
-	targets      = []*target{&genericTarget, &postgresTarget, &httpTarget, &gcs, &s3, &dynamodbTarget, &etcdTarget}
+	coordinators = []*coordinator{
+		&genericCoordinator,
+		&etcdCoordinator,
+		&kubernetes,
+		&zookeeper,
+		&redis,
+		&postgresCoordinator,
+		&dynamodbCoordinator,
+		&chubby,
+		&sqs,
+	}
+	targets = []*target{&genericTarget, &postgresTarget, &httpTarget, &gcs, &s3, &dynamodbTarget, &etcdTarget}
 )
 
 // System describes a model.

@@ -57,7 +57,10 @@ func TestEveryPairing(t *testing.T) {
 	for _, c := range systems.Coordinators() {
 		for _, target := range systems.Targets() {
 			t.Run(fmt.Sprintf("%s+%s", c.Name, target.Name), func(t *testing.T) {
-				s := load(t, fmt.Sprintf("name: scenario, coordinator: {system: %s}, target: {system: %s}", c.Name, target.Name))
+				s := load(
+					t,
+					fmt.Sprintf("name: scenario, coordinator: {system: %s}, target: {system: %s}", c.Name, target.Name),
+				)
 				inGo, err := systems.Default(c.Name, target.Name)
 				if err != nil {
 					t.Fatal(err)
@@ -129,7 +132,10 @@ func TestContradictions(t *testing.T) {
 		{"contract: transaction, transaction: {work_inside: true}, target: {system: etcd}", "transaction.work_inside", "one request"},
 	} {
 		_, err := parse(c.keys)
-		if wrong, ok := errors.AsType[*spec.Error](err); !ok || wrong.Key != c.key || !strings.Contains(wrong.Cause, c.says) {
+		if wrong, ok := errors.AsType[*spec.Error](
+			err,
+		); !ok || wrong.Key != c.key ||
+			!strings.Contains(wrong.Cause, c.says) {
 			t.Errorf("{%s}: got %v; want %s: ...%s...", c.keys, err, c.key, c.says)
 		}
 	}
@@ -205,7 +211,12 @@ func TestDocsCarryTheMarks(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, s := range append(systems.Coordinators(), systems.Targets()...) {
-		if row := fmt.Sprintf("| `%s` | %s |", s.Name, s.Mark()); s.Name != spec.Generic && !strings.Contains(string(page), row) {
+		if row := fmt.Sprintf(
+			"| `%s` | %s |",
+			s.Name,
+			s.Mark(),
+		); s.Name != spec.Generic &&
+			!strings.Contains(string(page), row) {
 			t.Errorf("docs/systems.md lacks the row %s", row)
 		}
 	}

@@ -28,8 +28,13 @@ func ETag(t spec.Target) spec.ETag { return find(targets, t.System).etag(t.ETag)
 // resources. The coordinator may be nil unless the generation is checked.
 func NewTarget(t spec.Target, resources int, coordinator fence.Coordinator) *Target {
 	m := &Target{etag: ETag(t), checks: fence.Checks{
-		Version: t.Has(spec.CheckVersion), Generation: t.Has(spec.CheckGeneration), HighestToken: t.Has(spec.CheckHighestToken),
-		FencedReads: t.FencedReads, RequireVersion: t.RequirePrecondition,
+		Version: t.Has(
+			spec.CheckVersion,
+		),
+		Generation:     t.Has(spec.CheckGeneration),
+		HighestToken:   t.Has(spec.CheckHighestToken),
+		FencedReads:    t.FencedReads,
+		RequireVersion: t.RequirePrecondition,
 	}}
 	m.store = fence.NewStore(resources, m.checks, coordinator)
 	if m.etag == spec.ContentETag {

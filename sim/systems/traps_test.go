@@ -99,8 +99,16 @@ func TestCandidatesClockRateMattersAndItsOffsetDoesNot(t *testing.T) {
 		"jumps ahead by 1h":         17 * time.Second,
 		"runs twice as fast for 1h": 9500 * time.Millisecond,
 	} {
-		s := load(t, "coordinator: {system: kubernetes}, workers: 2, tasks: 2, work: {duration: 0s}, network: {latency: 0s}")
-		s.Script = []spec.Step{spec.Step("with B after-claim, its clock " + skew), "hold A at-start for 1s", "crash A after-read for good", "hold B at-start for 2s (task 2)"}
+		s := load(
+			t,
+			"coordinator: {system: kubernetes}, workers: 2, tasks: 2, work: {duration: 0s}, network: {latency: 0s}",
+		)
+		s.Script = []spec.Step{
+			spec.Step("with B after-claim, its clock " + skew),
+			"hold A at-start for 1s",
+			"crash A after-read for good",
+			"hold B at-start for 2s (task 2)",
+		}
 		if got := grantTimes(t, s); len(got) != 3 || got[2] != want {
 			t.Errorf("B's clock %s: the grants came at %v; want the third at %s", skew, got, want)
 		}
@@ -150,7 +158,8 @@ func TestWeakTagsRefuseEveryWrite(t *testing.T) {
 		t.Fatal(err)
 	}
 	events := r.History.Events
-	if slices.ContainsFunc(events, func(e history.Event) bool { return e.Kind.Commit() }) || !slices.ContainsFunc(events, func(e history.Event) bool { return e.Kind == history.Refused }) {
+	if slices.ContainsFunc(events, func(e history.Event) bool { return e.Kind.Commit() }) ||
+		!slices.ContainsFunc(events, func(e history.Event) bool { return e.Kind == history.Refused }) {
 		t.Error("a write was accepted, or none was refused")
 	}
 }
@@ -163,7 +172,11 @@ func TestExhaustiveSearch(t *testing.T) {
 		"target: {system: postgres}, faults: [lease-expiry, stall]":                  sim.Holds,
 		"target: {system: postgres, guard: subquery}, faults: [lease-expiry, stall]": sim.Broken,
 	} {
-		r, err := sim.Run(t.Context(), load(t, keys+", workers: 2, tasks: 1, retry: {attempts: 1}"), sim.Options{Search: sim.Exhaustive, NoRemedies: true})
+		r, err := sim.Run(
+			t.Context(),
+			load(t, keys+", workers: 2, tasks: 1, retry: {attempts: 1}"),
+			sim.Options{Search: sim.Exhaustive, NoRemedies: true},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,11 +10,19 @@ import (
 const zookeeperTick = 2 * time.Second
 
 var zookeeper = coordinator{
-	System: System{Name: "zookeeper", About: "an ephemeral sequential node; the token is its czxid", CheckedAgainst: "ZooKeeper 3.8.0"},
+	System: System{
+		Name:           "zookeeper",
+		About:          "an ephemeral sequential node; the token is its czxid",
+		CheckedAgainst: "ZooKeeper 3.8.0",
+	},
 	tokens: []token{
 		{source: "czxid"},
-		{source: "sequence", restarts: true, flaw: "the sequence suffix starts again when the empty parent node is removed " +
-			"and made anew; under a persistent parent, as in Apache's recipe, it rises as czxid does"},
+		{
+			source:   "sequence",
+			restarts: true,
+			flaw: "the sequence suffix starts again when the empty parent node is removed " +
+				"and made anew; under a persistent parent, as in Apache's recipe, it rises as czxid does",
+		},
 	},
 	hosts: true,
 

@@ -107,7 +107,11 @@ func scenario(t *testing.T, quirk, arg string) spec.Scenario {
 		t.Fatal(err)
 	}
 	s := spec.Default(spec.Leased, spec.Colocated)
-	s.Workers, s.Tasks, s.Worker = 2, 1, spec.Command{Args: []string{self, "serve", quirk, arg}, Dir: dir, Timeout: time.Minute}
+	s.Workers, s.Tasks, s.Worker = 2, 1, spec.Command{
+		Args:    []string{self, "serve", quirk, arg},
+		Dir:     dir,
+		Timeout: time.Minute,
+	}
 	s.Invariants.Except = append(s.Invariants.Except, "at-most-once", "stale-owner-stops", "no-lost-update")
 	t.Cleanup(func() { expectNoneLeft(t, started(t, dir)) })
 	return s
@@ -203,7 +207,10 @@ func TestAFailingCommandIsExplained(t *testing.T) {
 				s.Worker.Timeout = 3 * time.Second
 			}
 			_, err := sim.Run(t.Context(), s, allowed)
-			if _, ok := errors.AsType[*command.Error](err); !ok || !strings.HasPrefix(err.Error(), "in the run of seed ") || !strings.Contains(err.Error(), c.want) || len(err.Error()) > 2000 {
+			if _, ok := errors.AsType[*command.Error](
+				err,
+			); !ok || !strings.HasPrefix(err.Error(), "in the run of seed ") || !strings.Contains(err.Error(), c.want) ||
+				len(err.Error()) > 2000 {
 				t.Errorf("got %.2000v\nwant %s", err, c.want)
 			}
 		})
@@ -230,7 +237,12 @@ func TestAFailureAfterTheSearchIsNotLost(t *testing.T) {
 	o := allowed
 	o.Runs = 20
 	o.Search = sim.Random // which makes no aimed runs, so that the next is the self-check's
-	if _, err := sim.Run(t.Context(), scenario(t, "crash-later", ""), o); err == nil || !strings.Contains(err.Error(), "checking or shrinking") {
+	if _, err := sim.Run(
+		t.Context(),
+		scenario(t, "crash-later", ""),
+		o,
+	); err == nil ||
+		!strings.Contains(err.Error(), "checking or shrinking") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -256,7 +268,11 @@ func TestATargetsAnswerIsChecked(t *testing.T) {
 	} {
 		s := scenario(t, "", answer)
 		s.Targets[0].Command, s.Worker = s.Worker, spec.Command{}
-		if _, err := sim.Replay(s, allowed); err == nil || !strings.Contains(err.Error(), "the target's command") || !strings.Contains(err.Error(), want) {
+		if _, err := sim.Replay(
+			s,
+			allowed,
+		); err == nil || !strings.Contains(err.Error(), "the target's command") ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -264,7 +280,8 @@ func TestATargetsAnswerIsChecked(t *testing.T) {
 
 func TestAnErrorInTheCodeUnderTestIsAFinding(t *testing.T) {
 	r, err := sim.Run(t.Context(), scenario(t, "say", `{"error":"KeyError: 'x'"}`), allowed)
-	if err != nil || len(r.Broken) != 1 || r.Broken[0].Invariant != sim.NoPanic || !strings.HasSuffix(r.Broken[0].Why, "raised an error: KeyError: 'x'") {
+	if err != nil || len(r.Broken) != 1 || r.Broken[0].Invariant != sim.NoPanic ||
+		!strings.HasSuffix(r.Broken[0].Why, "raised an error: KeyError: 'x'") {
 		t.Fatalf("got %+v, %v", r, err)
 	}
 }

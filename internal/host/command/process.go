@@ -75,7 +75,11 @@ func (p *process) launch() error {
 		return err
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return fmt.Errorf("there is no folder %q to run it in; correct the scenario's %s.dir, or give the design with --scenario", p.command.Dir, p.role)
+		return fmt.Errorf(
+			"there is no folder %q to run it in; correct the scenario's %s.dir, or give the design with --scenario",
+			p.command.Dir,
+			p.role,
+		)
 	}
 	program := filepath.FromSlash(p.command.Args[0])
 	if filepath.Base(program) != program && !filepath.IsAbs(program) {
@@ -105,7 +109,11 @@ func (p *process) launch() error {
 	if err != nil {
 		closeAll(ours[:]...)
 		if errors.Is(err, exec.ErrNotFound) {
-			return fmt.Errorf("%q is not on the PATH; install it, or write ./%s for a program in the scenario's folder", program, text.Terminal(program))
+			return fmt.Errorf(
+				"%q is not on the PATH; install it, or write ./%s for a program in the scenario's folder",
+				program,
+				text.Terminal(program),
+			)
 		}
 		return cmp.Or(errors.Unwrap(err), err)
 	}

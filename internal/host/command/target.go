@@ -24,7 +24,11 @@ func (r *run) Target(index int, coordinator fence.Coordinator) fence.Target {
 	if s.Placement == spec.Colocated {
 		t.coordinator = coordinator
 	}
-	t.process = r.borrow(targetRole, &s.Command, begin{Target: s.Name, Placement: s.Placement, Checks: append([]spec.Check{}, s.Checks...)})
+	t.process = r.borrow(
+		targetRole,
+		&s.Command,
+		begin{Target: s.Name, Placement: s.Placement, Checks: append([]spec.Check{}, s.Checks...)},
+	)
 	return t
 }
 
@@ -65,6 +69,10 @@ func (t *target) record(a answer) (record fence.Record, refusal fence.Refusal) {
 	if refusal != 0 {
 		return record, refusal // the simulator reads for itself what a refusal has left
 	}
-	t.require(t.process, a.Value != nil && a.Version != nil && a.Stamp != nil, `the answer is a "refusal", or the record's "value", "version" and "stamp"`)
+	t.require(
+		t.process,
+		a.Value != nil && a.Version != nil && a.Stamp != nil,
+		`the answer is a "refusal", or the record's "value", "version" and "stamp"`,
+	)
 	return fence.Record{Value: fence.Value{Data: *a.Value, Stamp: *a.Stamp}, Version: *a.Version}, 0
 }

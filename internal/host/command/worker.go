@@ -52,7 +52,14 @@ func (r *run) Work(pilot *model.Coroutine) history.Outcome {
 			since = r.now()
 		}
 	}
-	panic(model.Raised("The worker's command made " + text.Count(maxCalls, "call") + " in one task, with no virtual time between them."))
+	panic(
+		model.Raised(
+			"The worker's command made " + text.Count(
+				maxCalls,
+				"call",
+			) + " in one task, with no virtual time between them.",
+		),
+	)
 }
 
 // abort tells the process of a task that will never be resumed, since its worker
@@ -105,8 +112,12 @@ func (t *task) perform(call answer) message {
 		t.require(t.worker, call.Seconds != nil, `"sleep" needs "seconds"`)
 		t.pilot.Sleep(time.Duration(*call.Seconds))
 	case "choose":
-		t.require(t.worker, len(call.Options) > 0 && len(call.Options) <= 100 && !slices.ContainsFunc(call.Options, func(o string) bool { return !word.MatchString(o) }),
-			`"choose" needs from 1 to 100 "options", each one word of letters, digits and _ . : / + -`)
+		t.require(
+			t.worker,
+			len(call.Options) > 0 && len(call.Options) <= 100 &&
+				!slices.ContainsFunc(call.Options, func(o string) bool { return !word.MatchString(o) }),
+			`"choose" needs from 1 to 100 "options", each one word of letters, digits and _ . : / + -`,
+		)
 		return chosen{t.to("result"), call.Options[t.pilot.Choose(call.Options)]}
 	default:
 		t.require(t.worker, false, `"call" is one of claim, read, work, commit, reread, release, sleep, choose, finish`)
@@ -125,7 +136,15 @@ func (t *task) target(call answer) int {
 
 func (t *task) replied(r model.Reply) message {
 	return replied{
-		toTask: t.to("result"), OK: !r.TimedOut && r.Refusal == 0, Value: r.Record.Value.Data, Version: r.Record.Version,
-		Refusal: append([]string{}, r.Refusal.Reasons()...), Stale: r.Refusal.Stale(), TimedOut: r.TimedOut, Applied: r.Applied,
+		toTask:  t.to("result"),
+		OK:      !r.TimedOut && r.Refusal == 0,
+		Value:   r.Record.Value.Data,
+		Version: r.Record.Version,
+		Refusal: append(
+			[]string{},
+			r.Refusal.Reasons()...),
+		Stale:    r.Refusal.Stale(),
+		TimedOut: r.TimedOut,
+		Applied:  r.Applied,
 	}
 }

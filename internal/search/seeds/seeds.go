@@ -11,7 +11,12 @@ import (
 
 const mixed = "mixed"
 
-var strategies = map[string]scheduler.Strategy{mixed: scheduler.Mixed, "random": scheduler.Random, "swarm": scheduler.Swarm, "pct": scheduler.PCT}
+var strategies = map[string]scheduler.Strategy{
+	mixed:    scheduler.Mixed,
+	"random": scheduler.Random,
+	"swarm":  scheduler.Swarm,
+	"pct":    scheduler.PCT,
+}
 
 // Drives reports whether a seed drives the named search.
 func Drives(search string) bool {

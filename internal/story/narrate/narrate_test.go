@@ -40,7 +40,10 @@ func TestTheZombieWrite(t *testing.T) {
 func TestADelayedCommitIsShortToo(t *testing.T) {
 	b := ht.New()
 	b.Claim(ht.A)
-	b.Add(ht.A, history.Event{Kind: history.Struck, Fault: history.Delay, Site: history.CommitRequest, Until: b.Now + time.Minute})
+	b.Add(
+		ht.A,
+		history.Event{Kind: history.Struck, Fault: history.Delay, Site: history.CommitRequest, Until: b.Now + time.Minute},
+	)
 	for range 20 {
 		b.Now += time.Second
 		b.Add(ht.A, history.Event{Kind: history.Renewed})
@@ -55,7 +58,8 @@ func TestADelayedCommitIsShortToo(t *testing.T) {
 	b.Arrive(ht.A, 0)
 	story := told(Story(&b.History, -1))
 	all := strings.Join(story, "\n")
-	if len(story) > 12 || !strings.Contains(all, "A's commit is delayed") || !strings.Contains(all, "A releases") || strings.Count(all, "times out") != 1 {
+	if len(story) > 12 || !strings.Contains(all, "A's commit is delayed") || !strings.Contains(all, "A releases") ||
+		strings.Count(all, "times out") != 1 {
 		t.Errorf("%d lines:\n%s", len(story), all)
 	}
 }
@@ -88,14 +92,25 @@ func TestEveryEventHasAHarmlessSentence(t *testing.T) {
 	h.Setup.Actors[0].Name, h.Setup.Resources[0].Name, h.Setup.Texts = ht.Hostile, ht.Hostile, []string{ht.Hostile}
 	for kind := history.Granted; kind <= history.ClockSet; kind++ {
 		for n := range uint8(24) {
-			e := history.Event{Kind: kind, State: history.State(n), Outcome: history.Outcome(n), Fault: history.Fault(n), Site: history.Site(n), Flags: history.Flags(n * 11)}
+			e := history.Event{
+				Kind:    kind,
+				State:   history.State(n),
+				Outcome: history.Outcome(n),
+				Fault:   history.Fault(n),
+				Site:    history.Site(n),
+				Flags:   history.Flags(n * 11),
+			}
 			unknown := e
 			unknown.Actor, unknown.Peer, unknown.Resource, unknown.Key, unknown.Target, unknown.Text = 99, -1, 99, 99, 99, 99
 			h.Events = append(h.Events, e, unknown)
 		}
 	}
 	for i := range h.Events {
-		if s := Sentence(h, i); s != text.Terminal(s) || !strings.HasSuffix(s, ".") || strings.Contains(s, "%!") || strings.Contains(s, ": event ") {
+		if s := Sentence(
+			h,
+			i,
+		); s != text.Terminal(s) || !strings.HasSuffix(s, ".") || strings.Contains(s, "%!") ||
+			strings.Contains(s, ": event ") {
 			t.Errorf("%+v: %q", h.Events[i], s)
 		}
 	}

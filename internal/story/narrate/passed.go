@@ -25,7 +25,9 @@ func StoppedBy(h *history.History) string {
 func Uneventful(h *history.History, aboutRepeats bool) string {
 	has := func(match func(history.Event) bool) bool { return slices.ContainsFunc(h.Events, match) }
 	usedAlias := has(func(e history.Event) bool { return e.Fault == history.Alias })
-	grantedAlias := has(func(e history.Event) bool { return e.Kind == history.Granted && int(e.Key) >= len(h.Setup.Resources) })
+	grantedAlias := has(
+		func(e history.Event) bool { return e.Kind == history.Granted && int(e.Key) >= len(h.Setup.Resources) },
+	)
 	leased := has(func(e history.Event) bool { return e.Kind == history.Granted && e.Until != fence.Forever })
 	lostLease := has(func(e history.Event) bool { return e.Kind == history.Reclaimed || e.Kind == history.Forgotten })
 	switch {

@@ -211,7 +211,8 @@ func fault(h *history.History, e *history.Event, who string) string {
 		return who + " calls " + Resource(h, e.Resource) + " by another name, " + key(h, e)
 	case history.Partition:
 		from := ""
-		if e.Peer != e.Actor && e.Peer >= 0 && int(e.Peer) < len(h.Setup.Actors) && h.Setup.Actors[e.Peer].Role != history.Worker {
+		if e.Peer != e.Actor && e.Peer >= 0 && int(e.Peer) < len(h.Setup.Actors) &&
+			h.Setup.Actors[e.Peer].Role != history.Worker {
 			from = " from " + Actor(h, e.Peer)
 		}
 		return who + " is cut off" + from + where(h, e) + span("for", e)
@@ -283,7 +284,12 @@ func aside(h *history.History, e *history.Event, who string) string {
 		case 1000:
 			return who + "'s clock now reads " + Time(e.Until)
 		}
-		return fmt.Sprintf("%s's clock now reads %s, and runs at %g times true speed", who, Time(e.Until), float64(e.Value)/1000)
+		return fmt.Sprintf(
+			"%s's clock now reads %s, and runs at %g times true speed",
+			who,
+			Time(e.Until),
+			float64(e.Value)/1000,
+		)
 	}
 	return who + ": event " + e.Kind.String()
 }

@@ -60,7 +60,11 @@ func foldEndlessWait(h *history.History, lines []Line) []Line {
 		return lines
 	}
 	last := &h.Events[lines[len(lines)-1].Event]
-	if note := userText(h, last); last.Kind != history.Noted || !strings.HasPrefix(note, Ours) || !strings.Contains(note, StillWaiting) {
+	if note := userText(
+		h,
+		last,
+	); last.Kind != history.Noted || !strings.HasPrefix(note, Ours) ||
+		!strings.Contains(note, StillWaiting) {
 		return lines
 	}
 	from := head // the last fault is probably the cause, so it stays
@@ -105,7 +109,8 @@ func (t *task) matters(e *history.Event) bool {
 		return true
 	case history.TimedOut:
 		// A claim waits in a queue, and a renewal or a release is simply sent again.
-		if e.Site == history.ClaimRequest || e.Site == history.RenewRequest || e.Site == history.ReleaseRequest || e.Site == t.timedOut && e.Text == t.call {
+		if e.Site == history.ClaimRequest || e.Site == history.RenewRequest || e.Site == history.ReleaseRequest ||
+			e.Site == t.timedOut && e.Text == t.call {
 			return false
 		}
 		t.timedOut = e.Site

@@ -53,13 +53,15 @@ func TestEachRepairIsWhatKeepsTheGateGreen(t *testing.T) {
 			broken, fixed := builtin(t, name), builtin(t, name+"-fixed")
 			broken.Name, broken.About, broken.Expect = fixed.Name, fixed.About, fixed.Expect
 			without, with := gate(t, broken), gate(t, fixed)
-			if broken.Script != nil || !slices.Equal(without.Faults, with.Faults) || !slices.Equal(without.Checked, with.Checked) {
+			if broken.Script != nil || !slices.Equal(without.Faults, with.Faults) ||
+				!slices.Equal(without.Checked, with.Checked) {
 				t.Error("a pair must be searched, under the same faults and invariants")
 			}
 			if with.Expectation != sim.Met || with.Verdict != sim.Holds {
 				t.Errorf("with its repair it is %s: %v", with.Verdict, with.Reasons)
 			}
-			if without.Expectation != sim.Unmet || !slices.ContainsFunc(without.Broken, func(f sim.Failure) bool { return f.Invariant == breaks }) {
+			if without.Expectation != sim.Unmet ||
+				!slices.ContainsFunc(without.Broken, func(f sim.Failure) bool { return f.Invariant == breaks }) {
 				t.Errorf("without its repair the gate says %s, and should fail on %s", without.Expectation, breaks)
 			}
 		})

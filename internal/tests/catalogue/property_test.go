@@ -61,7 +61,13 @@ func TestEveryFailureOfAnyDesignSurvivesBeingSaved(t *testing.T) {
 				t.Fatalf("%v\n%s", err, file)
 			}
 			if again.Answer != sim.StillFails || !slices.Equal(again.History.Events, f.History.Events) {
-				t.Fatalf("the saved failure of %s is another run, which %s: %v\n%s", f.Invariant, again.Answer, again.Reasons, file)
+				t.Fatalf(
+					"the saved failure of %s is another run, which %s: %v\n%s",
+					f.Invariant,
+					again.Answer,
+					again.Reasons,
+					file,
+				)
 			}
 		}
 	}

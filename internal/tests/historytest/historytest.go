@@ -39,7 +39,12 @@ func New() *Builder {
 		return history.ActorInfo{Name: name, Release: "r1", Tokens: true, Versions: true}
 	}
 	return &Builder{version: 7, History: history.History{Setup: history.Setup{
-		Actors:    []history.ActorInfo{worker("A"), worker("B"), {Name: "coordinator", Role: history.Coordinator}, {Name: "target", Role: history.Target}},
+		Actors: []history.ActorInfo{
+			worker("A"),
+			worker("B"),
+			{Name: "coordinator", Role: history.Coordinator},
+			{Name: "target", Role: history.Target},
+		},
 		Resources: []history.ResourceInfo{{Name: "orders/4412", Version: 7, Generation: 2}},
 		Keys:      []string{"orders/4412"},
 		Targets:   []history.TargetInfo{{Name: "target", Actor: Target}},
@@ -91,7 +96,15 @@ func (b *Builder) Claim(who history.Actor) {
 
 // Commit sends a worker's write, which lands unless a refusal is given.
 func (b *Builder) Commit(who history.Actor, refusal fence.Refusal) {
-	b.Add(who, history.Event{Kind: history.Entered, State: history.Committing, Flags: history.HasExpected, Expected: b.carries[who].Expected})
+	b.Add(
+		who,
+		history.Event{
+			Kind:     history.Entered,
+			State:    history.Committing,
+			Flags:    history.HasExpected,
+			Expected: b.carries[who].Expected,
+		},
+	)
 	b.Send(who, Target, history.CommitRequest, 0)
 	b.Arrive(who, refusal)
 	b.Send(who, Target, history.CommitRequest, history.Reply)
@@ -107,7 +120,13 @@ func (b *Builder) Commit(who history.Actor, refusal fence.Refusal) {
 
 // Arrive is a write reaching the target.
 func (b *Builder) Arrive(who history.Actor, refusal fence.Refusal) {
-	e := history.Event{Kind: history.Refused, Site: history.CommitRequest, Refusal: refusal, Flags: history.HasExpected, Expected: b.carries[who].Expected}
+	e := history.Event{
+		Kind:     history.Refused,
+		Site:     history.CommitRequest,
+		Refusal:  refusal,
+		Flags:    history.HasExpected,
+		Expected: b.carries[who].Expected,
+	}
 	if refusal == 0 {
 		e.Kind = history.Wrote
 		b.version++

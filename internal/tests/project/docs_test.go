@@ -61,7 +61,10 @@ func TestTheManualsCommands(t *testing.T) {
 			for _, block := range fenced.FindAllStringSubmatch(page, -1) {
 				if name := fileName.FindStringSubmatch(block[1]); name != nil {
 					file := filepath.Join(dir, name[1])
-					if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(block[2]), 0o644)); err != nil {
+					if err := errors.Join(
+						os.MkdirAll(filepath.Dir(file), 0o755),
+						os.WriteFile(file, []byte(block[2]), 0o644),
+					); err != nil {
 						t.Fatal(err)
 					}
 				}
@@ -106,7 +109,12 @@ func converse(t *testing.T, bin, dir, exchange string) {
 	}
 	cmd := exec.Command("bash", "-c", strings.Replace(command, "go run ./cmd/simrun", "simrun", 1))
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "GITHUB_ACTIONS=", "GITHUB_STEP_SUMMARY=")
+	cmd.Env = append(
+		os.Environ(),
+		"PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"GITHUB_ACTIONS=",
+		"GITHUB_STEP_SUMMARY=",
+	)
 	out, _ := cmd.CombinedOutput() // judged by its exit code
 	if got := strconv.Itoa(cmd.ProcessState.ExitCode()); got != wantExit {
 		t.Fatalf("$ %s\nexits %s, not %s:\n%s", command, got, wantExit, out)
@@ -136,11 +144,17 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	all := pages(t)
 	for path, page := range all {
 		for _, target := range link.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target[1])); err != nil && !strings.Contains(target[1], "://") {
+			if _, err := os.Stat(
+				filepath.Join(filepath.Dir(path), target[1]),
+			); err != nil &&
+				!strings.Contains(target[1], "://") {
 				t.Errorf("%s links to %s, which is not there", path, target[1])
 			}
 		}
-		if name := filepath.Base(path); name != "README.md" && !strings.Contains(all[filepath.Join(root, "README.md")], "docs/"+name) {
+		if name := filepath.Base(
+			path,
+		); name != "README.md" &&
+			!strings.Contains(all[filepath.Join(root, "README.md")], "docs/"+name) {
 			t.Errorf("the README does not link to docs/%s", name)
 		}
 	}

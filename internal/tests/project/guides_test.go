@@ -59,7 +59,10 @@ func TestTheGoGuidesWorkInAnotherModule(t *testing.T) {
 				}
 			}
 			path := strings.TrimSuffix(module, "/")
-			write("go.mod", "module guide\ngo 1.26.0\nrequire "+path+" v0.0.0\nreplace "+path+" => "+strconv.Quote(checkout)+"\n")
+			write(
+				"go.mod",
+				"module guide\ngo 1.26.0\nrequire "+path+" v0.0.0\nreplace "+path+" => "+strconv.Quote(checkout)+"\n",
+			)
 			write("go.sum", read(t, "go.sum"))
 			source := blocks(t, guide.page, "go file="+guide.file)[0]
 			goTest(source, false, blocks(t, guide.page, "text")[0])

@@ -102,7 +102,15 @@ func (x *extended) build() {
 	if err != nil {
 		x.Fatal(err)
 	}
-	build := exec.Command("go", "build", "-overlay", x.write("overlay.json", string(overlay)), "-o", x.dir, root+"/cmd/simrun")
+	build := exec.Command(
+		"go",
+		"build",
+		"-overlay",
+		x.write("overlay.json", string(overlay)),
+		"-o",
+		x.dir,
+		root+"/cmd/simrun",
+	)
 	if out, err := build.CombinedOutput(); err != nil {
 		x.Fatalf("%v\n%s", err, out)
 	}

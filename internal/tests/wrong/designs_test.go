@@ -206,7 +206,11 @@ func TestFailuresAreHandedOverBeforeRemediesAreTried(t *testing.T) {
 }
 
 func TestPollingIsNotBlamedOnARetry(t *testing.T) {
-	r := search(t, parse(t, "coordinator: {system: kubernetes}, workers: 1000, tasks: 1"), sim.Options{Runs: 1, Search: sim.Random, NoRemedies: true})
+	r := search(
+		t,
+		parse(t, "coordinator: {system: kubernetes}, workers: 1000, tasks: 1"),
+		sim.Options{Runs: 1, Search: sim.Random, NoRemedies: true},
+	)
 	if said := fmt.Sprint(r.Doubts); !strings.Contains(said, "most of them polls") || strings.Contains(said, "endless") {
 		t.Error(said)
 	}

@@ -174,7 +174,15 @@ func (r Run) view(most int) (RunView, error) {
 		view.Legend = append(view.Legend, LegendKey{template.HTML(k.Sample), k.Text})
 	}
 	if to-from < len(h.Events) {
-		view.Notes = append(view.Notes, fmt.Sprintf("This page has events %s to %s of %s.", text.Number(from+1), text.Number(to), text.Number(len(h.Events))))
+		view.Notes = append(
+			view.Notes,
+			fmt.Sprintf(
+				"This page has events %s to %s of %s.",
+				text.Number(from+1),
+				text.Number(to),
+				text.Number(len(h.Events)),
+			),
+		)
 	}
 	if t.Hidden > 0 {
 		view.Notes = append(view.Notes, "No lane is drawn for "+text.Count(t.Hidden, "more actor")+".")
@@ -247,7 +255,10 @@ func (d *runData) admitGaps(t *timeline.Timeline) {
 	says("owner", slices.ContainsFunc(t.Bars, func(b timeline.Bar) bool { return b.Kind == timeline.Holds }))
 	says("believes it holds", slices.ContainsFunc(t.Bars, func(b timeline.Bar) bool { return b.Kind == timeline.Believes }))
 	says("version", slices.ContainsFunc(events, func(e history.Event) bool { return e.Version > 0 }))
-	says(d.TokenWord, slices.ContainsFunc(events, func(e history.Event) bool { return e.Kind == history.Granted && e.Token > 0 }))
+	says(
+		d.TokenWord,
+		slices.ContainsFunc(events, func(e history.Event) bool { return e.Kind == history.Granted && e.Token > 0 }),
+	)
 	for i, envelope := range d.Steps.Envelope {
 		// A log's intents have been renumbered, so their numbers would mislead.
 		_, d.Steps.Envelope[i], _ = strings.Cut(envelope, ", ")
@@ -282,7 +293,10 @@ func (a *actorData) note(step int, e *history.Event, s timeline.Step) {
 			a.natural = e.Value
 		}
 		until := max(a.driftEnds, e.At).Microseconds()
-		a.Clocks = append(a.Clocks[:n], clockData{step, e.At.Microseconds(), e.Until.Microseconds(), e.Value, until, cmp.Or(a.natural, 1000)})
+		a.Clocks = append(
+			a.Clocks[:n],
+			clockData{step, e.At.Microseconds(), e.Until.Microseconds(), e.Value, until, cmp.Or(a.natural, 1000)},
+		)
 	}
 }
 

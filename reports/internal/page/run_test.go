@@ -21,7 +21,14 @@ func TestAVeryLongHistoryIsCutAroundItsViolationAndSaysSo(t *testing.T) {
 		b.Zombie(0)
 	}
 	last := b.Last(history.Wrote)
-	view, err := Run{History: &b.History, Story: narrate.Story(&b.History, -1), Focus: last, Broken: []invariants.Violation{{Invariant: "x", Event: last}}}.view(most)
+	view, err := Run{
+		History: &b.History,
+		Story:   narrate.Story(&b.History, -1),
+		Focus:   last,
+		Broken:  []invariants.Violation{{Invariant: "x", Event: last}},
+	}.view(
+		most,
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +45,8 @@ func TestAVeryLongHistoryIsCutAroundItsViolationAndSaysSo(t *testing.T) {
 	if err := json.NewDecoder(z).Decode(&data); err != nil {
 		t.Fatal(err)
 	}
-	if len(data.Steps.Say) != most || data.First+data.Focus != last || data.Broken[data.Focus] == nil || !strings.Contains(data.Steps.Say[data.Focus], "write lands") {
+	if len(data.Steps.Say) != most || data.First+data.Focus != last || data.Broken[data.Focus] == nil ||
+		!strings.Contains(data.Steps.Say[data.Focus], "write lands") {
 		t.Errorf("%d steps from %d, opening on %d", len(data.Steps.Say), data.First, data.Focus)
 	}
 	if len(view.Notes) != 1 || len(view.Plain) != maxPlain {

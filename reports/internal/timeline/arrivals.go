@@ -23,7 +23,8 @@ func arrivals(h *history.History) map[int]time.Duration {
 	answers := map[history.Actor]int{}
 	for i := range h.Events {
 		e := &h.Events[i]
-		if sent, ok := answers[e.Actor]; ok && (e.Kind == history.Entered || e.Kind == history.Told || e.Kind == history.Finished || e.Kind == history.WorkBegan) {
+		if sent, ok := answers[e.Actor]; ok &&
+			(e.Kind == history.Entered || e.Kind == history.Told || e.Kind == history.Finished || e.Kind == history.WorkBegan) {
 			found[sent] = e.At
 			delete(answers, e.Actor)
 		}

@@ -209,7 +209,8 @@ func (s *barScan) resume(i int, e *history.Event) {
 	case history.Crash:
 		over = e.Kind == history.Restarted
 	case history.Partition:
-		over = e.Kind == history.Sent && e.Flags&history.Reply != 0 && e.Flags&history.Lost == 0 && e.Site != history.RenewRequest
+		over = e.Kind == history.Sent && e.Flags&history.Reply != 0 && e.Flags&history.Lost == 0 &&
+			e.Site != history.RenewRequest
 	}
 	if !over {
 		return
@@ -234,7 +235,18 @@ func (s *barScan) withZombies() []Bar {
 		}
 		from := max(s.bars[b].To, belief.From)
 		if since := max(s.bars[b].Until, belief.Since); belief.Until > since {
-			all = append(all, Bar{Zombie, belief.Actor, from, belief.To, since, belief.Until, "zombie for " + text.About(belief.Until-since)})
+			all = append(
+				all,
+				Bar{
+					Zombie,
+					belief.Actor,
+					from,
+					belief.To,
+					since,
+					belief.Until,
+					"zombie for " + text.About(belief.Until-since),
+				},
+			)
 		}
 	}
 	return all

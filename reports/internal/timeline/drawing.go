@@ -89,7 +89,10 @@ func (t *Timeline) Draw(v View) *Drawing {
 		d.Shapes = append(d.Shapes, Shape{Box, "gap", g.from + 3, 19, g.to - 3, d.Height, ""})
 	}
 	for _, g := range a.gaps {
-		d.Shapes = append(d.Shapes, Shape{Caption, "gap", (g.from + g.to) / 2, 32, (g.from + g.to) / 2, 0, "+" + text.About(g.length)})
+		d.Shapes = append(
+			d.Shapes,
+			Shape{Caption, "gap", (g.from + g.to) / 2, 32, (g.from + g.to) / 2, 0, "+" + text.About(g.length)},
+		)
 	}
 	for _, k := range a.ticks {
 		d.Shapes = append(d.Shapes, Shape{Rule, "tick", k.x, 17, k.x, d.Height, k.label})
@@ -100,7 +103,10 @@ func (t *Timeline) Draw(v View) *Drawing {
 	for _, m := range t.Marks {
 		if lane, ok := t.laneOf[m.Actor]; ok && m.Event >= v.From && m.Event < v.To {
 			b := &d.Bands[lane]
-			d.Shapes = append(d.Shapes, Shape{Symbol, string(m.Glyph), a.x[m.Event], b.Line, a.x[m.Event], b.label, m.Label})
+			d.Shapes = append(
+				d.Shapes,
+				Shape{Symbol, string(m.Glyph), a.x[m.Event], b.Line, a.x[m.Event], b.label, m.Label},
+			)
 		}
 	}
 	return d
@@ -181,7 +187,13 @@ func (d *Drawing) arrows(t *Timeline, a *axis, v View) {
 		if !t.arrow(e, v) {
 			continue
 		}
-		s := Shape{Form: Arrow, Class: "message", X0: a.x[i], Y0: d.Bands[t.laneOf[e.Actor]].Line, Y1: d.Bands[t.laneOf[e.Peer]].Line}
+		s := Shape{
+			Form:  Arrow,
+			Class: "message",
+			X0:    a.x[i],
+			Y0:    d.Bands[t.laneOf[e.Actor]].Line,
+			Y1:    d.Bands[t.laneOf[e.Peer]].Line,
+		}
 		if e.Flags&history.Reply != 0 {
 			s.Y0, s.Y1 = s.Y1, s.Y0
 		}

@@ -22,9 +22,19 @@ var keys = []struct {
 	form        Form
 	class, text string
 }{
-	{Box, "believes", "believes it holds"}, {Box, "holds", "really holds"}, {Box, "zombie", "zombie: believes, but does not hold"},
-	{Arrow, "message", "message"}, {Arrow, "late", "late"}, {Arrow, "copy", "duplicate"}, {Arrow, "lost", "lost"},
-	{Symbol, "fault", "fault"}, {Symbol, "dot", "routine"},
+	{
+		Box,
+		"believes",
+		"believes it holds",
+	},
+	{Box, "holds", "really holds"},
+	{Box, "zombie", "zombie: believes, but does not hold"},
+	{Arrow, "message", "message"},
+	{Arrow, "late", "late"},
+	{Arrow, "copy", "duplicate"},
+	{Arrow, "lost", "lost"},
+	{Symbol, "fault", "fault"},
+	{Symbol, "dot", "routine"},
 }
 
 // Legend explains the shapes in the drawing that have no label of their own.
@@ -51,7 +61,13 @@ func (d *Drawing) SVG(title, why string, story []Row) string {
 	var b strings.Builder
 	y := 32
 	for _, line := range term.Wrap(title, columns*3/4) {
-		fmt.Fprintf(&b, "<text x=\"%d\" y=\"%d\" style=\"font-size:17px;font-weight:700\">%s</text>\n", margin, y, escape(line))
+		fmt.Fprintf(
+			&b,
+			"<text x=\"%d\" y=\"%d\" style=\"font-size:17px;font-weight:700\">%s</text>\n",
+			margin,
+			y,
+			escape(line),
+		)
 		y += 22
 	}
 	for _, line := range term.Wrap(why, columns) {
@@ -68,7 +84,14 @@ func (d *Drawing) SVG(title, why string, story []Row) string {
 		if x+labelWidth(k.Text)+30 > width {
 			x, y = margin, y+22
 		}
-		fmt.Fprintf(&b, "<g transform=\"translate(%d %d)\">%s<text class=\"soft\" x=\"31\" y=\"13\">%s</text></g>\n", x, y, k.Sample, k.Text)
+		fmt.Fprintf(
+			&b,
+			"<g transform=\"translate(%d %d)\">%s<text class=\"soft\" x=\"31\" y=\"13\">%s</text></g>\n",
+			x,
+			y,
+			k.Sample,
+			k.Text,
+		)
 		x += labelWidth(k.Text) + 36
 	}
 	y += 28
@@ -77,21 +100,43 @@ func (d *Drawing) SVG(title, why string, story []Row) string {
 		if row.Broken {
 			class = "broken"
 		}
-		fmt.Fprintf(&b, "<text class=\"soft end\" x=\"%d\" y=\"%d\" style=\"font-size:13px\">%s</text>\n", margin+64, y+20, escape(row.Time))
+		fmt.Fprintf(
+			&b,
+			"<text class=\"soft end\" x=\"%d\" y=\"%d\" style=\"font-size:13px\">%s</text>\n",
+			margin+64,
+			y+20,
+			escape(row.Time),
+		)
 		for _, line := range term.Wrap(row.Text, columns-12) {
 			y += 20
-			fmt.Fprintf(&b, "<text class=%q x=\"%d\" y=\"%d\" style=\"font-size:13px\">%s</text>\n", class, margin+78, y, escape(line))
+			fmt.Fprintf(
+				&b,
+				"<text class=%q x=\"%d\" y=\"%d\" style=\"font-size:13px\">%s</text>\n",
+				class,
+				margin+78,
+				y,
+				escape(line),
+			)
 		}
 	}
 	y += margin
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="tl" role="img" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d">
+	return fmt.Sprintf(
+		`<svg xmlns="http://www.w3.org/2000/svg" class="tl" role="img" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d">
 <title>%[3]s</title>
 <desc>%[4]s</desc>
 <style>
 %[5]s</style>
 %[6]s<rect class="f-card" width="%[1]d" height="%[2]d" rx="8"/>
 %[7]s</svg>
-`, width, y, escape(title), escape(why), CSS, Defs, b.String())
+`,
+		width,
+		y,
+		escape(title),
+		escape(why),
+		CSS,
+		Defs,
+		b.String(),
+	)
 }
 
 func (d *Drawing) stretched(width int) *Drawing {
@@ -114,7 +159,13 @@ func (d *Drawing) writeLanes(b *strings.Builder, gutter, width int) {
 	for _, band := range d.Bands {
 		fmt.Fprintf(b, "<line class=\"border\" x1=\"%d\" x2=\"%d\" y1=\"%d\" y2=\"%[3]d\"/>", -gutter, width, band.Top)
 		fmt.Fprintf(b, "<line class=\"life\" x1=\"0\" x2=\"%d\" y1=\"%d\" y2=\"%[2]d\"/>", width, band.Line)
-		fmt.Fprintf(b, "<text class=\"name\" x=\"%d\" y=\"%d\">%s</text>\n", -gutter, band.Line+4, escape(term.Cut(band.Name, 15)))
+		fmt.Fprintf(
+			b,
+			"<text class=\"name\" x=\"%d\" y=\"%d\">%s</text>\n",
+			-gutter,
+			band.Line+4,
+			escape(term.Cut(band.Name, 15)),
+		)
 		if band.Worker {
 			fmt.Fprintf(b, "<text class=\"soft end\" x=\"-6\" y=\"%d\">believes it holds</text>", band.Believes+11)
 			fmt.Fprintf(b, "<text class=\"soft end\" x=\"-6\" y=\"%d\">really holds</text>\n", band.Holds+11)
@@ -136,7 +187,14 @@ func (s Shape) svg() string {
 	line := fmt.Sprintf(`<line class="%s" x1="%d" y1="%d" x2="%d" y2="%d"/>`, s.Class, s.X0, s.Y0, s.X1, s.Y1)
 	switch s.Form {
 	case Box:
-		box := fmt.Sprintf(`<rect class="%s" x="%d" y="%d" width="%d" height="%d" rx="3"/>`, s.Class, s.X0, s.Y0, s.X1-s.X0, s.Y1-s.Y0)
+		box := fmt.Sprintf(
+			`<rect class="%s" x="%d" y="%d" width="%d" height="%d" rx="3"/>`,
+			s.Class,
+			s.X0,
+			s.Y0,
+			s.X1-s.X0,
+			s.Y1-s.Y0,
+		)
 		if labelWidth(s.Text) > s.X1-s.X0 {
 			return box
 		}
@@ -144,7 +202,16 @@ func (s Shape) svg() string {
 	case Arrow:
 		return line
 	case Symbol:
-		return fmt.Sprintf(`<use href="#g-%s" x="%d" y="%d"/>`, s.Class, s.X0, s.Y0) + label("mid halo m-"+s.Class, s.X0, s.Y1)
+		return fmt.Sprintf(
+			`<use href="#g-%s" x="%d" y="%d"/>`,
+			s.Class,
+			s.X0,
+			s.Y0,
+		) + label(
+			"mid halo m-"+s.Class,
+			s.X0,
+			s.Y1,
+		)
 	case Rule:
 		return line + label("mid "+s.Class, s.X0, s.Y0-4)
 	}

@@ -42,7 +42,14 @@ func New(h *history.History, focus, maxLanes int) *Timeline {
 	t.Hidden = max(0, len(cast)-maxLanes)
 	for i, a := range Arrange(h, cast[:len(cast)-t.Hidden]) {
 		t.laneOf[a] = i
-		t.Lanes = append(t.Lanes, Lane{a, strings.TrimPrefix(text.Terminal(narrate.Actor(h, a)), "the "), h.Setup.Actors[a].Role == history.Worker})
+		t.Lanes = append(
+			t.Lanes,
+			Lane{
+				a,
+				strings.TrimPrefix(text.Terminal(narrate.Actor(h, a)), "the "),
+				h.Setup.Actors[a].Role == history.Worker,
+			},
+		)
 	}
 	return t
 }
@@ -107,7 +114,9 @@ func (t *Timeline) cast(focus int) []history.Actor {
 
 // coordinatorOf is negative if the history has no coordinator.
 func coordinatorOf(h *history.History) history.Actor {
-	return history.Actor(slices.IndexFunc(h.Setup.Actors, func(a history.ActorInfo) bool { return a.Role == history.Coordinator }))
+	return history.Actor(
+		slices.IndexFunc(h.Setup.Actors, func(a history.ActorInfo) bool { return a.Role == history.Coordinator }),
+	)
 }
 
 // Scene is the actor at which an event took place.

@@ -18,7 +18,10 @@ import (
 func spans(h *history.History, kinds ...BarKind) (list []string) {
 	for _, b := range bars(h) {
 		if slices.Contains(kinds, b.Kind) {
-			list = append(list, fmt.Sprintf("%s %s %v-%v", h.Setup.Actors[b.Actor].Name, b.Kind, h.Events[b.From].At, b.Until))
+			list = append(
+				list,
+				fmt.Sprintf("%s %s %v-%v", h.Setup.Actors[b.Actor].Name, b.Kind, h.Events[b.From].At, b.Until),
+			)
 		}
 	}
 	return list
@@ -30,7 +33,11 @@ func whole(h *history.History) *Drawing {
 
 func TestAZombieIsTheGapBetweenBeliefAndHolding(t *testing.T) {
 	want := []string{
-		"A holds 50ms-30.05s", "A believes 100ms-1m30.3s", "B holds 30.1s-34.3s", "B believes 30.15s-34.25s", "A zombie 30.05s-1m30.3s",
+		"A holds 50ms-30.05s",
+		"A believes 100ms-1m30.3s",
+		"B holds 30.1s-34.3s",
+		"B believes 30.15s-34.25s",
+		"A zombie 30.05s-1m30.3s",
 	}
 	if diff := cmp.Diff(want, spans(&ht.New().Zombie(0).History, Holds, Believes, Zombie)); diff != "" {
 		t.Error(diff)

@@ -67,7 +67,11 @@ func (b *builder) node(from ast.Node, depth int) (*Node, error) {
 		return b.alias(from.Value.GetToken().Value, n.Pos)
 	case *ast.TagNode:
 		if _, scalar := from.Value.(ast.ScalarNode); from.Start.Value != "!!str" || !scalar {
-			return nil, Errorf(n.Pos, "the tag %q has no meaning here; remove it, or quote the value", text.Shorten(from.Start.Value, 40))
+			return nil, Errorf(
+				n.Pos,
+				"the tag %q has no meaning here; remove it, or quote the value",
+				text.Shorten(from.Start.Value, 40),
+			)
 		}
 		value, err := b.node(from.Value, depth+1)
 		if err == nil {
@@ -85,7 +89,11 @@ func (b *builder) node(from ast.Node, depth int) (*Node, error) {
 func (b *builder) alias(name string, at Pos) (*Node, error) {
 	a, ok := b.anchors[name]
 	if !ok {
-		return nil, Errorf(at, "no anchor %q comes before this alias; quote the value if it is text", "&"+text.Shorten(name, 40))
+		return nil, Errorf(
+			at,
+			"no anchor %q comes before this alias; quote the value if it is text",
+			"&"+text.Shorten(name, 40),
+		)
 	}
 	// A long text costs its length each time that it is used.
 	size := a.size + len(a.node.Text)/64
@@ -126,7 +134,12 @@ func (b *builder) entries(n *Node, entries []*ast.MappingValueNode, depth int) e
 			return Errorf(at, "a key must be a word")
 		}
 		if first, ok := seen[key.Text]; ok {
-			return Errorf(at, "the key %q is already given on line %d; keep one of them", text.Shorten(key.Text, 40), first.Line)
+			return Errorf(
+				at,
+				"the key %q is already given on line %d; keep one of them",
+				text.Shorten(key.Text, 40),
+				first.Line,
+			)
 		}
 		seen[key.Text] = at
 		if value.Kind == Null {

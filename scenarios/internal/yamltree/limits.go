@@ -53,7 +53,11 @@ func checkShape(tokens token.Tokens) error {
 		if t.Type == token.MappingValueType && t.Prev != nil {
 			at = position(t.Prev)
 			if len(t.Prev.Value) > maxKey {
-				return Errorf(at, "unknown key %q; put quotes around text that holds a colon", text.Shorten(t.Prev.Value, 40))
+				return Errorf(
+					at,
+					"unknown key %q; put quotes around text that holds a colon",
+					text.Shorten(t.Prev.Value, 40),
+				)
 			}
 		}
 		s.see(t, at.Column)
@@ -118,7 +122,8 @@ func lacksValue(t *token.Token, column int) bool {
 	if next == nil || next.Type == token.CollectEntryType || next.Type == token.MappingEndType {
 		return true
 	}
-	listUnderKey := t.Type == token.MappingValueType && next.Type == token.SequenceEntryType && position(next).Column == column
+	listUnderKey := t.Type == token.MappingValueType && next.Type == token.SequenceEntryType &&
+		position(next).Column == column
 	return position(next).Line > position(t).Line && position(next).Column <= column && !listUnderKey
 }
 

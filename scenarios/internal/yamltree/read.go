@@ -69,7 +69,11 @@ func normalize(data []byte) (string, error) {
 			if indent[i] != '\t' {
 				what = "a no-break space"
 			}
-			return "", Errorf(Pos{number, i + 1}, "this line is indented with %s, which YAML does not allow; use spaces", what)
+			return "", Errorf(
+				Pos{number, i + 1},
+				"this line is indented with %s, which YAML does not allow; use spaces",
+				what,
+			)
 		}
 	}
 	return source, nil

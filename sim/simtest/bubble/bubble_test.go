@@ -41,7 +41,10 @@ func (l *leases) claim(ctx context.Context, p *bubble.Process) (fence.Token, err
 
 // workers makes a world in which two processes run job each time that they get the
 // lease. Its context ends a little before the lease does, by their own clock.
-func workers(checks fence.Checks, job func(context.Context, *bubble.Process, *bubble.Resource, fence.Token)) func(*bubble.World) {
+func workers(
+	checks fence.Checks,
+	job func(context.Context, *bubble.Process, *bubble.Resource, fence.Token),
+) func(*bubble.World) {
 	return func(w *bubble.World) {
 		l, orders := &leases{Service: w.Service("leases")}, w.Resource("orders", checks)
 		for _, name := range []string{"A", "B"} {
@@ -139,10 +142,20 @@ func TestGrantsAreOrderedByToken(t *testing.T) {
 
 func TestOnlyTheServersClockDefeatsACarefulWorker(t *testing.T) {
 	careful := workers(fence.Checks{}, work)
-	if r := bubble.Search(t, under(100, history.Delay, history.Partition, history.Stall, history.LeaseExpiry, history.Failover), careful); r.Verdict != sim.Holds {
+	if r := bubble.Search(
+		t,
+		under(100, history.Delay, history.Partition, history.Stall, history.LeaseExpiry, history.Failover),
+		careful,
+	); r.Verdict != sim.Holds {
 		t.Fatal(r)
 	}
-	says(t, bubble.Search(t, under(100, history.ClockSkew), careful).String(), "exclusive-work is broken", "that service's clock", "leases's clock")
+	says(
+		t,
+		bubble.Search(t, under(100, history.ClockSkew), careful).String(),
+		"exclusive-work is broken",
+		"that service's clock",
+		"leases's clock",
+	)
 }
 
 func TestAFailureIsSavedAndRunsFirst(t *testing.T) {
@@ -176,7 +189,12 @@ func TestAFailureIsSavedAndRunsFirst(t *testing.T) {
 		if err := os.WriteFile(saved[0], []byte(body), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if _, _, err := bubble.Report(t, c, unfenced); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), name) {
+		if _, _, err := bubble.Report(
+			t,
+			c,
+			unfenced,
+		); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), name) {
 			t.Errorf("%q gave %v", body, err)
 		}
 	}
@@ -189,7 +207,11 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 	body, err := os.ReadFile("../../../testdata/formats/bubble-1.yaml")
 	t.Chdir(t.TempDir())
 	dir := filepath.Join("testdata", "fencesim", t.Name())
-	if err := errors.Join(err, os.MkdirAll(dir, 0o777), os.WriteFile(filepath.Join(dir, "old.yaml"), body, 0o666)); err != nil {
+	if err := errors.Join(
+		err,
+		os.MkdirAll(dir, 0o777),
+		os.WriteFile(filepath.Join(dir, "old.yaml"), body, 0o666),
+	); err != nil {
 		t.Fatal(err)
 	}
 	report, _, err := bubble.Report(t, under(1, history.Delay), workers(fence.Checks{}, increment))
@@ -200,10 +222,15 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 }
 
 func TestAWriteThatForgetsItsTokenIsJudgedByTheBelief(t *testing.T) {
-	says(t, bubble.Search(t, under(150, history.Delay), workers(fenced, func(ctx context.Context, p *bubble.Process, r *bubble.Resource, token fence.Token) {
-		defer p.Believe(r, token)()
-		increment(ctx, p, r, 0)
-	})).String(), "no-stale-apply is broken")
+	says(
+		t,
+		bubble.Search(t, under(150, history.Delay), workers(fenced, func(ctx context.Context, p *bubble.Process, r *bubble.Resource, token fence.Token) {
+			defer p.Believe(r, token)()
+			increment(ctx, p, r, 0)
+		})).
+			String(),
+		"no-stale-apply is broken",
+	)
 }
 
 func TestNothingExercisedIsInconclusive(t *testing.T) {
@@ -225,7 +252,12 @@ func TestNothingExercisedIsInconclusive(t *testing.T) {
 func TestAFailureHasAPageAndJUnit(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("FENCESIM_REPORTS", "reports")
-	if _, passed, err := bubble.Report(t, under(150, history.Delay), workers(fence.Checks{}, increment)); passed || err != nil {
+	if _, passed, err := bubble.Report(
+		t,
+		under(150, history.Delay),
+		workers(fence.Checks{}, increment),
+	); passed ||
+		err != nil {
 		t.Fatalf("passed = %t, error %v", passed, err)
 	}
 	paths, _ := filepath.Glob("reports/*")

@@ -73,14 +73,30 @@ func TestWhatEachFaultDoesToACall(t *testing.T) {
 			took, last = time.Since(start).Round(time.Second), p
 		}))
 		if !errors.Is(err, c.err) || took != c.took || last.served != c.served {
-			t.Errorf("%s with a deadline of %s: error %v after %s, served %d times; want %v, %s, %d", c.fault, c.deadline, err, took, last.served, c.err, c.took, c.served)
+			t.Errorf(
+				"%s with a deadline of %s: error %v after %s, served %d times; want %v, %s, %d",
+				c.fault,
+				c.deadline,
+				err,
+				took,
+				last.served,
+				c.err,
+				c.took,
+				c.served,
+			)
 		}
 	}
 }
 
 func TestAPartitionCutsEachWayAndHeals(t *testing.T) {
 	config := under(60, history.Partition)
-	config.Faults[0].Rate, config.Faults[0].Budget, config.Faults[0].Size = new(1.0), new(1), new(dist.Constant(time.Second))
+	config.Faults[0].Rate, config.Faults[0].Budget, config.Faults[0].Size = new(
+		1.0,
+	), new(
+		1,
+	), new(
+		dist.Constant(time.Second),
+	)
 	config.Timeout = 100 * time.Millisecond
 	seen := map[string]bool{}
 	bubble.Search(t, config, func(w *bubble.World) {
@@ -238,7 +254,12 @@ func TestMistakesInTheTestAreErrors(t *testing.T) {
 
 func TestAParallelTestIsRefused(t *testing.T) {
 	t.Parallel()
-	if _, _, err := bubble.Report(t, under(1), func(*bubble.World) {}); err == nil || !strings.Contains(err.Error(), "cannot be parallel") {
+	if _, _, err := bubble.Report(
+		t,
+		under(1),
+		func(*bubble.World) {},
+	); err == nil ||
+		!strings.Contains(err.Error(), "cannot be parallel") {
 		t.Error(err)
 	}
 }

@@ -14,9 +14,16 @@ import (
 
 // explainStall finds the goroutine that keeps time from moving.
 func (w *World) explainStall(all []goroutine) {
-	awake := slices.DeleteFunc(slices.Clone(all), func(g goroutine) bool { return g.durable || g.ours && g.site == unknownSite })
+	awake := slices.DeleteFunc(
+		slices.Clone(all),
+		func(g goroutine) bool { return g.durable || g.ours && g.site == unknownSite },
+	)
 	if len(awake) == 0 {
-		w.violateAfterwards(NoHang, "", fmt.Sprintf("Nothing happened for %s of real time, and no goroutine shows why.", w.plan.Patience))
+		w.violateAfterwards(
+			NoHang,
+			"",
+			fmt.Sprintf("Nothing happened for %s of real time, and no goroutine shows why.", w.plan.Patience),
+		)
 		return
 	}
 	g := awake[max(slices.IndexFunc(awake, func(g goroutine) bool { return g.busy() }), 0)]
@@ -48,8 +55,16 @@ func (w *World) explainLeftovers(all []goroutine) {
 		if i := slices.IndexFunc(all, func(g goroutine) bool { return g.main && g.process == p.name }); i >= 0 {
 			site = all[i].site
 		}
-		w.violateAfterwards(invariants.Progress, p.name,
-			fmt.Sprintf("%s was told to stop and every fault had healed, and %s later it was still waiting at %s.", p.name, grace, site))
+		w.violateAfterwards(
+			invariants.Progress,
+			p.name,
+			fmt.Sprintf(
+				"%s was told to stop and every fault had healed, and %s later it was still waiting at %s.",
+				p.name,
+				grace,
+				site,
+			),
+		)
 		return
 	}
 	all = slices.DeleteFunc(all, func(g goroutine) bool { return g.ours })
@@ -58,7 +73,11 @@ func (w *World) explainLeftovers(all []goroutine) {
 		return
 	}
 	g := all[0]
-	why := fmt.Sprintf("%s left a goroutine waiting %s", cmp.Or(g.process, "The code under test"), strings.TrimSuffix(g.where(), ","))
+	why := fmt.Sprintf(
+		"%s left a goroutine waiting %s",
+		cmp.Or(g.process, "The code under test"),
+		strings.TrimSuffix(g.where(), ","),
+	)
 	if g.origin != unknownSite {
 		why += ", started at " + g.origin
 	}

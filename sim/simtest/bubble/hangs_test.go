@@ -144,7 +144,12 @@ func TestRetryingWithADeadContextIsASpin(t *testing.T) {
 }
 
 func TestAPanicInSetupIsAFailure(t *testing.T) {
-	says(t, bubble.Search(t, under(1), func(*bubble.World) { panic("boom") }).String(), "no-panic is broken", "hangs_test.go:")
+	says(
+		t,
+		bubble.Search(t, under(1), func(*bubble.World) { panic("boom") }).String(),
+		"no-panic is broken",
+		"hangs_test.go:",
+	)
 }
 
 // Nobody can recover a panic in a goroutine that the code under test started, so

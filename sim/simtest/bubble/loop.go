@@ -204,8 +204,11 @@ func (w *World) refuseDead() bool {
 func (w *World) sendFresh() {
 	for i, c := range w.fresh {
 		if i > 0 && w.tie == "" && c.compare(w.fresh[i-1]) == 0 {
-			w.tie = fmt.Sprintf("%s makes the same call twice at one instant, at %s, and no seed can order the two; give them different keys",
-				c.from.name, c.site())
+			w.tie = fmt.Sprintf(
+				"%s makes the same call twice at one instant, at %s, and no seed can order the two; give them different keys",
+				c.from.name,
+				c.site(),
+			)
 		}
 		w.send(c)
 	}

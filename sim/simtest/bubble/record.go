@@ -39,7 +39,13 @@ func (w *World) emit(e history.Event) {
 }
 
 func (w *World) eventOf(kind history.Kind, c *call) history.Event {
-	return history.Event{Kind: kind, Actor: c.from.actor, Peer: c.to.actor, Site: history.UserRequest, Text: w.text(c.operation)}
+	return history.Event{
+		Kind:  kind,
+		Actor: c.from.actor,
+		Peer:  c.to.actor,
+		Site:  history.UserRequest,
+		Text:  w.text(c.operation),
+	}
 }
 
 func (w *World) text(s string) int32 {
@@ -114,11 +120,18 @@ func (w *World) judge() *outcome {
 	}
 	o.broken = append(invariants.Check(h, o.checked), w.broken...)
 	o.checked = slices.Concat(o.checked, w.declared, alwaysChecked)
-	o.checked = slices.DeleteFunc(o.checked, func(name invariants.Name) bool { return slices.Contains(w.plan.Except, name) })
-	o.broken = slices.DeleteFunc(o.broken, func(v invariants.Violation) bool { return !slices.Contains(o.checked, v.Invariant) })
+	o.checked = slices.DeleteFunc(
+		o.checked,
+		func(name invariants.Name) bool { return slices.Contains(w.plan.Except, name) },
+	)
+	o.broken = slices.DeleteFunc(
+		o.broken,
+		func(v invariants.Violation) bool { return !slices.Contains(o.checked, v.Invariant) },
+	)
 	slices.SortStableFunc(o.broken, func(a, b invariants.Violation) int { return a.Event - b.Event })
 	o.coverage = w.coverage(h, o.checked)
-	o.contested = w.calls > 0 && (len(w.declared) > 0 || slices.ContainsFunc(w.resources, func(r *Resource) bool { return len(r.users) > 1 }))
+	o.contested = w.calls > 0 &&
+		(len(w.declared) > 0 || slices.ContainsFunc(w.resources, func(r *Resource) bool { return len(r.users) > 1 }))
 	return o
 }
 

@@ -102,7 +102,12 @@ func (p *Process) Guarded(r *Resource) (done func()) {
 		r.users[p] = true
 		w.emit(r.event(history.WorkBegan, p, 0, 0))
 	} else if p.workingOn != r {
-		w.misuse("%s works on %q and %q at once; a process can work on one resource at a time", p.name, p.workingOn.name, r.name)
+		w.misuse(
+			"%s works on %q and %q at once; a process can work on one resource at a time",
+			p.name,
+			p.workingOn.name,
+			r.name,
+		)
 	}
 	return sync.OnceFunc(func() {
 		w.mu.Lock()
@@ -166,7 +171,13 @@ func (r *Resource) prepare(kind history.Kind, p *Process, token fence.Token) (hi
 	return r.event(kind, p, id, token), basis
 }
 
-func (r *Resource) call(ctx context.Context, p *Process, operation string, e history.Event, apply func() (fence.Record, fence.Refusal)) (fence.Record, error) {
+func (r *Resource) call(
+	ctx context.Context,
+	p *Process,
+	operation string,
+	e history.Event,
+	apply func() (fence.Record, fence.Refusal),
+) (fence.Record, error) {
 	w := r.w
 	record, err := Call(ctx, p, w.store, operation, r.name, func() (fence.Record, error) {
 		w.mu.Lock()

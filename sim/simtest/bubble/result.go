@@ -58,7 +58,9 @@ func (r *Result) String() string {
 	}
 	for i, rerun := range r.Reruns {
 		if !rerun.Exact() && rerun.First != r.Broken[i].History {
-			b.WriteString(gotest.Advice("The run of seed "+r.Broken[i].Seed+" as it was found", saved.Told(rerun.First, -1)...))
+			b.WriteString(
+				gotest.Advice("The run of seed "+r.Broken[i].Seed+" as it was found", saved.Told(rerun.First, -1)...),
+			)
 		}
 	}
 	return b.String()

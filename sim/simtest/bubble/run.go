@@ -20,7 +20,10 @@ import (
 func takeGlobals(t *testing.T) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = fmt.Errorf("bubble: each run seeds the global sources of randomness, so the test cannot be parallel: %v", value)
+			err = fmt.Errorf(
+				"bubble: each run seeds the global sources of randomness, so the test cannot be parallel: %v",
+				value,
+			)
 		}
 	}()
 	// Without the first setting rand.Seed does nothing. The second puts labels in stack dumps.

@@ -19,12 +19,17 @@ import (
 func (s *subject) save(r *Result) string {
 	var paths []string
 	for i, f := range r.Broken {
-		if slices.ContainsFunc(r.Broken[:i], func(g sim.Failure) bool { return slices.Equal(g.Story.Script, f.Story.Script) }) {
+		if slices.ContainsFunc(
+			r.Broken[:i],
+			func(g sim.Failure) bool { return slices.Equal(g.Story.Script, f.Story.Script) },
+		) {
 			continue // one story broke both
 		}
 		var more []string
 		if rerun := r.Reruns[i]; !rerun.Exact() && rerun.First != f.History {
-			more = append([]string{"Its seed " + rerun.String(), "This is the run as it was found:", ""}, saved.Told(rerun.First, -1)...)
+			more = append(
+				[]string{"Its seed " + rerun.String(), "This is the run as it was found:", ""},
+				saved.Told(rerun.First, -1)...)
 			more = append(more, "")
 		}
 		path, err := gotest.Save(s.t.Name(), &f, saved.MarshalBubble, more...)
@@ -59,7 +64,12 @@ func (s *subject) replaySaved() (report string, failing *sim.Replayed, err error
 		case err != nil:
 			return report, nil, err
 		case r.Verdict == sim.Broken:
-			report += "\n" + path + " still fails\n" + gotest.ReplayReport(r) + gotest.Advice("Replay it", gotest.Command(s.t.Name(), ""))
+			report += "\n" + path + " still fails\n" + gotest.ReplayReport(
+				r,
+			) + gotest.Advice(
+				"Replay it",
+				gotest.Command(s.t.Name(), ""),
+			)
 			failing = cmp.Or(failing, r)
 		case r.Answer == sim.NoLongerApplies:
 			report += fmt.Sprintf("\n%s no longer applies, and can be deleted: %s", path, strings.Join(r.Reasons, "; "))

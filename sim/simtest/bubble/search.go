@@ -99,7 +99,10 @@ func (s *subject) judge(r *sim.Result) {
 
 // explainHarmless is for a fault that has changed nothing. That is a doubt only if the test asked for it by name.
 func (s *subject) explainHarmless(r *sim.Result, f history.Fault, needs string) {
-	i := slices.IndexFunc(r.Doubts, func(d results.Doubt) bool { return d.Cause == results.NeverStruck && d.About == f.String() })
+	i := slices.IndexFunc(
+		r.Doubts,
+		func(d results.Doubt) bool { return d.Cause == results.NeverStruck && d.About == f.String() },
+	)
 	switch {
 	case i < 0:
 	case s.everyFault:

@@ -84,7 +84,8 @@ func goroutinesOf(bubble string) (all []goroutine) {
 			durable: strings.Contains(dumped.State, "(durable)"),
 			main:    strings.Contains(dumped.Text, ownPackage+".(*Process).run("),
 			calling: strings.Contains(dumped.Text, ownPackage+".(*Process).call("),
-			ours:    strings.Contains(dumped.Text, ownPackage+".(*plan).play.") || strings.Contains(dumped.State, "synctest"),
+			ours: strings.Contains(dumped.Text, ownPackage+".(*plan).play.") ||
+				strings.Contains(dumped.State, "synctest"),
 		}
 		if label := processPattern.FindStringSubmatch(dumped.Head); label != nil {
 			g.process, _ = strconv.Unquote(label[1])

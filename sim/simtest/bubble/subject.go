@@ -98,7 +98,10 @@ func (s *subject) calibrate(calls int) {
 	s.length = 1 << bits.Len(uint(calls))
 	for _, k := range faults.Kinds() {
 		if settings := faultplan.Settings(s.Faults, k.Fault); settings.Name != 0 {
-			s.levers = append(s.levers, faultplan.Lever(k.Fault, settings, s.length, scheduler.Chance(1)/uint64(max(s.length, 2))))
+			s.levers = append(
+				s.levers,
+				faultplan.Lever(k.Fault, settings, s.length, scheduler.Chance(1)/uint64(max(s.length, 2))),
+			)
 			s.info.Armed |= 1 << k.Fault
 		}
 	}
@@ -148,7 +151,10 @@ func (s *subject) Run(c search.Choices, detail search.Detail) search.Run {
 		run.Effort += 1000 // it leaves its goroutines behind for good
 	}
 	if o.cutOff {
-		run.CutOff = "did not end within " + text.Count(maxCalls, "call") + "; look for a very short period, or shorten Duration"
+		run.CutOff = "did not end within " + text.Count(
+			maxCalls,
+			"call",
+		) + "; look for a very short period, or shorten Duration"
 	}
 	return run
 }
@@ -234,7 +240,10 @@ func moveEarlier(d *search.Draft) {
 		for _, nth := range slices.Compact([]int{0, 1, 2, was / 4, was / 2}) {
 			steps := slices.Clone(d.Steps())
 			steps[i].Nth = nth
-			taken := slices.ContainsFunc(d.Steps(), func(other story.Step) bool { return other.Place() == steps[i].Place() })
+			taken := slices.ContainsFunc(
+				d.Steps(),
+				func(other story.Step) bool { return other.Place() == steps[i].Place() },
+			)
 			if nth < was && !taken && d.Try(steps) {
 				break
 			}

@@ -57,7 +57,13 @@ func says(t *testing.T, yaml string, parts sim.Parts, want ...string) string {
 }
 
 func TestRapidFindsAndShrinksAZombieWrite(t *testing.T) {
-	out := says(t, "{version: 1, target: {checks: [version]}, faults: [lease-expiry]}", sim.Parts{}, "FAILED", "no-stale-apply")
+	out := says(
+		t,
+		"{version: 1, target: {checks: [version]}, faults: [lease-expiry]}",
+		sim.Parts{},
+		"FAILED",
+		"no-stale-apply",
+	)
 	if !regexp.MustCompile(`draw script: \[\]spec.Step\{"pause [^"]*"(, "[^"]*")?\}`).MatchString(out) {
 		t.Error("the script was not shrunk to a pause, and at most one other step")
 	}
@@ -70,7 +76,13 @@ func TestRapidDrivesYourOwnWorker(t *testing.T) {
 		t.Commit(t.Read().Value + 1)
 		return history.OutcomeUnknown
 	}
-	says(t, "{version: 1, target: {checks: [version]}, faults: [lease-expiry]}", sim.Parts{Worker: worker}, "FAILED", "no-stale-apply")
+	says(
+		t,
+		"{version: 1, target: {checks: [version]}, faults: [lease-expiry]}",
+		sim.Parts{Worker: worker},
+		"FAILED",
+		"no-stale-apply",
+	)
 }
 
 func TestRunsThatTestNothingFail(t *testing.T) {

@@ -118,7 +118,10 @@ func retell(f *sim.Failure, allowCommands bool) error {
 	}
 	i := slices.IndexFunc(run.Broken, func(v invariants.Violation) bool { return v.Invariant == f.Invariant })
 	if i < 0 {
-		return fmt.Errorf("a shard's story does not break %s here; merge with the release of simrun that the shards ran", f.Invariant)
+		return fmt.Errorf(
+			"a shard's story does not break %s here; merge with the release of simrun that the shards ran",
+			f.Invariant,
+		)
 	}
 	f.History = run.History
 	f.Event = run.Broken[i].Event

@@ -10,7 +10,9 @@ import (
 // On moves a saved failure, or any story, to another design.
 func (e Entry) On(design Entry) (Entry, error) {
 	if e.Scenario.Script == nil {
-		return e, e.Locate(errors.New("this has no script to play against another design; give a saved failure, or leave out --scenario"))
+		return e, e.Locate(
+			errors.New("this has no script to play against another design; give a saved failure, or leave out --scenario"),
+		)
 	}
 	e.Scenario = sim.Retell(e.Scenario, design.Scenario)
 	e.Design = design.Source
@@ -41,8 +43,14 @@ func Pair(entries []Entry, given *Entry) ([]Entry, error) {
 		case len(named) == 1:
 			e, err = e.On(named[0])
 		case len(named) > 1:
-			err = e.Locate(fmt.Errorf("this failure belongs to the scenario %q, and both %s and %s have that name; rename one, or choose with --scenario",
-				e.Scenario.Name, named[0].Source, named[1].Source))
+			err = e.Locate(
+				fmt.Errorf(
+					"this failure belongs to the scenario %q, and both %s and %s have that name; rename one, or choose with --scenario",
+					e.Scenario.Name,
+					named[0].Source,
+					named[1].Source,
+				),
+			)
 		}
 		errs = append(errs, err)
 		if err == nil {

@@ -43,7 +43,10 @@ func (env Env) WriteReports(test string, result reports.Searched) error {
 			return err
 		}
 		// Tests of other packages can have the same name, and share the folder.
-		return atomicfile.Write(filepath.Join(env.Reports, safeName(test)+"-"+hash([]byte(packageUnderTest()))+extension), b.Bytes())
+		return atomicfile.Write(
+			filepath.Join(env.Reports, safeName(test)+"-"+hash([]byte(packageUnderTest()))+extension),
+			b.Bytes(),
+		)
 	}
 	return errors.Join(write(".html", reports.HTML), write(".xml", reports.JUnit))
 }
