@@ -17,6 +17,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # The engine itself may use what is deprecated for everyone else.
+      - linters: [staticcheck]
+        text: this is a part of the engine
 formatters:
   enable:
     - golines

@@ -26,7 +26,13 @@ func TestEtcd(t *testing.T) {
 	colocated.sequences(t, "lock key compared")
 	for name, r := range map[string]rig{"highest token": remote, "lock key compared": colocated} {
 		r.story(t, "zombie/"+name, r.zombie(), "refused", lock+"target: {system: etcd, checks: [version]}")
+		r.acceptsOneOfOverlappingWrites(t, name)
 	}
+	remote.grantsOneOfOverlappingClaims(t, func(t *testing.T, first locks) locks {
+		another := newEtcd(t, 0)
+		another.prefix = first.(*etcd).prefix
+		return another
+	})
 
 	const a, b, c = 0, 1, 2
 	colocated.story(t, "a short TTL is raised", []op{

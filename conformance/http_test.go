@@ -30,16 +30,13 @@ func TestHTTP(t *testing.T) {
 		{client: b, verb: read}, {client: b, verb: write, value: 0},
 		{client: a, verb: write, value: 2},
 	}
-	unique, content, weak := rig{
-		design: tags("unique"),
-		open:   openHTTP,
-	}, rig{
-		design: tags("content"),
-		open:   openHTTP,
-	}, rig{
-		design: tags("weak"),
-		open:   openHTTP,
-	}
+	unique := rig{design: tags("unique"), open: openHTTP}
+	content := rig{design: tags("content"), open: openHTTP}
+	weak := rig{design: tags("weak"), open: openHTTP}
+	t.Run("overlapping writes", func(t *testing.T) {
+		t.Parallel()
+		differsAsTheReportSays(t, design(t, unique.design))
+	})
 	unique.sequences(t, "unique tags")
 	content.sequences(t, "content tags")
 	weak.sequences(t, "weak tags")

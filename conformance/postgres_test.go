@@ -34,7 +34,9 @@ func TestPostgres(t *testing.T) {
 	for name, r := range map[string]rig{"token in the row": inRow, "lease row FOR SHARE": shared, "advisory lock": advisory} {
 		r.sequences(t, name)
 		r.story(t, "zombie/"+name, r.zombie(), "refused: UPDATE 0", lock+"target: {system: postgres, checks: [version]}")
+		r.acceptsOneOfOverlappingWrites(t, name)
 	}
+	inRow.grantsOneOfOverlappingClaims(t, func(_ *testing.T, first locks) locks { return first })
 
 	const a, b = 0, 1
 	advisory.story(t, "an advisory lock ends with its connection", []op{

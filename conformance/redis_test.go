@@ -29,6 +29,9 @@ func TestRedis(t *testing.T) {
 	counted := rig{design: "coordinator: {system: redis, token: incr}", open: openRedis, short: 2 * time.Second}
 	plain.sequences(t, "no token")
 	counted.sequences(t, "INCR")
+	counted.grantsOneOfOverlappingClaims(t, func(t *testing.T, first locks) locks {
+		return &redis{t: t, primary: dialRedis(t, 0), prefix: first.(*redis).prefix}
+	})
 	plain.story(t, "zombie/no token", plain.zombie(), "accepted", counted.design)
 	counted.story(t, "zombie/INCR", counted.zombie(), "refused", plain.design)
 

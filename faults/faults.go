@@ -18,6 +18,8 @@ var kinds = []*Kind{
 }
 
 // Kinds lists every fault.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func Kinds() []Kind {
 	list := make([]Kind, len(kinds))
 	for i, k := range kinds {
@@ -27,6 +29,8 @@ func Kinds() []Kind {
 }
 
 // Kind defines a fault. It has OnMessage or OnWorker, not both.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Kind struct {
 	Fault history.Fault
 	// Sentence is how a story says it. Its blanks are {worker}, {site},
@@ -48,6 +52,8 @@ type Kind struct {
 }
 
 // Features is what a world has for faults to act on.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Features struct {
 	Coordinator, Leases, Aliases bool
 	// Senders is how many actors can have a message in flight at once.
@@ -56,6 +62,8 @@ type Features struct {
 
 // Scale holds the lengths of time that matter in a world. A fault's size is
 // drawn on each of these scales equally often, since a race can hide on any.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Scale struct {
 	Latency, Timeout, Work, TTL time.Duration
 }
@@ -87,6 +95,8 @@ func times(d, n time.Duration) time.Duration { return min(d, scheduler.Never/n) 
 
 // Stage is the world, as a fault sees it from the worker at whose site it
 // strikes. A wait may be [scheduler.Parked].
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Stage interface {
 	// Hang keeps the worker where it is, while its timers go on.
 	Hang(wait time.Duration)

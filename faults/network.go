@@ -7,6 +7,8 @@ import (
 )
 
 // Transit is what becomes of one message.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Transit struct {
 	// Wait is how long it travels, or [scheduler.Parked].
 	Wait time.Duration
@@ -27,6 +29,8 @@ func (t *Transit) holdBack(d time.Duration) {
 }
 
 // Links is a set of one worker's one-way links.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Links uint8
 
 // The links.

@@ -28,7 +28,7 @@ func ExampleCheck() {
 // A checker says which events can break its invariant.
 func ExampleCheckers() {
 	for _, checker := range invariants.Checkers([]invariants.Name{invariants.SingleWriter, invariants.NoLostUpdate}) {
-		fmt.Println(checker.Name, checker.On)
+		fmt.Printf("%s %v\n", checker.Name, checker.On)
 	}
 	// Output:
 	// single-writer [granted renewed]

@@ -66,7 +66,9 @@ var document = section(
 	key("retry", func(x *spec.Scenario) *spec.Retry { return &x.Retry }, retry,
 		"What a worker does after a failed attempt."),
 	key("outcome", func(x *spec.Scenario) *spec.Outcome { return &x.Outcome }, choice[spec.Outcome](),
-		"Where the status that a task shows comes from: the target, or a guess after a timeout."),
+		"Where the status that a task shows comes from: the target, or a guess after a timeout. "+
+			"`assume-committed` guesses at once. `assume-failed` first rereads and retries as `verified` does, "+
+			"and guesses only if its last attempt leaves it unsure."),
 	key("network", func(x *spec.Scenario) *spec.Network { return &x.Network }, network,
 		"Every link between actors."),
 	key("faults", whole, faultList,

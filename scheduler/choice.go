@@ -82,4 +82,6 @@ func (q *Question) UsualAnswer() Answer {
 const certain = 1 << 53
 
 // Chance turns a probability into the integer form that questions carry.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func Chance(p float64) uint64 { return uint64(min(max(p, 0), 1) * certain) }

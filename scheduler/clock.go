@@ -10,6 +10,8 @@ const TrueRate = 1000
 
 // Clock is one actor's view of time. It runs at its natural rate, except during
 // a spell at another one. The zero value keeps true time.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Clock struct {
 	skewed        bool
 	since, read   time.Duration // it read `read` at true time `since`
@@ -19,6 +21,8 @@ type Clock struct {
 
 // NewClock returns a clock that reads zero at time zero and runs at rate, which
 // must be positive.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func NewClock(rate int64) Clock {
 	return Clock{skewed: rate != TrueRate, rate: rate, natural: rate}
 }

@@ -3,6 +3,8 @@ package scheduler
 import "slices"
 
 // Space is a model whose states can be saved, restored and told apart.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Space interface {
 	// Save copies the current state into a numbered slot, and Restore back out.
 	Save(slot int)
@@ -16,12 +18,16 @@ type Space interface {
 }
 
 // Path is the list of decisions that leads to a state.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Path struct {
 	taken, of []int32
 	at        int
 }
 
 // NewPath returns a path that repeats decisions, and then takes the first way at every fork.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func NewPath(decisions []int32) *Path {
 	return &Path{taken: slices.Clone(decisions), of: make([]int32, len(decisions))}
 }
@@ -63,6 +69,8 @@ func (p *Path) advance(from int) bool {
 // Exhaust visits, depth first, every state that can be reached from the current
 // one. It calls proceed now and then with the number of states so far, and
 // stops early, reporting false, if that says so.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func Exhaust(space Space, proceed func(states int) bool) (states int, complete bool) {
 	s := exhaustion{space: space, proceed: proceed}
 	s.seen.add(space.Fingerprint())

@@ -23,6 +23,8 @@ func Add(t, d time.Duration) time.Duration {
 
 // Event is something that will happen. Its fields mean whatever the model that
 // queued it wants. It holds no pointer, so a queue can be copied.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Event struct {
 	Kind  uint8
 	Actor int32
@@ -38,6 +40,8 @@ type entry struct {
 func (a *entry) before(b *entry) bool { return a.at < b.at || a.at == b.at && a.seq < b.seq }
 
 // Queue holds virtual time and the events to come. The zero value is empty.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Queue struct {
 	now time.Duration
 	seq uint32

@@ -40,6 +40,8 @@ func (s *stream) happens(chance uint64) bool { return s.next()>>11 < chance }
 
 // Mix scrambles two numbers into one, so that neighbouring inputs give
 // unrelated outputs.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func Mix(a, b uint64) uint64 {
 	x := a ^ (b+1)*0x9e3779b97f4a7c15
 	x = (x ^ x>>32) * 0xd6e8feb86659fd93

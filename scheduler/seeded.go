@@ -23,6 +23,8 @@ const (
 const MaxLevers = 32
 
 // Lever is a fault that a seeded source may pull.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Lever struct {
 	// ID is the [Question.Lever] of the questions about it.
 	ID uint8

@@ -7,6 +7,8 @@ import (
 
 // Minimize removes as many items as it can while fails stays true, in ever
 // smaller chunks, until no single item can go. fails must not keep its argument.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func Minimize[T comparable](items []T, fails func([]T) bool) []T {
 	items = slices.Clone(items)
 	for size := max(len(items), 1); ; {
@@ -46,6 +48,8 @@ var roundTimes = func() []time.Duration {
 
 // Rounder lists the waits to try in place of d, best first: the round times up
 // to the first above d, then d itself to ever more digits.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func Rounder(d time.Duration) []time.Duration {
 	i, found := slices.BinarySearch(roundTimes, d)
 	if found {

@@ -36,7 +36,7 @@ func TestTheServerComparesVersions(t *testing.T) {
 	calm(t, func(ctx context.Context, p *bubble.Process, api *clientgo.APIServer, want func(bool, string)) {
 		first, second := api.Lock(p, "default", "orders"), api.Lock(p, "default", "orders")
 		heldBy := func(name string) resourcelock.LeaderElectionRecord {
-			return resourcelock.LeaderElectionRecord{HolderIdentity: name}
+			return resourcelock.LeaderElectionRecord{HolderIdentity: name, LeaseDurationSeconds: 15}
 		}
 		_, _, err := first.Get(ctx)
 		want(apierrors.IsNotFound(err), "a new lease is not found")

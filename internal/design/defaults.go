@@ -56,7 +56,7 @@ func (d *Subject) NoteDefaults(ctx context.Context, states func(key string) bool
 			rests = append(rests, fmt.Sprintf("%s: %s (else %s breaks)", c.key, c.safe, broken[i]))
 		}
 	}
-	if len(rests) == 0 || ctx.Err() != nil {
+	if interrupted := ctx.Err() != nil; interrupted || len(rests) == 0 {
 		return nil, nil
 	}
 	return []string{fmt.Sprintf("What holds rests on %s that the file does not state: %s. "+

@@ -41,7 +41,7 @@ type Node struct {
 
 // Reset prepares for a new run among the same nodes, and keeps the memory.
 func (k *Kernel) Reset() {
-	k.Timeline.reset()
+	k.reset()
 	clear(k.Nodes)
 	k.cuts = k.cuts[:0]
 	k.deferred = k.deferred[:0]
@@ -50,7 +50,7 @@ func (k *Kernel) Reset() {
 
 // CopyFrom makes k an independent copy of other.
 func (k *Kernel) CopyFrom(other *Kernel) {
-	k.Timeline.copyFrom(&other.Timeline)
+	k.copyFrom(&other.Timeline)
 	k.Dealer = other.Dealer
 	k.Nodes = append(k.Nodes[:0], other.Nodes...)
 	k.cuts = append(k.cuts[:0], other.cuts...)

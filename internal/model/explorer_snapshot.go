@@ -43,7 +43,7 @@ func (x *Explorer) Restore(slot int) {
 
 // copyFrom leaves out what an exhaustive search never changes: the inboxes, the pauses, and which resources are in use.
 func (s *state) copyFrom(o *state) {
-	s.Kernel.CopyFrom(&o.Kernel)
+	s.CopyFrom(&o.Kernel)
 	s.workers = append(s.workers[:0], o.workers...)
 	s.sessions = append(s.sessions[:0], o.sessions...)
 	s.keys = append(s.keys[:0], o.keys...)

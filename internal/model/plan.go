@@ -69,7 +69,7 @@ type Plan struct {
 	settleAfter time.Duration
 	maxEvents   int64
 	// maxWaits is how often the built-in steps of one task may wait before it counts
-	// as never ending, and ownWaits is that for the user's code.
+	// as never ending, and maxUserWaits is that for the user's code.
 	maxWaits, maxUserWaits int32
 }
 

@@ -64,7 +64,7 @@ func (s *striking) Freeze(wait time.Duration) {
 		until = scheduler.Add(w.lapse(s.p), wait)
 	}
 	s.record(s.p.id, until)
-	w.Kernel.Freeze(s.p.process)
+	w.Freeze(s.p.process)
 	w.pauses[s.p.process] = pause{wait, s.at}
 	s.p.pc = s.next
 	if w.holdsLease(s.p) {

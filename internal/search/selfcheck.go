@@ -30,7 +30,7 @@ func (j *job) selfCheck(ctx context.Context, t *tally) error {
 		r := runners[how.subject]
 		switch again := r.run(how.choices(), 0); {
 		case again.Abandoned || again.Err != nil:
-			return nil // whoever hosts the subject reports that, with what it knows of the cause
+			return nil //nolint:nilerr // whoever hosts the subject reports that, with what it knows of the cause
 		case isInexact:
 			inexact.Compare(first.history, again.History)
 		case again.Digest != first.digest:

@@ -11,6 +11,8 @@ import (
 )
 
 // Collector counts events as they happen, over any number of runs with one setup.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Collector struct {
 	setup *history.Setup
 	// rows has, for each class of resource that has been seen, a slice for each workflow.
@@ -68,6 +70,8 @@ type resourceWatch struct {
 const maxSites = 32
 
 // NewCollector returns a collector that has seen nothing.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func NewCollector(setup *history.Setup) *Collector {
 	c := &Collector{
 		setup:     setup,

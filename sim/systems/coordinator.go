@@ -36,6 +36,8 @@ type Traits struct {
 }
 
 // Claimant is who makes a claim.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Claimant struct {
 	// Name, from 0, stays the same when its process is restarted.
 	Name int
@@ -46,6 +48,8 @@ type Claimant struct {
 }
 
 // Coordinator is the model of a named coordinator. Like [fence.Leases] it is pure.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Coordinator struct {
 	system    *coordinator
 	token     token
@@ -87,6 +91,8 @@ type sighting struct {
 }
 
 // NewCoordinator returns the coordinator of a valid scenario, with that many keys, all free.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func NewCoordinator(s *spec.Scenario, keys int) *Coordinator {
 	system := find(coordinators, s.Coordinator.System)
 	c := &Coordinator{

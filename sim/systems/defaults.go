@@ -17,6 +17,8 @@ func Default(coordinator, target spec.System) (spec.Scenario, error) {
 }
 
 // Decision is a setting that decides the defaults of others.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Decision uint8
 
 // The decisions, in the order in which to make them.
@@ -31,6 +33,8 @@ const (
 
 // Follow sets whatever follows from a decision just made in s, replacing what
 // was there. t is the target that it was made for, or nil if it is no target's.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func Follow(s *spec.Scenario, t *spec.Target, d Decision) {
 	c := find(coordinators, s.Coordinator.System)
 	switch d {

@@ -31,9 +31,9 @@ func httpConditions(s *spec.Scenario, t *spec.Target) (conditions []string) {
 
 // wholeObjectConditions are those of a target whose only read is a GET of the latest content.
 func wholeObjectConditions(_ *spec.Scenario, t *spec.Target) []string {
-	if t.IdempotencyKeys || t.AppendOnly {
+	if t.IdempotencyKeys || t.AppendOnly || t.ForgetsIntents {
 		return nil
 	}
 	return []string{"In the model a reread shows whether one's own write landed. A GET cannot, once that is " +
-		"overwritten, so keep the ids of applied writes in the body, or a retry can apply one twice."}
+		"overwritten, so keep the ids of applied writes in the body, or set forgets_intents: true under version 2."}
 }

@@ -8,6 +8,8 @@ import (
 // Target is the model of a named target: a [fence.Store] whose version check
 // compares what the system compares. Its versions still count writes, so that a
 // history shows what really happened.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 type Target struct {
 	store  *fence.Store
 	checks fence.Checks
@@ -26,6 +28,8 @@ func ETag(t spec.Target) spec.ETag { return find(targets, t.System).etag(t.ETag)
 
 // NewTarget returns one copy of a valid scenario's target, for that many
 // resources. The coordinator may be nil unless the generation is checked.
+//
+// Deprecated: this is a part of the engine, which stays exported for compatibility. Use package sim.
 func NewTarget(t spec.Target, resources int, coordinator fence.Coordinator) *Target {
 	m := &Target{etag: ETag(t), checks: fence.Checks{
 		Version: t.Has(

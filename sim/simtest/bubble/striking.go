@@ -54,7 +54,7 @@ func (s *striking) skew(spell time.Duration, change func(*scheduler.Clock)) {
 	service := s.c.to
 	now := s.w.now()
 	s.lasts(spell)
-	service.unreadSkews = append(service.unreadSkews, s.w.harmlessSoFar())
+	*service.unreadSkews = append(*service.unreadSkews, s.w.harmlessSoFar())
 	clock := &s.w.kernel.Nodes[service.actor].Clock
 	change(clock)
 	rate, _ := clock.Rate(now)

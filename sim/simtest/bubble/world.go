@@ -105,7 +105,8 @@ type Service struct {
 	// latestArrival is the highest serial among the calls that have reached it.
 	latestArrival int
 	// unreadSkews has the keys in record.harmless of the changes to its clock since that was last read.
-	unreadSkews []int
+	// It is a pointer so that a Service stays comparable.
+	unreadSkews *[]int
 }
 
 // Service adds a service.
@@ -116,7 +117,7 @@ func (w *World) Service(name string) *Service {
 }
 
 func (w *World) addService(name string, role history.Role) *Service {
-	s := &Service{w: w, name: name, actor: w.addActor(history.ActorInfo{Name: name, Role: role})}
+	s := &Service{w: w, unreadSkews: new([]int), name: name, actor: w.addActor(history.ActorInfo{Name: name, Role: role})}
 	w.services = append(w.services, s)
 	return s
 }
@@ -125,10 +126,10 @@ func (w *World) addService(name string, role history.Role) *Service {
 func (s *Service) Now() time.Time {
 	s.w.mu.Lock()
 	defer s.w.mu.Unlock()
-	for _, skew := range s.unreadSkews {
+	for _, skew := range *s.unreadSkews {
 		delete(s.w.harmless, skew)
 	}
-	s.unreadSkews = nil
+	*s.unreadSkews = nil
 	return s.w.epoch.Add(s.w.kernel.Nodes[s.actor].Clock.Read(s.w.now()))
 }
 
