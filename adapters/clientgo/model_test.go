@@ -13,6 +13,18 @@ import (
 	"github.com/fencesim/fencesim/sim/simtest/bubble"
 )
 
+const model = `
+version: 2
+workers: 2
+tasks: 1
+coordinator: {system: kubernetes}
+lease: {ttl: %s, margin: %s, renew_every: %s}
+work: {duration: %s}
+network: {latency: "uniform(1ms, 20ms)"}
+faults: [{name: partition, budget: 1}]
+invariants: {also: [exclusive-work]}
+`
+
 // The model of "system: kubernetes" and the real elector must agree on which settings a partition gives two leaders.
 func TestTheModelAgreesWithClientGo(t *testing.T) {
 	const s = time.Second
@@ -21,10 +33,7 @@ func TestTheModelAgreesWithClientGo(t *testing.T) {
 		{15 * s, 10 * s, 2 * s}, {15 * s, 8 * s, 5 * s}, {15 * s, 12 * s, 2 * s}, {30 * s, 20 * s, 5 * s},
 		{15 * s, 14 * s, 2 * s}, {15 * s, 12 * s, 5 * s}, {10 * s, 9 * s, 4 * s}, {30 * s, 28 * s, 10 * s},
 	} {
-		design := simtest.Scenario(t, fmt.Sprintf(`{version: 2, workers: 2, tasks: 1, coordinator: {system: kubernetes},
-			lease: {ttl: %s, margin: %s, renew_every: %s}, work: {duration: %s}, network: {latency: "uniform(1ms, 20ms)"},
-			faults: [{name: partition, budget: 1}], invariants: {also: [exclusive-work]}}`,
-			set.lease, set.lease-set.deadline, set.retry, 4*set.lease))
+		design := simtest.Scenario(t, fmt.Sprintf(model, set.lease, set.lease-set.deadline, set.retry, 4*set.lease))
 		modelled, err := sim.Run(t.Context(), design, sim.Options{NoRemedies: true})
 		if err != nil {
 			t.Fatal(err)

@@ -203,22 +203,23 @@ func TestAFailureIsSavedAndRunsFirst(t *testing.T) {
 	check(false, unfenced, "is broken", "seed "+testkit.ReplaySeed(t, report))
 }
 
-func TestTheFirstFormatStillOpens(t *testing.T) {
-	body, err := os.ReadFile("../../../testdata/formats/bubble-1.yaml")
-	t.Chdir(t.TempDir())
-	dir := filepath.Join("testdata", "fencesim", t.Name())
-	if err := errors.Join(
-		err,
-		os.MkdirAll(dir, 0o777),
-		os.WriteFile(filepath.Join(dir, "old.yaml"), body, 0o666),
-	); err != nil {
-		t.Fatal(err)
+func TestEachFormatStillOpens(t *testing.T) {
+	for _, name := range []string{"bubble-1.yaml", "bubble-2.yaml"} {
+		t.Run(strings.TrimSuffix(name, ".yaml"), func(t *testing.T) {
+			body, err := os.ReadFile("../../../testdata/formats/" + name)
+			t.Chdir(t.TempDir())
+			dir := filepath.Join("testdata", "fencesim", t.Name())
+			err = errors.Join(err, os.MkdirAll(dir, 0o777), os.WriteFile(filepath.Join(dir, "old.yaml"), body, 0o666))
+			if err != nil {
+				t.Fatal(err)
+			}
+			report, _, err := bubble.Report(t, under(1, history.Delay), workers(fence.Checks{}, increment))
+			if err != nil {
+				t.Fatal(err)
+			}
+			says(t, report, "old.yaml still fails", "no-stale-apply is broken")
+		})
 	}
-	report, _, err := bubble.Report(t, under(1, history.Delay), workers(fence.Checks{}, increment))
-	if err != nil {
-		t.Fatal(err)
-	}
-	says(t, report, "old.yaml still fails", "no-stale-apply is broken")
 }
 
 func TestAWriteThatForgetsItsTokenIsJudgedByTheBelief(t *testing.T) {
