@@ -21,10 +21,3 @@ linters:
       # The engine itself may use what is deprecated for everyone else.
       - linters: [staticcheck]
         text: this is a part of the engine
-formatters:
-  enable:
-    - golines
-  settings:
-    golines:
-      max-len: 124
-      reformat-tags: false

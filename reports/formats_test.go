@@ -183,10 +183,7 @@ func TestTranscripts(t *testing.T) {
 	} {
 		path := filepath.Join("testdata", "transcripts", name)
 		if *rewrite {
-			if err := errors.Join(
-				os.MkdirAll(filepath.Dir(path), 0o777),
-				os.WriteFile(path, []byte(got), 0o666),
-			); err != nil {
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(got), 0o666)); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -150,11 +150,7 @@ func runHeadline(r *sim.Replayed) labelled {
 	case answer != "":
 		return labelled{"No invariant broke in this run", answer}
 	case r.History != nil:
-		if i := turningPoint(
-			r.History,
-			nil,
-			nil,
-		); i < len(r.History.Events) &&
+		if i := turningPoint(r.History, nil, nil); i < len(r.History.Events) &&
 			r.History.Events[i].Kind == history.Refused {
 			return labelled{"No invariant broke in this run", narrate.Sentence(r.History, i)}
 		}

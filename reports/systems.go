@@ -14,11 +14,7 @@ func systemFacts(s *spec.Scenario, notes []string) (facts []labelled) {
 	var models []string
 	add := func(list []systems.System, name spec.System) {
 		for _, system := range list {
-			if model := fmt.Sprintf(
-				"%s (%s)",
-				name,
-				system.Mark(),
-			); system.Name == name && name != spec.Generic &&
+			if model := fmt.Sprintf("%s (%s)", name, system.Mark()); system.Name == name && name != spec.Generic &&
 				!slices.Contains(models, model) {
 				models = append(models, model)
 			}

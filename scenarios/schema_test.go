@@ -46,9 +46,7 @@ func keyTable(b *strings.Builder, title, lead string, keys properties, defaults 
 	fmt.Fprintf(b, "\n### %s\n\n%s| key | takes | default | meaning |\n|---|---|---|---|\n", title, lead)
 	for _, p := range keys {
 		s, usual, meaning := p.schema, "", p.schema.Description
-		if given := defaults.Find(
-			p.name,
-		); given != nil && given.Value.Kind != yamltree.Map && p.name != "version" &&
+		if given := defaults.Find(p.name); given != nil && given.Value.Kind != yamltree.Map && p.name != "version" &&
 			(p.name != "name" || lead != "") {
 			usual = strings.TrimPrefix("`"+given.Value.String()+"`", "`\"\"`")
 		}

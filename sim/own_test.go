@@ -99,12 +99,7 @@ func TestAPanicEndsItsStory(t *testing.T) {
 		},
 		"The code under test panics at own_test.go:": func(w *sim.World) { w.Finally(func() { panic("boom") }) },
 	} {
-		if got := lastLine(
-			searchOwn(t, calm, sim.Parts{Setup: setup}, sim.Broken).Broken[0],
-		); !strings.HasPrefix(
-			got,
-			want,
-		) {
+		if got := lastLine(searchOwn(t, calm, sim.Parts{Setup: setup}, sim.Broken).Broken[0]); !strings.HasPrefix(got, want) {
 			t.Errorf("the story ends with %q, want %q", got, want)
 		}
 	}
@@ -119,9 +114,7 @@ func TestASetupThatHangsIsReported(t *testing.T) {
 		s,
 		sim.Options{Parts: sim.Parts{Setup: func(*sim.World) { <-release }}, Patience: 100 * time.Millisecond},
 	)
-	if _, stuck := errors.AsType[*sim.StuckError](
-		err,
-	); !stuck || !strings.Contains(err.Error(), "in Setup") ||
+	if _, stuck := errors.AsType[*sim.StuckError](err); !stuck || !strings.Contains(err.Error(), "in Setup") ||
 		!strings.Contains(err.Error(), "own_test.go") {
 		t.Error(err)
 	}
@@ -142,15 +135,7 @@ func TestGuardedTurnsOnExclusiveWork(t *testing.T) {
 	if f := searchOwn(t, calm, guarded(false), sim.Broken).Broken[0]; f.Invariant != invariants.ExclusiveWork {
 		t.Errorf("%s is broken", f.Invariant)
 	}
-	if r := searchOwn(
-		t,
-		"contract: lock, "+delay,
-		guarded(true),
-		sim.Holds,
-	); !slices.Contains(
-		r.Checked,
-		invariants.ExclusiveWork,
-	) {
+	if r := searchOwn(t, "contract: lock, "+delay, guarded(true), sim.Holds); !slices.Contains(r.Checked, invariants.ExclusiveWork) {
 		t.Errorf("checked %v", r.Checked)
 	}
 	searchOwn(t, "faults: none, invariants: {except: [exclusive-work]}", guarded(false), sim.Inconclusive)
@@ -185,15 +170,7 @@ func TestCallsThatNothingJudgesDoNotHold(t *testing.T) {
 func TestFailoverOfOwnServices(t *testing.T) {
 	const failover = "faults: [{name: failover, rate: 0.5}]"
 	durable := judged()
-	if r := searchOwn(
-		t,
-		"coordinator: {failover: lossy}, "+failover,
-		durable,
-		sim.Inconclusive,
-	); !strings.Contains(
-		r.Reasons[0],
-		"OnFailover",
-	) {
+	if r := searchOwn(t, "coordinator: {failover: lossy}, "+failover, durable, sim.Inconclusive); !strings.Contains(r.Reasons[0], "OnFailover") {
 		t.Error(r.Reasons)
 	}
 	forgets := pings(func(w *sim.World, locks *sim.Service) {

@@ -81,11 +81,7 @@ func TestEverySeedReplays(t *testing.T) {
 					f.Digest,
 				)
 			}
-			if story := replay(
-				t,
-				f.Story,
-				"",
-			); story.Answer != sim.StillFails ||
+			if story := replay(t, f.Story, ""); story.Answer != sim.StillFails ||
 				!cmp.Equal(story.History.Events, f.History.Events) {
 				t.Errorf("the story of seed %s, %q, %s", f.Seed, f.Story.Script, story.Answer)
 			}
@@ -120,19 +116,12 @@ func TestWhatWasNotExercisedDoesNotHold(t *testing.T) {
 
 func TestASearchCutShortSaysSo(t *testing.T) {
 	s := parse(t, "")
-	if r := run(
-		t,
-		s,
-		sim.Options{Search: sim.Exhaustive, MaxMemory: 1 << 16},
-	); r.Verdict != sim.Inconclusive || r.Complete ||
+	if r := run(t, s, sim.Options{Search: sim.Exhaustive, MaxMemory: 1 << 16}); r.Verdict != sim.Inconclusive ||
+		r.Complete ||
 		r.States == 0 {
 		t.Errorf("out of memory: %s, complete %v", r.Verdict, r.Complete)
 	}
-	if r := run(
-		t,
-		parse(t, "contract: queue"),
-		sim.Options{Search: sim.Exhaustive},
-	); r.Verdict != sim.Inconclusive ||
+	if r := run(t, parse(t, "contract: queue"), sim.Options{Search: sim.Exhaustive}); r.Verdict != sim.Inconclusive ||
 		r.Complete {
 		t.Errorf("beyond its reach: %s, complete %v", r.Verdict, r.Complete)
 	}

@@ -44,7 +44,7 @@ Exit codes: 1 on any no, else 3 if there is no yes, else 0.`,
 				return e.Locate(err)
 			}
 			a.exitWith(verdictCode(result.Verdict()))
-			unsaved := saveRefutations(&s.folder, e.Source, result)
+			unsaved := a.saveRefutations(&s.folder, e.Source, result)
 			return errors.Join(unsaved, a.reportAudit(result, e.Source))
 		},
 	}
@@ -58,14 +58,14 @@ Exit codes: 1 on any no, else 3 if there is no yes, else 0.`,
 }
 
 // saveRefutations saves each run once, however many questions it refutes.
-func saveRefutations(folder *saved.Folder, source string, r *audit.Result) (failed error) {
+func (a *app) saveRefutations(folder *saved.Folder, source string, r *audit.Result) (failed error) {
 	paths := map[*sim.Failure]string{}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		if _, done := paths[f.Failure]; f.Failure != nil && !done {
 			path, err := folder.Save(source, f.Failure)
 			paths[f.Failure] = path
-			failed = errors.Join(failed, err)
+			failed = errors.Join(failed, err, a.outputs.spare(path))
 		}
 		f.Saved = paths[f.Failure]
 	}

@@ -122,7 +122,8 @@ func (o *outputs) spare(inputs ...string) error {
 			if info, err := os.Stat(input); err == nil && os.SameFile(info, target) {
 				path := *output
 				*output = ""
-				return fmt.Errorf("%q is an input, and the report would replace it; name another file after the flag", path)
+				return fmt.Errorf("%q is an input or a saved failure, and the report would replace it; "+
+					"name another file after the flag", path)
 			}
 		}
 	}

@@ -64,10 +64,7 @@ func TestProgressShowsOnATerminalAndCtrlCKeepsTheFailure(t *testing.T) {
 			Broken      []brokenInJSON
 		}
 	}
-	if err := json.Unmarshal(
-		stdout.Bytes(),
-		&report,
-	); err != nil || cmd.ProcessState.ExitCode() != 1 ||
+	if err := json.Unmarshal(stdout.Bytes(), &report); err != nil || cmd.ProcessState.ExitCode() != 1 ||
 		len(report.Scenarios) != 2 {
 		t.Fatalf("%v, %v\n%s", err, cmd.ProcessState, &stdout)
 	}

@@ -147,9 +147,7 @@ func (s *searcher) each(
 			)
 		}
 		// A shard goes on, since a merge needs every scenario from every shard.
-		if left := len(
-			entries,
-		) - i - 1; options.FailFast && options.Shard.Count <= 1 && resultCode(result) == exitBroken &&
+		if left := len(entries) - i - 1; options.FailFast && options.Shard.Count <= 1 && resultCode(result) == exitBroken &&
 			left > 0 {
 			s.note("--fail-fast leaves %s unsearched", text.Count(left, "scenario"))
 			return
@@ -180,7 +178,7 @@ func (s *searcher) save(source string, r *sim.Result) map[invariants.Name]string
 			paths[f.Invariant] = source
 		case r.Expectation == "" || r.Expectation != sim.Met && !slices.Contains(r.Scenario.Expect.Breaks, f.Invariant):
 			path, err := s.folder.Save(source, f)
-			s.failed = errors.Join(s.failed, err)
+			s.failed = errors.Join(s.failed, err, s.outputs.spare(path))
 			if err == nil {
 				paths[f.Invariant] = path
 			}

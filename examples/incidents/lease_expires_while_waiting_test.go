@@ -90,12 +90,7 @@ func (m etcdMutex) design(w *sim.World) {
 				first, _ = sim.Call(t, etcd, "wait", func(*sim.Server) bool { return len(queue) == 0 || queue[0] >= mine })
 			}
 			if m.confirmsEntry {
-				if exists, _ := sim.Call(
-					t,
-					etcd,
-					"confirm",
-					func(*sim.Server) bool { return slices.Contains(queue, mine) },
-				); !exists {
+				if exists, _ := sim.Call(t, etcd, "confirm", func(*sim.Server) bool { return slices.Contains(queue, mine) }); !exists {
 					return history.OutcomeFailed
 				}
 			}

@@ -44,13 +44,7 @@ func TestTheExampleUsesTheActionRightly(t *testing.T) {
 	if out, err := lint(t, workflow); err != nil {
 		t.Error(out)
 	}
-	if out, _ := lint(
-		t,
-		strings.Replace(workflow, "runs: ", "rnus: ", 1),
-	); !strings.Contains(
-		out,
-		`input "rnus" is not defined`,
-	) {
+	if out, _ := lint(t, strings.Replace(workflow, "runs: ", "rnus: ", 1)); !strings.Contains(out, `input "rnus" is not defined`) {
 		t.Errorf("a wrong input passes: %s", out)
 	}
 }

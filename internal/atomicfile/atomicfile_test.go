@@ -17,12 +17,7 @@ func TestWriteReplacesThroughALink(t *testing.T) {
 	}
 	dir := t.TempDir()
 	path, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
-	if err := errors.Join(
-		Write(path, []byte("the old content")),
-		os.Chmod(path, 0o600),
-		os.Symlink("file", link),
-		Write(link, []byte("new")),
-	); err != nil {
+	if err := errors.Join(Write(path, []byte("the old content")), os.Chmod(path, 0o600), os.Symlink("file", link), Write(link, []byte("new"))); err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(path)

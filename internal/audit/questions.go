@@ -104,15 +104,7 @@ func partitioned(all *searches) Finding {
 }
 
 func contractFits(all *searches) Finding {
-	if no, ok := all.refuted(
-		invariants.SingleWriter,
-		invariants.NoLostUpdate,
-		invariants.MergePreserves,
-		invariants.ResourceRule,
-		invariants.AtMostOnce,
-		invariants.Progress,
-		invariants.ExclusiveWork,
-	); ok {
+	if no, ok := all.refuted(invariants.SingleWriter, invariants.NoLostUpdate, invariants.MergePreserves, invariants.ResourceRule, invariants.AtMostOnce, invariants.Progress, invariants.ExclusiveWork); ok {
 		return no
 	}
 	return open(

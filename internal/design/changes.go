@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/text"
@@ -36,7 +37,7 @@ func (d *Subject) Changes(s *spec.Scenario) (all []search.Change) {
 		longer := min(s.Lease.TTL, scheduler.Never/4) * 4
 		all = append(all, search.Change{
 			Key:    "lease.ttl",
-			Phrase: "lengthen lease.ttl to " + text.Duration(longer),
+			Phrase: "lengthen lease.ttl to " + text.Duration(longer) + keptTimings(s),
 			Apply:  func(s *spec.Scenario) { s.Lease.TTL = longer },
 		})
 	}
@@ -69,4 +70,22 @@ func targetKey(s *spec.Scenario, i int) string {
 		return "target"
 	}
 	return fmt.Sprintf("targets[%d]", i)
+}
+
+// keptTimings names the keys that a longer lease leaves as they are, where an edit to the file would make them follow.
+func keptTimings(s *spec.Scenario) string {
+	followed := s.Clone()
+	followed.Lease.TTL = min(s.Lease.TTL, scheduler.Never/4) * 4
+	systems.Follow(&followed, nil, systems.LeaseTTL)
+	var kept []string
+	if followed.Lease.RenewEvery != s.Lease.RenewEvery {
+		kept = append(kept, "renew_every: "+text.Duration(s.Lease.RenewEvery))
+	}
+	if followed.Lease.Margin != s.Lease.Margin {
+		kept = append(kept, "margin: "+text.Duration(s.Lease.Margin))
+	}
+	if kept == nil {
+		return ""
+	}
+	return ", stating " + strings.Join(kept, " and ")
 }

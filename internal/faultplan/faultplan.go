@@ -34,8 +34,9 @@ var canOutlastLease = []history.Fault{
 	history.Delay, history.Duplicate, history.ClockSkew, history.Failover, history.Partition, history.Stall,
 }
 
-// Fault says how a fault is dealt. Takeover is the longest that a lease can take to pass to another holder.
-func Fault(k *faults.Kind, settings spec.Fault, scale faults.Scale, takeover time.Duration) kernel.Fault {
+// Fault says how a fault is dealt. An aimed run may stretch it to twice longestWait, which is the longest that anyone
+// waits for anything, such as for a lease to pass to another holder.
+func Fault(k *faults.Kind, settings spec.Fault, scale faults.Scale, longestWait time.Duration) kernel.Fault {
 	f := kernel.Fault{
 		Question:   scheduler.Question{Form: scheduler.Strike, Lever: uint8(k.Fault), Variants: k.Variants},
 		Budget:     DefaultBudget,
@@ -50,7 +51,7 @@ func Fault(k *faults.Kind, settings spec.Fault, scale faults.Scale, takeover tim
 	case k.Sizes != nil:
 		f.Question.Waits = k.Sizes(scale)
 		if slices.Contains(canOutlastLease, k.Fault) {
-			f.Question.Longest = scheduler.Add(takeover, takeover)
+			f.Question.Longest = scheduler.Add(longestWait, longestWait)
 		}
 	}
 	return f

@@ -34,7 +34,7 @@ type Scenario struct {
 	Expectation sim.Expectation `json:"expectation,omitempty"`
 	Reasons     []string        `json:"reasons"`
 	Doubts      []Doubt         `json:"doubts"`
-	Notes       []string        `json:"notes,omitempty"`
+	Notes       []string        `json:"notes"`
 	Runs        int64           `json:"runs"`
 	Events      int64           `json:"events"`
 	Digest      string          `json:"digest"`
@@ -165,7 +165,7 @@ func scenarioOf(s Searched) Scenario {
 		Verdict:     r.Verdict,
 		Expectation: r.Expectation,
 		Reasons:     orEmpty(r.Reasons),
-		Notes:       r.Notes,
+		Notes:       orEmpty(r.Notes),
 		Runs:        r.Runs,
 		Events:      r.Events,
 		Digest:      r.Digest.String(),

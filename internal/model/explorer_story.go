@@ -30,6 +30,7 @@ func (x *Explorer) Story(decisions []int32) ([]story.Step, bool) {
 	for !path.Done() && x.Moves() > 0 {
 		x.Move(path.Decide(x.Moves()), path)
 		s.letTimePass(betweenMoves)
+		s.incomplete = s.incomplete || x.holdsOutlastLease()
 	}
 
 	s.letTimePass(afterPath)
@@ -42,6 +43,18 @@ func (x *Explorer) Story(decisions []int32) ([]story.Step, bool) {
 	s.keepToSizes()
 	forbidden := slices.ContainsFunc(s.steps, func(step story.Step) bool { return !x.w.plan.Allows(step) })
 	return s.steps, !s.incomplete && !forbidden && !slices.ContainsFunc(s.steps, x.w.plan.isOutOfRange)
+}
+
+// holdsOutlastLease reports whether a path has kept a lease past its deadline, which with real timers would then lapse
+// for no cause that the scenario has.
+func (x *Explorer) holdsOutlastLease() bool {
+	w := x.w
+	if x.bounds.lapseAnywhere || x.bounds.budget[history.LeaseExpiry] > 0 || w.plan.Scenario.Lease.RenewEvery > 0 {
+		return false
+	}
+	return slices.ContainsFunc(w.keys, func(k keyState) bool {
+		return k.held && w.coordinatorTime() > k.grant.Deadline && x.lapseCause(k.grant.Key) == cannotLapse
+	})
 }
 
 // isOutOfRange reports whether a step has a length that the scenario's own distributions never give.
@@ -136,12 +149,15 @@ func (s *storyWriter) repair(actor int32) {
 	}
 }
 
-// keepToSizes gives each fault a length that the scenario says that it can have.
+// keepToSizes gives each fault and each call a length that the scenario says that it can have.
 // A reorder is short by its nature, so it is held to its default size too.
 func (s *storyWriter) keepToSizes() {
 	for i := range s.steps {
 		step := &s.steps[i]
 		f := step.Verb.Fault()
+		if step.Verb == story.Work {
+			step.Wait = max(step.Wait, s.w.plan.Scenario.Work.Duration.At(0))
+		}
 		size := s.w.plan.faultSettings(f).Size
 		if size != nil && step.IsFault() {
 			step.Wait = max(step.Wait, size.At(0))

@@ -111,10 +111,13 @@ func (p *Plan) planFaults() {
 	s := &p.Scenario
 	scale := p.scale()
 	features := p.features()
+	// An outage must be able to outlast a lease, and also all of a worker's attempts.
+	retrying := repeated(scheduler.Add(s.Network.Timeout, s.Retry.Backoff), s.Retry.Attempts)
+	longestWait := max(p.onSlowClock(p.takeover), retrying)
 	p.Lacks = map[history.Fault]string{}
 	for _, k := range faults.Kinds() {
 		settings := faultplan.Settings(s.Faults, k.Fault)
-		fault := faultplan.Fault(&k, settings, scale, p.onSlowClock(p.takeover))
+		fault := faultplan.Fault(&k, settings, scale, longestWait)
 		if settings.Budget == nil {
 			fault.Budget *= int32(max(s.Workers*s.Tasks/budgetTasks, 1))
 		}

@@ -38,14 +38,18 @@ func (w *World) evaluated(name invariants.Name) {
 
 // TakeEvaluations returns how often each of the user's invariants was evaluated in counted runs, and starts again.
 func (w *World) TakeEvaluations() map[invariants.Name]int64 {
-	if len(w.evaluations) == 0 {
+	if len(w.evaluations) == 0 && w.timedGuards == nil {
 		return nil
 	}
 	counts := map[invariants.Name]int64{}
 	for i, name := range w.plan.userInvariants {
 		counts[name] = w.evaluations[i]
 	}
+	if w.timedGuards != nil {
+		counts[invariants.ExclusiveWork] = *w.timedGuards
+	}
 	clear(w.evaluations)
+	w.timedGuards = nil
 	return counts
 }
 

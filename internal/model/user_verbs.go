@@ -80,7 +80,9 @@ func (t *Coroutine) Guarded(work func()) {
 	t.judgeGuarded()
 	t.guarding = true
 	t.w.user.guarding = append(t.w.user.guarding, t)
+	began := t.w.Now()
 	defer func() {
+		t.w.countGuardedTime(t.w.Now() - began)
 		t.w.user.guarding = slices.DeleteFunc(t.w.user.guarding, func(other *Coroutine) bool { return other == t })
 		t.guarding = false
 		if !t.w.user.over {
@@ -118,6 +120,19 @@ func (t *Coroutine) judgeGuarded() {
 func (w *World) countGuardedWork() {
 	if w.collector != nil {
 		w.collector.Guarded()
+	}
+}
+
+// countGuardedTime counts guarded work as an evaluation of exclusive-work if it took time, since only then can it overlap.
+func (w *World) countGuardedTime(took time.Duration) {
+	if w.collector == nil || slices.Contains(w.plan.Scenario.Invariants.Except, invariants.ExclusiveWork) {
+		return
+	}
+	if w.timedGuards == nil {
+		w.timedGuards = new(int64)
+	}
+	if took > 0 {
+		*w.timedGuards++
 	}
 }
 

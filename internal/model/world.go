@@ -43,6 +43,8 @@ type World struct {
 	commands   Commands
 	// evaluations counts those of each of the user's invariants.
 	evaluations []int64
+	// timedGuards counts the calls of Guarded that took time. It is nil until one has ended.
+	timedGuards *int64
 
 	// player or explorer is set if it is the source. Only they may hold a worker for no reason.
 	player   *story.Player

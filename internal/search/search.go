@@ -204,5 +204,8 @@ func (j *job) explain(
 			f.Remedies = a.remedies(ctx, f)
 		}
 	}
+	if len(r.Broken) > 0 && !r.Interrupted && ctx.Err() != nil {
+		r.Notes = append(r.Notes, "The search was whole, and an interrupt ended the trying of remedies.")
+	}
 	return r, nil
 }

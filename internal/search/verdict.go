@@ -82,8 +82,7 @@ func countedDoubts(r *results.Result) (doubts []results.Doubt) {
 	}
 	for _, rule := range slices.Sorted(maps.Keys(r.Coverage.Evaluated)) {
 		if r.Coverage.Evaluated[rule] == 0 && r.Search != results.Scripted && failureOf(r, rule) == nil {
-			doubts = append(doubts, results.Doubt{Cause: results.NeverEvaluated, About: string(rule), Text: fmt.Sprintf(
-				"your invariant %s was never evaluated; call its Require wherever it must hold, also when it does", rule)})
+			doubts = append(doubts, neverEvaluated(rule))
 		}
 	}
 	tookGrant := r.Coverage.Seen[spec.Sight(history.Claimed.String())] > 0
@@ -100,6 +99,16 @@ func countedDoubts(r *results.Result) (doubts []results.Doubt) {
 		}
 	}
 	return doubts
+}
+
+func neverEvaluated(rule invariants.Name) results.Doubt {
+	doubt := results.Doubt{Cause: results.NeverEvaluated, About: string(rule), Text: fmt.Sprintf(
+		"your invariant %s was never evaluated; call its Require wherever it must hold, also when it does", rule)}
+	if rule == invariants.ExclusiveWork {
+		doubt.Text = "no guarded work took any simulated time, so none could overlap; " +
+			"put a sleep or a call inside it, for as long as the real work takes"
+	}
+	return doubt
 }
 
 func hasOwnCode(r *results.Result) bool { return slices.Contains(r.Checked, results.NoPanic) }

@@ -34,9 +34,7 @@ func TestHostileNamesStayTextInRenderedMarkdown(t *testing.T) {
 	if n := p.count("img, script, a, em, :not(pre) > code"); n > 0 {
 		t.Errorf("%d elements came from a name:\n%s", n, source)
 	}
-	if diagram := p.text(
-		".language-mermaid",
-	); !strings.HasPrefix(diagram, "sequenceDiagram") ||
+	if diagram := p.text(".language-mermaid"); !strings.HasPrefix(diagram, "sequenceDiagram") ||
 		strings.Contains(diagram, "<img") {
 		t.Error(diagram)
 	}

@@ -45,10 +45,7 @@ func TestTheHarnessNoticesAnErrorAndARequest(t *testing.T) {
 	f.write("bad.html", `<img src="missing.png"><script>nothing()</script>`)
 	p := f.open("bad.html")
 	p.settle()
-	if got := strings.Join(
-		p.takeComplaints(),
-		"\n",
-	); !strings.Contains(got, "nothing is not defined") ||
+	if got := strings.Join(p.takeComplaints(), "\n"); !strings.Contains(got, "nothing is not defined") ||
 		!strings.Contains(got, "request: ") {
 		t.Error(got)
 	}
@@ -175,10 +172,7 @@ func TestALeaseHasItsCharts(t *testing.T) {
 		p := f.page(1, append([]string{"lease", "--ttl", "30s"}, args...)...)
 		p.shows("h1", "too short")
 		p.shows(".chart", "lease: 30s", "yours: 30s", "shortest: ", "risk 0.1%")
-		if n := eval[int](
-			p,
-			`[...document.querySelectorAll(".curve")].filter(c => c.points.length > 5 && c.getBBox().height > 20).length`,
-		); n != 3 {
+		if n := eval[int](p, `[...document.querySelectorAll(".curve")].filter(c => c.points.length > 5 && c.getBBox().height > 20).length`); n != 3 {
 			t.Errorf("%s has %d curves", name, n)
 		}
 		p.looksRight(name)

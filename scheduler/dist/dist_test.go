@@ -114,10 +114,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, expr string) {
 		if d, err := Parse(expr, nil); err == nil {
-			if again, err := Parse(
-				d.String(),
-				nil,
-			); err != nil || !again.Equal(d) || d.At(0) < 0 ||
+			if again, err := Parse(d.String(), nil); err != nil || !again.Equal(d) || d.At(0) < 0 ||
 				d.At(math.MaxUint64) < d.At(0) {
 				t.Errorf("%q gave %v, which gave %v, %v", expr, d, again, err)
 			}

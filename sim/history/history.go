@@ -115,13 +115,8 @@ func (d Digest) Add(e *Event) Digest {
 	if e.Kind.Detail() {
 		return d
 	}
-	x := uint64(
-		e.At,
-	)*0x9e3779b97f4a7c15 + uint64(
-		uint32(e.Kind)|uint32(e.State)<<8|uint32(e.Outcome)<<16|uint32(e.Fault)<<24,
-	) + uint64(
-		e.Actor,
-	)<<32
+	what := uint32(e.Kind) | uint32(e.State)<<8 | uint32(e.Outcome)<<16 | uint32(e.Fault)<<24
+	x := uint64(e.At)*0x9e3779b97f4a7c15 + uint64(what) + uint64(e.Actor)<<32
 	if e.Kind <= Assigned { // a worker's own events only repeat these fields
 		x += (uint64(e.Refusal)|uint64(e.Flags)<<16|uint64(e.Target)<<24|uint64(e.Resource)<<32)*0x165667b19e3779f9 +
 			(uint64(e.Grant)|uint64(e.Stamp)<<32)*0xd6e8feb86659fd93 +

@@ -16,6 +16,9 @@ func (c *check) command(seed string) string { return gotest.Command(c.t.Name(), 
 // must ends the test on an error, with the command that replays it if it has a seed.
 func (c *check) must(err error) {
 	c.t.Helper()
+	if err != nil {
+		err = c.env.ReportError(c.t.Name(), err)
+	}
 	if stuck, ok := errors.AsType[*sim.StuckError](err); ok {
 		c.t.Fatal(err.Error() + "\n" + gotest.Advice("Replay it", c.command(stuck.Seed)))
 	}

@@ -54,6 +54,7 @@ func Check(t testing.TB, s spec.Scenario, parts sim.Parts, options ...Option) *s
 	if err != nil {
 		t.Fatal(err)
 	}
+	c.env = env
 	c.Patience = max(cmp.Or(env.Patience, c.Patience), 0)
 	var shown reports.Searched
 	switch {
@@ -92,6 +93,7 @@ func (c *check) search(env gotest.Env) reports.Searched {
 type check struct {
 	t        testing.TB
 	scenario spec.Scenario
+	env      gotest.Env
 	sim.Options
 	breaks []invariants.Name
 }

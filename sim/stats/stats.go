@@ -29,6 +29,7 @@ type Coverage struct {
 	// Meetings counts the runs in which two workers had tasks on one resource at once.
 	Meetings int64 `json:"meetings"`
 	// Evaluated counts how often each invariant of the user's own was evaluated. It has zero for one that never was.
+	// For exclusive-work it counts the guarded work that took time.
 	Evaluated map[invariants.Name]int64 `json:"evaluated,omitempty"`
 	// OwnCalls counts the user's own requests and messages that arrived, if the user has an invariant to judge them.
 	OwnCalls int64 `json:"own_calls,omitempty"`

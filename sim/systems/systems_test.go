@@ -132,9 +132,7 @@ func TestContradictions(t *testing.T) {
 		{"contract: transaction, transaction: {work_inside: true}, target: {system: etcd}", "transaction.work_inside", "one request"},
 	} {
 		_, err := parse(c.keys)
-		if wrong, ok := errors.AsType[*spec.Error](
-			err,
-		); !ok || wrong.Key != c.key ||
+		if wrong, ok := errors.AsType[*spec.Error](err); !ok || wrong.Key != c.key ||
 			!strings.Contains(wrong.Cause, c.says) {
 			t.Errorf("{%s}: got %v; want %s: ...%s...", c.keys, err, c.key, c.says)
 		}
@@ -211,11 +209,7 @@ func TestDocsCarryTheMarks(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, s := range append(systems.Coordinators(), systems.Targets()...) {
-		if row := fmt.Sprintf(
-			"| `%s` | %s |",
-			s.Name,
-			s.Mark(),
-		); s.Name != spec.Generic &&
+		if row := fmt.Sprintf("| `%s` | %s |", s.Name, s.Mark()); s.Name != spec.Generic &&
 			!strings.Contains(string(page), row) {
 			t.Errorf("docs/systems.md lacks the row %s", row)
 		}

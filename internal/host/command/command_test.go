@@ -207,9 +207,8 @@ func TestAFailingCommandIsExplained(t *testing.T) {
 				s.Worker.Timeout = 3 * time.Second
 			}
 			_, err := sim.Run(t.Context(), s, allowed)
-			if _, ok := errors.AsType[*command.Error](
-				err,
-			); !ok || !strings.HasPrefix(err.Error(), "in the run of seed ") || !strings.Contains(err.Error(), c.want) ||
+			if _, ok := errors.AsType[*command.Error](err); !ok ||
+				!strings.HasPrefix(err.Error(), "in the run of seed ") || !strings.Contains(err.Error(), c.want) ||
 				len(err.Error()) > 2000 {
 				t.Errorf("got %.2000v\nwant %s", err, c.want)
 			}
@@ -237,11 +236,7 @@ func TestAFailureAfterTheSearchIsNotLost(t *testing.T) {
 	o := allowed
 	o.Runs = 20
 	o.Search = sim.Random // which makes no aimed runs, so that the next is the self-check's
-	if _, err := sim.Run(
-		t.Context(),
-		scenario(t, "crash-later", ""),
-		o,
-	); err == nil ||
+	if _, err := sim.Run(t.Context(), scenario(t, "crash-later", ""), o); err == nil ||
 		!strings.Contains(err.Error(), "checking or shrinking") {
 		t.Errorf("got %v", err)
 	}
@@ -268,10 +263,7 @@ func TestATargetsAnswerIsChecked(t *testing.T) {
 	} {
 		s := scenario(t, "", answer)
 		s.Targets[0].Command, s.Worker = s.Worker, spec.Command{}
-		if _, err := sim.Replay(
-			s,
-			allowed,
-		); err == nil || !strings.Contains(err.Error(), "the target's command") ||
+		if _, err := sim.Replay(s, allowed); err == nil || !strings.Contains(err.Error(), "the target's command") ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}

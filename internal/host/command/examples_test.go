@@ -48,10 +48,7 @@ func TestExamples(t *testing.T) {
 			if len(f.Story.Script) > 2 {
 				t.Errorf("the story was not shrunk: %q", f.Story.Script)
 			}
-			if again, err := sim.Replay(
-				broken,
-				sim.Options{AllowCommands: true, Seed: f.Seed},
-			); err != nil ||
+			if again, err := sim.Replay(broken, sim.Options{AllowCommands: true, Seed: f.Seed}); err != nil ||
 				again.Digest != f.Digest {
 				t.Errorf("seed %s gave another run, or %v", f.Seed, err)
 			}
@@ -94,11 +91,7 @@ func TestClients(t *testing.T) {
 			if err := os.CopyFS(dir, os.DirFS(examples)); err != nil {
 				t.Fatal(err)
 			}
-			if err := os.WriteFile(
-				filepath.Join(dir, c.file),
-				[]byte(strings.Replace(c.frame, "%s", c.body, 1)),
-				0o666,
-			); err != nil {
+			if err := os.WriteFile(filepath.Join(dir, c.file), []byte(strings.Replace(c.frame, "%s", c.body, 1)), 0o666); err != nil {
 				t.Fatal(err)
 			}
 			s := spec.Default(spec.Leased, spec.Colocated)

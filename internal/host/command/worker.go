@@ -54,10 +54,8 @@ func (r *run) Work(pilot *model.Coroutine) history.Outcome {
 	}
 	panic(
 		model.Raised(
-			"The worker's command made " + text.Count(
-				maxCalls,
-				"call",
-			) + " in one task, with no virtual time between them.",
+			"The worker's command made " + text.Count(maxCalls, "call") +
+				" in one task, with no virtual time between them.",
 		),
 	)
 }

@@ -48,27 +48,14 @@ func faultAtCall(h *history.History, e *history.Event, who string) string {
 	case history.Stall:
 		return "From its " + call(h, e) + " on, " + who + "'s calls are held" + span("for", e)
 	case history.LeaseExpiry:
-		return "From its " + call(
-			h,
-			e,
-		) + " on, " + who + "'s calls are held" + span(
-			"for",
-			e,
-		) + ", and no deadline ends them"
+		return "From its " + call(h, e) + " on, " + who + "'s calls are held" + span("for", e) +
+			", and no deadline ends them"
 	case history.Partition:
 		return "At its " + call(h, e) + ", some of " + who + "'s links are cut" + span("for", e)
 	case history.Failover:
 		if e.Flags&history.Reply != 0 {
-			return Actor(
-				h,
-				e.Peer,
-			) + " applies " + who + "'s " + call(
-				h,
-				e,
-			) + ", and fails over before it answers" + span(
-				"for",
-				e,
-			)
+			return Actor(h, e.Peer) + " applies " + who + "'s " + call(h, e) + ", and fails over before it answers" +
+				span("for", e)
 		}
 		return "At " + message + ", " + Actor(h, e.Peer) + " fails over, and answers with errors" + span("for", e)
 	}

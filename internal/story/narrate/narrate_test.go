@@ -106,10 +106,7 @@ func TestEveryEventHasAHarmlessSentence(t *testing.T) {
 		}
 	}
 	for i := range h.Events {
-		if s := Sentence(
-			h,
-			i,
-		); s != text.Terminal(s) || !strings.HasSuffix(s, ".") || strings.Contains(s, "%!") ||
+		if s := Sentence(h, i); s != text.Terminal(s) || !strings.HasSuffix(s, ".") || strings.Contains(s, "%!") ||
 			strings.Contains(s, ": event ") {
 			t.Errorf("%+v: %q", h.Events[i], s)
 		}

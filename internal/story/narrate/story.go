@@ -60,10 +60,7 @@ func foldEndlessWait(h *history.History, lines []Line) []Line {
 		return lines
 	}
 	last := &h.Events[lines[len(lines)-1].Event]
-	if note := userText(
-		h,
-		last,
-	); last.Kind != history.Noted || !strings.HasPrefix(note, Ours) ||
+	if note := userText(h, last); last.Kind != history.Noted || !strings.HasPrefix(note, Ours) ||
 		!strings.Contains(note, StillWaiting) {
 		return lines
 	}

@@ -70,14 +70,7 @@ func TestAHolderHearsOfALapseFromItsRenewal(t *testing.T) {
 	if r := search(t, parse(t, design), exhaustive); r.Verdict != sim.Holds {
 		t.Errorf("with no renewals it is %s: %v", r.Verdict, r.Reasons)
 	}
-	if r := search(
-		t,
-		parse(t, design+", lease: {renew_every: 100ms, ttl: 3s}"),
-		exhaustive,
-	); !breaks(
-		r,
-		invariants.NoPartialEffect,
-	) {
+	if r := search(t, parse(t, design+", lease: {renew_every: 100ms, ttl: 3s}"), exhaustive); !breaks(r, invariants.NoPartialEffect) {
 		t.Errorf("with renewals it is %s: %v", r.Verdict, r.Reasons)
 	}
 }
@@ -86,24 +79,10 @@ func TestAHolderHearsOfALapseFromItsRenewal(t *testing.T) {
 func TestNoFailureRestsOnAFaultLongerThanItsSize(t *testing.T) {
 	const design = "contract: lock, target: {checks: []}, work: {duration: 5s}, "
 	exhaustive := sim.Options{Search: sim.Exhaustive}
-	if r := search(
-		t,
-		parse(t, design+"faults: [{name: duplicate, size: 1m}]"),
-		exhaustive,
-	); !breaks(
-		r,
-		invariants.NoLostUpdate,
-	) {
+	if r := search(t, parse(t, design+"faults: [{name: duplicate, size: 1m}]"), exhaustive); !breaks(r, invariants.NoLostUpdate) {
 		t.Errorf("a late copy lost no update: %v", r.Reasons)
 	}
-	if r := search(
-		t,
-		parse(t, design+"faults: [{name: duplicate, size: 1ms}]"),
-		exhaustive,
-	); breaks(
-		r,
-		invariants.NoLostUpdate,
-	) {
+	if r := search(t, parse(t, design+"faults: [{name: duplicate, size: 1ms}]"), exhaustive); breaks(r, invariants.NoLostUpdate) {
 		t.Error("a copy that comes after 1ms was blamed for a lost update")
 	}
 }

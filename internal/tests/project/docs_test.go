@@ -61,10 +61,7 @@ func TestTheManualsCommands(t *testing.T) {
 			for _, block := range fenced.FindAllStringSubmatch(page, -1) {
 				if name := fileName.FindStringSubmatch(block[1]); name != nil {
 					file := filepath.Join(dir, name[1])
-					if err := errors.Join(
-						os.MkdirAll(filepath.Dir(file), 0o755),
-						os.WriteFile(file, []byte(block[2]), 0o644),
-					); err != nil {
+					if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(block[2]), 0o644)); err != nil {
 						t.Fatal(err)
 					}
 				}
@@ -144,16 +141,12 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	all := pages(t)
 	for path, page := range all {
 		for _, target := range link.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
-			if _, err := os.Stat(
-				filepath.Join(filepath.Dir(path), target[1]),
-			); err != nil &&
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target[1])); err != nil &&
 				!strings.Contains(target[1], "://") {
 				t.Errorf("%s links to %s, which is not there", path, target[1])
 			}
 		}
-		if name := filepath.Base(
-			path,
-		); name != "README.md" &&
+		if name := filepath.Base(path); name != "README.md" &&
 			!strings.Contains(all[filepath.Join(root, "README.md")], "docs/"+name) {
 			t.Errorf("the README does not link to docs/%s", name)
 		}

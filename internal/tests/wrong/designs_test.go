@@ -43,16 +43,17 @@ const (
 
 func TestRareRacesAreFoundOnEverySeed(t *testing.T) {
 	for keys, name := range map[string]invariants.Name{
-		"target: {guard: check-then-act, gap: 1ms}":                                                   invariants.NoStaleApply,
-		"target: {guard: check-then-act, gap: 2ns}":                                                   invariants.NoStaleApply,
-		"target: {guard: check-then-act, gap: 1us, placement: remote}":                                invariants.NoStaleApply,
-		"target: {guard: check-then-act, gap: 1us}, lease: {renew_every: 7s, reap_every: 4s}":         invariants.NoStaleApply,
-		"target: {guard: check-then-act, gap: 1us}, faults: [clock-skew]":                             invariants.NoStaleApply,
-		"contract: cas, target: {guard: check-then-act, gap: 1us}, faults: none":                      invariants.NoLostUpdate,
-		"coordinator: {system: postgres}, target: {system: postgres, guard: subquery, gap: 2ms}":      invariants.NoStaleApply,
-		"contract: transaction, transaction: {isolation: read-committed}, " + manyResources:           invariants.NoLostUpdate,
-		"coordinator: {keys: as-given}, " + manyResources:                                             invariants.SingleWriter,
-		"coordinator: {keys: as-given}, resources: [{name: a, count: 9000}, {name: b, aliases: [B]}]": invariants.SingleWriter,
+		"target: {guard: check-then-act, gap: 1ms}":                                                      invariants.NoStaleApply,
+		"target: {guard: check-then-act, gap: 2ns}":                                                      invariants.NoStaleApply,
+		"target: {guard: check-then-act, gap: 1us, placement: remote}":                                   invariants.NoStaleApply,
+		"target: {guard: check-then-act, gap: 1us}, lease: {renew_every: 7s, reap_every: 4s}":            invariants.NoStaleApply,
+		"target: {guard: check-then-act, gap: 1us}, faults: [clock-skew]":                                invariants.NoStaleApply,
+		"contract: cas, target: {guard: check-then-act, gap: 1us}, faults: none":                         invariants.NoLostUpdate,
+		"coordinator: {system: postgres}, target: {system: postgres, guard: subquery, gap: 2ms}":         invariants.NoStaleApply,
+		"contract: transaction, transaction: {isolation: read-committed}, " + manyResources:              invariants.NoLostUpdate,
+		"coordinator: {keys: as-given}, " + manyResources:                                                invariants.SingleWriter,
+		"coordinator: {keys: as-given}, resources: [{name: a, count: 9000}, {name: b, aliases: [B]}]":    invariants.SingleWriter,
+		"contract: cas, outcome: assume-failed, retry: {attempts: 10, backoff: 1m}, faults: [partition]": invariants.HonestOutcome,
 		longOutage: invariants.ExclusiveWork,
 	} {
 		t.Run(keys, func(t *testing.T) {
@@ -213,5 +214,28 @@ func TestPollingIsNotBlamedOnARetry(t *testing.T) {
 	)
 	if said := fmt.Sprint(r.Doubts); !strings.Contains(said, "most of them polls") || strings.Contains(said, "endless") {
 		t.Error(said)
+	}
+}
+
+func TestAnExhaustiveSearchBlamesNothingWithWaitsThatTheScenarioLacks(t *testing.T) {
+	for _, keys := range []string{
+		"target: {checks: []}, lease: {renew_every: 10s}, coordinator: {clock_rate: 2.95}, work: {duration: 15s}, faults: []",
+		"target: {checks: [version]}, work: {duration: 2s}, retry: {attempts: 5, backoff: 30s}, " +
+			"network: {latency: 'uniform(1ms, 900ms)', timeout: 2s}, faults: [reorder]",
+	} {
+		r := search(t, parse(t, "workers: 2, tasks: 1, "+keys), sim.Options{Search: sim.Exhaustive, NoRemedies: true})
+		for _, f := range r.Broken {
+			t.Errorf("{%s} is blamed for %s by %q", keys, f.Invariant, f.Story.Script)
+		}
+	}
+}
+
+func TestALongerLeaseNamesTheHeartbeatThatItKeeps(t *testing.T) {
+	r := search(t, parse(t, "coordinator: {system: chubby}, lease: {ttl: 8s}, target: {checks: []}"), sim.Options{Runs: 200})
+	named := slices.ContainsFunc(r.Broken[0].Remedies, func(remedy sim.Remedy) bool {
+		return remedy.Change == "lengthen lease.ttl to 32s, stating renew_every: 4s"
+	})
+	if !named {
+		t.Errorf("the remedies are %+v", r.Broken[0].Remedies)
 	}
 }

@@ -202,16 +202,8 @@ func (s Shape) svg() string {
 	case Arrow:
 		return line
 	case Symbol:
-		return fmt.Sprintf(
-			`<use href="#g-%s" x="%d" y="%d"/>`,
-			s.Class,
-			s.X0,
-			s.Y0,
-		) + label(
-			"mid halo m-"+s.Class,
-			s.X0,
-			s.Y1,
-		)
+		return fmt.Sprintf(`<use href="#g-%s" x="%d" y="%d"/>`, s.Class, s.X0, s.Y0) +
+			label("mid halo m-"+s.Class, s.X0, s.Y1)
 	case Rule:
 		return line + label("mid "+s.Class, s.X0, s.Y0-4)
 	}

@@ -77,6 +77,11 @@ func check(t *testing.T, c Config, setup func(*World)) (report string, passed bo
 	if err != nil {
 		return "", false, err
 	}
+	defer func() {
+		if err != nil {
+			err = env.ReportError(t.Name(), err)
+		}
+	}()
 	s, err := begin(t, c, setup, env)
 	if err != nil {
 		return "", false, err

@@ -142,11 +142,7 @@ func TestGrantsAreOrderedByToken(t *testing.T) {
 
 func TestOnlyTheServersClockDefeatsACarefulWorker(t *testing.T) {
 	careful := workers(fence.Checks{}, work)
-	if r := bubble.Search(
-		t,
-		under(100, history.Delay, history.Partition, history.Stall, history.LeaseExpiry, history.Failover),
-		careful,
-	); r.Verdict != sim.Holds {
+	if r := bubble.Search(t, under(100, history.Delay, history.Partition, history.Stall, history.LeaseExpiry, history.Failover), careful); r.Verdict != sim.Holds {
 		t.Fatal(r)
 	}
 	says(
@@ -189,11 +185,7 @@ func TestAFailureIsSavedAndRunsFirst(t *testing.T) {
 		if err := os.WriteFile(saved[0], []byte(body), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if _, _, err := bubble.Report(
-			t,
-			c,
-			unfenced,
-		); err == nil || !strings.Contains(err.Error(), want) ||
+		if _, _, err := bubble.Report(t, c, unfenced); err == nil || !strings.Contains(err.Error(), want) ||
 			!strings.Contains(err.Error(), name) {
 			t.Errorf("%q gave %v", body, err)
 		}
@@ -253,11 +245,7 @@ func TestNothingExercisedIsInconclusive(t *testing.T) {
 func TestAFailureHasAPageAndJUnit(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("FENCESIM_REPORTS", "reports")
-	if _, passed, err := bubble.Report(
-		t,
-		under(150, history.Delay),
-		workers(fence.Checks{}, increment),
-	); passed ||
+	if _, passed, err := bubble.Report(t, under(150, history.Delay), workers(fence.Checks{}, increment)); passed ||
 		err != nil {
 		t.Fatalf("passed = %t, error %v", passed, err)
 	}

@@ -254,11 +254,7 @@ func TestMistakesInTheTestAreErrors(t *testing.T) {
 
 func TestAParallelTestIsRefused(t *testing.T) {
 	t.Parallel()
-	if _, _, err := bubble.Report(
-		t,
-		under(1),
-		func(*bubble.World) {},
-	); err == nil ||
+	if _, _, err := bubble.Report(t, under(1), func(*bubble.World) {}); err == nil ||
 		!strings.Contains(err.Error(), "cannot be parallel") {
 		t.Error(err)
 	}

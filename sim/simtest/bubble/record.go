@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/invariants"
@@ -153,7 +154,25 @@ func (w *World) coverage(h *history.History, checked []invariants.Name) stats.Co
 	if len(coverage.Evaluated) > 0 {
 		coverage.OwnCalls = int64(w.calls)
 	}
+	if coverage.Guarded > 0 {
+		coverage.Add(stats.Coverage{Evaluated: map[invariants.Name]int64{invariants.ExclusiveWork: timedWork(h)}})
+	}
 	return coverage
+}
+
+// timedWork counts the pieces of guarded work that took time, since only those can overlap.
+func timedWork(h *history.History) (count int64) {
+	began := map[history.Actor]time.Duration{}
+	for _, e := range h.Events {
+		switch {
+		case e.Kind == history.WorkBegan:
+			began[e.Actor] = e.At
+			count++
+		case e.Kind == history.WorkEnded && e.At == began[e.Actor]:
+			count--
+		}
+	}
+	return count
 }
 
 // orderGrants renumbers a resource's grants in the order in which they were made. A slow reply can make an older grant

@@ -64,12 +64,8 @@ func (s *subject) replaySaved() (report string, failing *sim.Replayed, err error
 		case err != nil:
 			return report, nil, err
 		case r.Verdict == sim.Broken:
-			report += "\n" + path + " still fails\n" + gotest.ReplayReport(
-				r,
-			) + gotest.Advice(
-				"Replay it",
-				gotest.Command(s.t.Name(), ""),
-			)
+			report += "\n" + path + " still fails\n" + gotest.ReplayReport(r) +
+				gotest.Advice("Replay it", gotest.Command(s.t.Name(), ""))
 			failing = cmp.Or(failing, r)
 		case r.Answer == sim.NoLongerApplies:
 			report += fmt.Sprintf("\n%s no longer applies, and can be deleted: %s", path, strings.Join(r.Reasons, "; "))

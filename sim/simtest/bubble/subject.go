@@ -151,10 +151,8 @@ func (s *subject) Run(c search.Choices, detail search.Detail) search.Run {
 		run.Effort += 1000 // it leaves its goroutines behind for good
 	}
 	if o.cutOff {
-		run.CutOff = "did not end within " + text.Count(
-			maxCalls,
-			"call",
-		) + "; look for a very short period, or shorten Duration"
+		run.CutOff = "did not end within " + text.Count(maxCalls, "call") +
+			"; look for a very short period, or shorten Duration"
 	}
 	return run
 }

@@ -26,6 +26,12 @@ func ReplayReport(r *sim.Replayed) string {
 	return b.String()
 }
 
+// ReportError writes the reports of a test that an error has ended, so that CI does not take it for absent.
+func (env Env) ReportError(test string, cause error) error {
+	stopped := &sim.Result{Verdict: sim.Inconclusive, Reasons: []string{cause.Error()}}
+	return errors.Join(cause, env.WriteReports(test, reports.Searched{Result: stopped}))
+}
+
 // WriteReports writes a test's page and its JUnit XML, if the environment names a folder for them.
 func (env Env) WriteReports(test string, result reports.Searched) error {
 	if env.Reports == "" {
