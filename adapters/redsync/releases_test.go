@@ -40,8 +40,7 @@ func contend(mayWork client) func(*bubble.World) {
 		orders := w.Resource("orders", fence.Checks{})
 		for _, name := range []string{"A", "B"} {
 			w.Process(name, func(ctx context.Context, p *bubble.Process) {
-				mutex := redsync.New(servers.Pools(p)...).
-					NewMutex("orders", redsync.WithExpiry(expiry), redsync.WithTries(1))
+				mutex := redsync.New(servers.Pools(p)...).NewMutex("orders", redsync.WithExpiry(expiry), redsync.WithTries(1))
 				for ctx.Err() == nil {
 					time.Sleep(time.Second + time.Duration(rand.Int63n(int64(time.Second))))
 					turn(p, mutex, orders, mayWork)

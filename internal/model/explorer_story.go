@@ -63,9 +63,10 @@ func (p *Plan) isOutOfRange(step story.Step) bool {
 	case story.Apply:
 		return step.Wait > p.longestGap()
 	case story.Work:
-		return step.Wait > p.Scenario.Work.Duration.At(story.Rarest)
+		return step.Wait < p.Scenario.Work.Duration.At(0) || step.Wait > p.Scenario.Work.Duration.At(story.Rarest)
 	}
-	return false
+	size := p.faultSettings(step.Verb.Fault()).Size
+	return step.IsFault() && size != nil && step.Wait < size.At(0)
 }
 
 // storyWriter collects the steps of a path.
@@ -149,20 +150,14 @@ func (s *storyWriter) repair(actor int32) {
 	}
 }
 
-// keepToSizes gives each fault and each call a length that the scenario says that it can have.
+// keepToSizes shortens each fault that lasts longer than the scenario says that it can. It lengthens none, since that
+// would change the runs of released seeds.
 // A reorder is short by its nature, so it is held to its default size too.
 func (s *storyWriter) keepToSizes() {
 	for i := range s.steps {
 		step := &s.steps[i]
 		f := step.Verb.Fault()
-		if step.Verb == story.Work {
-			step.Wait = max(step.Wait, s.w.plan.Scenario.Work.Duration.At(0))
-		}
-		size := s.w.plan.faultSettings(f).Size
-		if size != nil && step.IsFault() {
-			step.Wait = max(step.Wait, size.At(0))
-		}
-		if size != nil || f == history.Reorder {
+		if f == history.Reorder || s.w.plan.faultSettings(f).Size != nil {
 			step.Wait = min(step.Wait, s.w.plan.longestFault(f))
 		}
 	}

@@ -107,17 +107,24 @@ func (p *Plan) features() faults.Features {
 	return f
 }
 
+// longestWait is what a fault must be able to outlast: a lease and, if it is a partition, all of a worker's attempts.
+func (p *Plan) longestWait(f history.Fault) time.Duration {
+	s := &p.Scenario
+	longest := p.onSlowClock(p.takeover)
+	if f == history.Partition {
+		longest = max(longest, repeated(scheduler.Add(s.Network.Timeout, s.Retry.Backoff), s.Retry.Attempts))
+	}
+	return longest
+}
+
 func (p *Plan) planFaults() {
 	s := &p.Scenario
 	scale := p.scale()
 	features := p.features()
-	// An outage must be able to outlast a lease, and also all of a worker's attempts.
-	retrying := repeated(scheduler.Add(s.Network.Timeout, s.Retry.Backoff), s.Retry.Attempts)
-	longestWait := max(p.onSlowClock(p.takeover), retrying)
 	p.Lacks = map[history.Fault]string{}
 	for _, k := range faults.Kinds() {
 		settings := faultplan.Settings(s.Faults, k.Fault)
-		fault := faultplan.Fault(&k, settings, scale, longestWait)
+		fault := faultplan.Fault(&k, settings, scale, p.longestWait(k.Fault))
 		if settings.Budget == nil {
 			fault.Budget *= int32(max(s.Workers*s.Tasks/budgetTasks, 1))
 		}

@@ -46,7 +46,7 @@ func TestTheSizeAndPlaceOfAFaultDecideTheVerdict(t *testing.T) {
 		// The grant is older than its lease when the failover forgets it.
 		{
 			"target: {placement: remote}, coordinator: {failover: lossy}, lease: {renew_every: 5s}, work: {duration: 42s}",
-			invariants.SingleWriter, "{name: failover, size: 1s, at: [before-commit]}", "{name: stall, at: [before-commit]}",
+			invariants.SingleWriter, "{name: failover, size: 'uniform(0s, 1s)', at: [before-commit]}", "{name: stall, at: [before-commit]}",
 		},
 	} {
 		t.Run(c.design+"/"+c.breaking, func(t *testing.T) {
