@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/text"
-	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
+	"github.com/fencesim/fencesim/internal/yamltree"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 

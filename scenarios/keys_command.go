@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
+	"github.com/fencesim/fencesim/internal/yamltree"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fencesim/fencesim/internal/tests/testkit"
-	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
+	"github.com/fencesim/fencesim/internal/yamltree"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"

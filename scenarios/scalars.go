@@ -12,7 +12,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/durations"
 	"github.com/fencesim/fencesim/internal/text"
-	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
+	"github.com/fencesim/fencesim/internal/yamltree"
 	"github.com/fencesim/fencesim/scheduler/dist"
 )
 

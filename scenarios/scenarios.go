@@ -14,7 +14,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/internal/unused"
-	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
+	"github.com/fencesim/fencesim/internal/yamltree"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/systems"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/fencesim/fencesim/internal/tests/testkit"
-	"github.com/fencesim/fencesim/scenarios/internal/yamltree"
+	"github.com/fencesim/fencesim/internal/yamltree"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
