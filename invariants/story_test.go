@@ -53,8 +53,12 @@ func (x example) history(t *testing.T) (h *history.History, breaks int) {
 	}
 	var log histfile.Log
 	err := log.Read(x.name, strings.NewReader(file))
+	var lines []histfile.Line
 	if err == nil {
-		h, err = log.Files[0].Simulated()
+		lines, err = log.Lines()
+	}
+	if err == nil {
+		h, err = log.Files[0].Simulated(lines)
 	}
 	if err != nil || len(log.Ignored) > 0 {
 		t.Fatal(err, log.Ignored)

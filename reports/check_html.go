@@ -39,16 +39,12 @@ func CheckHTML(w io.Writer, r *recorded.Result) error {
 		block = run
 	}
 	card.Blocks = []page.Block{block}
-	return page.Page{
-		Command: "check",
-		Title:   checkedFiles(r.Files),
-		Badge:   badge,
-		Blocks: []page.Block{
-			card,
-			findingsCard(r),
-			page.Card{Title: "What was covered", Blocks: []page.Block{pageFacts(checkCovered(r))}},
-		},
-	}.Write(w)
+	cards := []page.Block{card, findingsCard(r)}
+	if len(r.Affected) > 0 {
+		cards = append(cards, affectedCard(r))
+	}
+	cards = append(cards, page.Card{Title: "What was covered", Blocks: []page.Block{pageFacts(checkCovered(r))}})
+	return page.Page{Command: "check", Title: checkedFiles(r.Files), Badge: badge, Blocks: cards}.Write(w)
 }
 
 func findingsCard(r *recorded.Result) page.Card {
@@ -70,5 +66,10 @@ func findingsCard(r *recorded.Result) page.Card {
 			items = append(items, item)
 		}
 	}
-	return page.Card{Title: "Each invariant", Blocks: []page.Block{items}}
+	card := page.Card{Title: "Each invariant", Blocks: []page.Block{items}}
+	flag := settlingFlag(r)
+	if flag != "" {
+		card.Blocks = append(card.Blocks, page.Paragraph(settlingAdvice+" "+flag))
+	}
+	return card
 }

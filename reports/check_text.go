@@ -31,8 +31,18 @@ func CheckText(w io.Writer, r *recorded.Result, style Style) error {
 		p.Gap()
 		p.reasons(r.Reasons)
 	}
+	flag := settlingFlag(r)
+	if flag != "" {
+		p.Gap()
+		p.Prose(term.Plain.Of(settlingAdvice), margin(2))
+		p.Line(margin(4), term.Bold.Of(flag))
+	}
 	if style.Verbose {
-		p.heading("Every event, in the order judged")
+		heading := "Every event, in the order judged"
+		if r.Excerpt {
+			heading = "The events that lead up to each finding"
+		}
+		p.heading(heading)
 		p.placedStory(r, everyEvent(r.History))
 	}
 	for i, v := range r.Broken {
@@ -41,9 +51,25 @@ func CheckText(w io.Writer, r *recorded.Result, style Style) error {
 			p.placedStory(r, leadUp(r, v))
 		}
 	}
+	p.affected(r)
 	p.Gap()
 	p.facts(checkCovered(r))
 	return p.Flush(w)
+}
+
+const settlingAdvice = "To judge only what this history can settle, give"
+
+// settlingFlag is the flag with which an inconclusive history would hold. It is empty if there is a sign of a
+// violation, which the flag would hide.
+func settlingFlag(r *recorded.Result) string {
+	var names []string
+	for _, name := range recorded.CanSettle(r) {
+		names = append(names, string(name))
+	}
+	if r.Verdict != sim.Inconclusive || r.Simulated || len(names) == 0 || len(r.Affected) > 0 {
+		return ""
+	}
+	return "--invariants " + strings.Join(names, ",")
 }
 
 func checkedFiles(names []string) string {
@@ -122,14 +148,9 @@ func (p *printer) placedStory(r *recorded.Result, lines []narrate.Line) {
 }
 
 func checkCovered(r *recorded.Result) []labelled {
-	events := r.History.Events
-	covered := "this history only: " + text.Count(len(events), "event")
-	if len(events) > 0 {
-		covered += fmt.Sprintf(
-			" on %s over %s",
-			text.Count(len(r.History.Setup.Resources), "resource"),
-			text.About(events[len(events)-1].At-events[0].At),
-		)
+	covered := "this history only: " + text.Count(r.EventCount, "event")
+	if r.EventCount > 0 {
+		covered += fmt.Sprintf(" on %s over %s", text.Count(r.ResourceCount, "resource"), text.About(r.Span))
 	}
 	facts := []labelled{{"covered", covered}}
 	if !r.Origin.IsZero() {

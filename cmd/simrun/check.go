@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -24,36 +24,39 @@ import (
 func checkCommand(a *app) *cobra.Command {
 	var options recorded.Options
 	var log histfile.Log
+	var mappings []string
 	cmd := &cobra.Command{
 		Use:   "check HISTORY...",
 		Short: "Check a history recorded from a real system",
 		Long: `Check runs the invariants over a history in JSON Lines, from production, staging or
 "simrun replay --history". Several files make one history, and - is standard input.
+With --map, it reads an application's own logs.
 
 Each invariant is broken, holds, does not apply to what was recorded, or cannot be
 told because a field is missing or the clocks leave the order open.
 Exit codes: 1 if any is surely broken, else 3 if any cannot be told, else 0.`,
 		Example: `  simrun check coordinator.jsonl database.jsonl --clock-uncertainty 50ms
-  jq -c -f to-history.jq app.log | simrun check - --invariants token-order`,
+  simrun check --map workers.yaml pod-*.log --invariants token-order`,
 		Args: arguments(1, math.MaxInt, "one or more history files, or - for standard input"),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			for _, path := range paths {
-				if err := a.readHistory(&log, path); err != nil {
-					return err
-				}
-			}
-			result, err := recorded.Check(&log, options)
+			defer log.Close()
+			err := a.readLogs(&log, paths, mappings)
 			if err != nil {
 				return err
 			}
-			a.exitWith(verdictCode(result.Verdict))
-			unwritten := a.writeHTML(func(w io.Writer) error { return reports.CheckHTML(w, result) })
-			if a.json {
-				return errors.Join(jsonreport.Write(a.stdout, jsonreport.CheckOf(result)), unwritten)
-			}
-			return errors.Join(reports.CheckText(a.stdout, result, a.style()), unwritten)
+			return a.check(&log, options)
 		},
 	}
+	parsedFlag(
+		cmd,
+		&mappings,
+		"map",
+		"read an application's own JSON or logfmt logs through a mapping `FILE`; may be repeated",
+		func(s string) ([]string, error) {
+			path, err := notEmpty(s)
+			return append(mappings, path), err
+		},
+	)
 	parsedFlag(
 		cmd,
 		&options.Uncertainty,
@@ -91,6 +94,29 @@ Exit codes: 1 if any is surely broken, else 3 if any cannot be told, else 0.`,
 	return cmd
 }
 
+// checkMemory is the heap from which the collector works harder, so that a long history stays under 1 GB if it can.
+const checkMemory = 850 << 20
+
+func (a *app) check(log *histfile.Log, options recorded.Options) error {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(checkMemory)
+	}
+	check := recorded.CheckBriefly
+	if a.json || a.style().Verbose {
+		check = recorded.Check
+	}
+	result, err := check(log, options)
+	if err != nil {
+		return err
+	}
+	a.exitWith(verdictCode(result.Verdict))
+	unwritten := a.writeHTML(func(w io.Writer) error { return reports.CheckHTML(w, result) })
+	if a.json {
+		return errors.Join(jsonreport.Write(a.stdout, jsonreport.CheckOf(result)), unwritten)
+	}
+	return errors.Join(reports.CheckText(a.stdout, result, a.style()), unwritten)
+}
+
 // historyPath is reportPath for a file that is rightly named like an input.
 func (o *outputs) historyPath(path string) (string, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
@@ -116,21 +142,4 @@ func (a *app) writeHistory(run *sim.Replayed) error {
 		}
 		return err
 	})
-}
-
-func (a *app) readHistory(log *histfile.Log, path string) error {
-	if path == "-" {
-		return log.Read("standard input", a.stdin)
-	}
-	f, err := os.Open(path)
-	if plain, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", path, plain.Err)
-	} else if err != nil {
-		return err
-	}
-	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder; name the history files in it", path)
-	}
-	return log.Read(path, f)
 }

@@ -37,10 +37,12 @@ type Header struct {
 	Setup        *Setup      `json:"setup,omitempty"`
 
 	// These are defaults for the lines that follow.
-	Clock       string   `json:"clock,omitempty"`
-	Uncertainty *Seconds `json:"clock_uncertainty,omitempty"`
-	TimeUnit    string   `json:"time_unit,omitempty"`
-	Release     string   `json:"release,omitempty"`
+	Clock        string   `json:"clock,omitempty"`
+	Uncertainty  *Seconds `json:"clock_uncertainty,omitempty"`
+	LoggedWithin *Seconds `json:"logged_within,omitempty"`
+	StampedBy    Stamper  `json:"stamped_by,omitempty"`
+	TimeUnit     string   `json:"time_unit,omitempty"`
+	Release      string   `json:"release,omitempty"`
 
 	// These describe a real system, in whichever of its files they stand.
 	Placement   string         `json:"placement,omitempty"`
@@ -49,6 +51,20 @@ type Header struct {
 	MaxHold     Seconds        `json:"max_hold,omitempty"`
 	Records     []history.Kind `json:"records,omitempty"`
 	Resources   []Resource     `json:"resources,omitempty"`
+}
+
+// defaults is what a line under the header says before its own keys are read.
+func (h *Header) defaults() Fields {
+	f := Fields{Clock: h.Clock, Release: h.Release, StampedBy: h.StampedBy}
+	if h.Uncertainty != nil {
+		f.Uncertainty = time.Duration(*h.Uncertainty)
+		f.HasUncertainty = true
+	}
+	if h.LoggedWithin != nil {
+		f.Lag = time.Duration(*h.LoggedWithin)
+		f.HasLag = true
+	}
+	return f
 }
 
 // version is a header's format, which other tools may have rewritten as 1.0 or "1".
@@ -99,11 +115,21 @@ func (s *Seconds) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
-func parseHeader(line []byte, members []member) (h Header, err error) {
+// ParseHeader reads a header's line.
+func ParseHeader(line []byte) (Header, error) {
+	r := reader{words: map[string]string{}}
+	err := r.split(line)
+	if err != nil {
+		return Header{}, err
+	}
+	return parseHeader(line, r.members)
+}
+
+func parseHeader(line []byte, members []Member) (h Header, err error) {
 	// The version comes first: a later format may have keys that this one lacks.
 	for _, m := range members {
-		if m.key == "format" {
-			if err := h.Format.UnmarshalJSON(m.value); err != nil {
+		if m.Key == "format" {
+			if err := h.Format.UnmarshalJSON(m.Value); err != nil {
 				return h, err
 			}
 		}
@@ -114,14 +140,14 @@ func parseHeader(line []byte, members []member) (h Header, err error) {
 	}
 	for i, m := range members {
 		switch {
-		case slices.ContainsFunc(members, func(m member) bool { return m.key == "verdict" }):
+		case slices.ContainsFunc(members, func(m Member) bool { return m.Key == "verdict" }):
 			return h, errors.New(
 				"this is a report, not a history; write a run's history with `simrun replay --history FILE`",
 			)
-		case !slices.Contains(known, m.key):
-			return h, unknown("header key", m.key, known)
-		case slices.ContainsFunc(members[:i], func(earlier member) bool { return earlier.key == m.key }):
-			return h, fmt.Errorf("%q appears twice; keep one", m.key)
+		case !slices.Contains(known, m.Key):
+			return h, Unknown("header key", m.Key, known)
+		case slices.ContainsFunc(members[:i], func(earlier Member) bool { return earlier.Key == m.Key }):
+			return h, fmt.Errorf("%q appears twice; keep one", m.Key)
 		}
 	}
 	decoder := json.NewDecoder(bytes.NewReader(line))
@@ -137,20 +163,23 @@ func parseHeader(line []byte, members []member) (h Header, err error) {
 
 func (h *Header) validate() error {
 	if _, ok := text.Unit(h.TimeUnit); !ok && h.TimeUnit != "" {
-		return unknown("time_unit", h.TimeUnit, []string{"s", "ms", "us", "ns"})
+		return Unknown("time_unit", h.TimeUnit, []string{"s", "ms", "us", "ns"})
 	}
 	if placements := []string{"colocated", "remote"}; h.Placement != "" && !slices.Contains(placements, h.Placement) {
-		return unknown("placement", h.Placement, placements)
+		return Unknown("placement", h.Placement, placements)
 	}
-	if h.RetryBudget < 0 || h.RetryBudget > MaxEvents {
+	if h.RetryBudget < 0 || h.RetryBudget > MaxHeld {
 		return fmt.Errorf(
 			"retry_budget is %d; give a number of attempts from 1 to %s",
 			h.RetryBudget,
-			text.Number(MaxEvents),
+			text.Number(MaxHeld),
 		)
 	}
 	if h.Uncertainty != nil && time.Duration(*h.Uncertainty) > MaxUncertainty {
 		return errTooUncertain
+	}
+	if h.LoggedWithin != nil && time.Duration(*h.LoggedWithin) > maxLag {
+		return errTooLate
 	}
 	if slices.ContainsFunc(h.Resources, func(r Resource) bool { return r.Name == "" }) {
 		return errors.New(`each of the header's resources needs a "name"`)
@@ -169,13 +198,14 @@ func KnownInvariants(names []invariants.Name) error {
 	}
 	for _, name := range names {
 		if !slices.Contains(known, string(name)) {
-			return unknown("invariant", string(name), known)
+			return Unknown("invariant", string(name), known)
 		}
 	}
 	return nil
 }
 
-func unknown(what, word string, known []string) error {
+// Unknown is the error for a word that is none of those known.
+func Unknown(what, word string, known []string) error {
 	word = text.Shorten(word, 60)
 	if near := text.Suggest(word, known); near != "" {
 		return fmt.Errorf("unknown %s %q; did you mean %q?", what, word, near)

@@ -21,12 +21,25 @@ func read(content string) (*Log, error) {
 	return &log, log.Read("h.jsonl", strings.NewReader(content))
 }
 
+func linesOf(t *testing.T, log *Log) []Line {
+	t.Helper()
+	lines, err := log.Lines()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lines
+}
+
 func reread(content string) (*history.History, error) {
 	log, err := read(content)
 	if err != nil {
 		return nil, err
 	}
-	return log.Files[0].Simulated()
+	lines, err := log.Lines()
+	if err != nil {
+		return nil, err
+	}
+	return log.Files[0].Simulated(lines)
 }
 
 // sample has every kind of event, with random values in random fields.
@@ -184,10 +197,8 @@ func TestSpellingsOfOneFile(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", content, err)
 		}
-		for _, f := range log.Files {
-			for _, l := range f.Lines {
-				all = append(all, l.Fields)
-			}
+		for _, l := range linesOf(t, log) {
+			all = append(all, l.Fields)
 		}
 		return all
 	}
@@ -261,9 +272,9 @@ func TestLimits(t *testing.T) {
 		log    Log
 		source io.Reader
 	}{
-		"h:1: the line is longer than 32 MiB":        {Log{}, endless("xxxxxxxx")},
-		"larger than 2 GiB":                          {Log{bytes: MaxBytes - 1<<20}, endless("\n")},
-		"h:3: the history has more than 2,000,000 e": {Log{events: MaxEvents - 2}, endless(`{"at":1,"event":"read"}` + "\n")},
+		"h:1: the line is longer than 32 MiB":         {Log{}, endless("xxxxxxxx")},
+		"larger than 16 GiB":                          {Log{bytes: MaxBytes - 1<<20}, endless("\n")},
+		"h:3: the history has more than 20,000,000 e": {Log{events: MaxEvents - 2}, endless(`{"at":1,"event":"read"}` + "\n")},
 	} {
 		if err := c.log.Read("h", c.source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -285,7 +296,7 @@ func FuzzSplit(f *testing.F) {
 		}
 		got, want := map[string]json.RawMessage{}, map[string]json.RawMessage{}
 		for _, m := range r.members {
-			got[m.key] = m.value
+			got[m.Key] = m.Value
 		}
 		if err := json.Unmarshal([]byte(line), &want); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %q, want %q (%v)", got, want, err)

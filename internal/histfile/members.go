@@ -12,9 +12,10 @@ import (
 	"github.com/fencesim/fencesim/internal/text"
 )
 
-type member struct {
-	key   string
-	value []byte
+// Member is one key of a line, with its value as JSON.
+type Member struct {
+	Key   string
+	Value []byte
 }
 
 // split finds the members of the JSON object on a line, which has no space
@@ -43,7 +44,7 @@ func (r *reader) split(line []byte) error {
 			return notAnObject(line)
 		}
 		end := int(d.InputOffset())
-		r.members = append(r.members, member{key, line[end-len(value) : end]})
+		r.members = append(r.members, Member{key, line[end-len(value) : end]})
 	}
 	if _, err := d.ReadToken(); err != nil || int(d.InputOffset()) != len(line) {
 		return notAnObject(line)
@@ -62,7 +63,7 @@ func notAnObject(line []byte) error {
 	case string(line) == "{":
 		return errors.New("this object spans several lines, but " + shape + "; \"jq -c .\" converts it")
 	case line[0] != '{':
-		return fmt.Errorf("%s is not a JSON object; %s", quoted(line), shape)
+		return fmt.Errorf("%s is not a JSON object; %s, and a logfmt log needs --map", quoted(line), shape)
 	}
 	err := json.Unmarshal(line, new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](

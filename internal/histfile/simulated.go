@@ -36,14 +36,14 @@ func IsSimulated(r io.Reader) bool {
 	return json.NewDecoder(io.LimitReader(r, MaxLineBytes)).Decode(&h) == nil && h.Setup != nil
 }
 
-// Simulated rebuilds the history of a file whose header has a setup. Its lines
+// Simulated rebuilds the history of a file whose header has a setup. The file's lines
 // are taken in the order in which they stand, and nothing is derived.
-func (f *File) Simulated() (*history.History, error) {
-	if want := f.Header.Events; want != nil && *want != len(f.Lines) {
+func (f *File) Simulated(lines []Line) (*history.History, error) {
+	if want := f.Header.Events; want != nil && *want != len(lines) {
 		return nil, f.Start.Errorf(
 			`the header promises %s and the file has %d, so it was cut short or changed; if that was meant, remove "events" from the header`,
 			text.Count(*want, "event"),
-			len(f.Lines),
+			len(lines),
 		)
 	}
 	setup, err := f.Header.Setup.decode()
@@ -51,7 +51,7 @@ func (f *File) Simulated() (*history.History, error) {
 		return nil, f.Start.Errorf("%w", err)
 	}
 	for _, v := range f.Header.Reported {
-		if v.Event < 0 || v.Event >= len(f.Lines) || v.Why == "" {
+		if v.Event < 0 || v.Event >= len(lines) || v.Why == "" {
 			return nil, f.Start.Errorf(`each entry of "reported" needs a "why", and the index of an "event" of the file`)
 		}
 	}
@@ -66,10 +66,10 @@ func (f *File) Simulated() (*history.History, error) {
 		texts:     indexOf(n.texts),
 		granted:   map[fence.GrantID]bool{},
 	}
-	h := &history.History{Setup: setup, Events: make([]history.Event, len(f.Lines))}
-	for i := range f.Lines {
-		l := f.Lines[i]
-		if i > 0 && l.At < f.Lines[i-1].At && !l.Kind.Detail() && !f.Lines[i-1].Kind.Detail() {
+	h := &history.History{Setup: setup, Events: make([]history.Event, len(lines))}
+	for i := range lines {
+		l := &lines[i]
+		if i > 0 && l.At < lines[i-1].At && !l.Kind.Detail() && !lines[i-1].Kind.Detail() {
 			return nil, l.Errorf(
 				"time goes back, but a history with a setup is in order; to have the lines sorted, remove the header",
 			)
@@ -106,8 +106,8 @@ func (r *resolver) event(l *Line) history.Event {
 	e.Target = uint8(r.index(r.targets, "target", l.Target))
 	e.Text = int32(r.index(r.texts, "text", l.Text))
 	// The checkers keep a table as long as the highest grant and intent.
-	e.Grant = fence.GrantID(r.number("grant", l.Grant, 0, MaxEvents))
-	e.Intent = fence.Intent(r.number("intent", l.Intent, 0, MaxEvents))
+	e.Grant = fence.GrantID(r.number("grant", l.Grant, 0, MaxHeld))
+	e.Intent = fence.Intent(r.number("intent", l.Intent, 0, MaxHeld))
 	e.Stamp = uint32(r.number("stamp", l.Stamp, 0, 1<<32-1))
 	e.Basis = uint32(r.number("basis", l.Basis, 0, 1<<32-1))
 	e.Value = r.number("value", l.Value, -1<<63, 1<<63-1)

@@ -1,7 +1,6 @@
 package recorded
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -21,37 +20,44 @@ type Options struct {
 	Invariants []invariants.Name
 }
 
-// Check judges the history that the files of a log make up between them. It
-// may change the log's lines.
+// batchSize is how many events are held at once when a history is judged by resource.
+const batchSize = 100_000
+
+// batchLimits says how many lines a history may have and be judged whole, and how many make a batch otherwise.
+type batchLimits struct{ whole, batch int }
+
+// Check judges the history that the files of a log make up between them. The result has every event, unless there
+// are more than [histfile.MaxHeld].
 func Check(log *histfile.Log, o Options) (*Result, error) {
-	if err := histfile.KnownInvariants(o.Invariants); err != nil {
+	return checkWithin(log, o, batchLimits{whole: histfile.MaxHeld, batch: batchSize})
+}
+
+// CheckBriefly is like Check, for a report that does not list every event. It needs far less memory for a long
+// history, of which it keeps only an excerpt.
+func CheckBriefly(log *histfile.Log, o Options) (*Result, error) {
+	return checkWithin(log, o, batchLimits{whole: 2 * batchSize, batch: batchSize})
+}
+
+func checkWithin(log *histfile.Log, o Options, limits batchLimits) (*Result, error) {
+	err := histfile.KnownInvariants(o.Invariants)
+	if err != nil {
 		return nil, err
 	}
 	if o.Uncertainty < 0 || o.Uncertainty > histfile.MaxUncertainty {
 		return nil, fmt.Errorf("a clock's uncertainty is from 0 to %s", text.Duration(histfile.MaxUncertainty))
 	}
-	r := &Result{Files: log.Names}
-	for _, i := range log.Ignored {
-		note := fmt.Sprintf(
-			"The key %q is not part of the format, and was ignored (first at %s)",
-			text.Shorten(i.Key, 60),
-			i.Place,
-		)
-		if near := text.Suggest(text.Shorten(i.Key, 60), histfile.Keys); near != "" {
-			r.Notes = append(r.Notes, fmt.Sprintf("%s; did you mean %q?", note, near))
-		} else {
-			r.Notes = append(r.Notes, note+".")
-		}
+	r := &Result{Files: log.Names, Notes: slices.Clone(log.Notes)}
+	for _, ignored := range log.Ignored {
+		r.Notes = append(r.Notes, ignoredNote(ignored))
 	}
-	check := r.checkReal
-	if slices.ContainsFunc(log.Files, func(f *histfile.File) bool { return f.Header.Setup != nil }) {
-		check = r.checkSimulated
+	if slices.ContainsFunc(log.Files, isSimulated) {
+		err = r.checkSimulated(log, o)
+	} else {
+		err = r.checkReal(log, o, limits)
 	}
-	if err := check(log.Files, o); err != nil {
-		return nil, err
-	}
-	r.Digest = r.History.Digest()
 	switch {
+	case err != nil:
+		return nil, err
 	case len(r.Broken) > 0:
 		r.Verdict = sim.Broken
 		r.Reasons = nil
@@ -63,49 +69,25 @@ func Check(log *histfile.Log, o Options) (*Result, error) {
 	return r, nil
 }
 
+func ignoredNote(ignored histfile.Ignored) string {
+	key := text.Shorten(ignored.Key, 60)
+	note := fmt.Sprintf("The key %q is not part of the format, and was ignored (first at %s)", key, ignored.Place)
+	near := text.Suggest(key, histfile.Keys)
+	if near == "" {
+		return note + "."
+	}
+	return fmt.Sprintf("%s; did you mean %q?", note, near)
+}
+
 const notAsked = "It was not among the invariants asked for."
 
-func (r *Result) checkReal(files []*histfile.File, o Options) error {
-	w, err := load(files, o.Uncertainty)
-	if err != nil {
-		return err
-	}
-	w.link()
-	w.order()
-	w.build()
-	r.History = w.history
-	r.Origin = w.origin
-	r.Uncertainty = w.uncertainty
-	r.Notes = append(r.Notes, w.notes...)
-	r.Places = make([]histfile.Place, len(w.events))
-	r.events = w.events
-	for i, e := range w.events {
-		r.Places[i] = e.Place
-	}
-
-	asked := o.Invariants
-	if len(asked) == 0 {
-		asked = w.system.checked
-	}
-	judged := false
-	for _, name := range invariants.Names() {
-		f := Finding{name, NotApplicable, notAsked, -1}
-		wanted := slices.Contains(asked, name)
-		if wanted || len(asked) == 0 {
-			f = w.judge(name, wanted)
-		}
-		r.Findings = append(r.Findings, f)
-		judged = judged || f.Answer != NotApplicable
-		switch {
-		case f.Answer == Broken:
-			r.Broken = append(r.Broken, invariants.Violation{Invariant: name, Event: f.Event, Why: f.Why})
-		case f.Answer == CannotTell, f.Answer == NotApplicable && wanted:
-			r.Reasons = append(r.Reasons, string(name)+": "+f.Why)
+// CanSettle lists the invariants that a history settles. Asking for just those gives a verdict.
+func CanSettle(r *Result) []invariants.Name {
+	var names []invariants.Name
+	for _, f := range r.Findings {
+		if f.Answer == Holds || f.Answer == Broken {
+			names = append(names, f.Invariant)
 		}
 	}
-	slices.SortStableFunc(r.Broken, func(a, b invariants.Violation) int { return cmp.Compare(a.Event, b.Event) })
-	if !judged && len(r.Reasons) == 0 {
-		r.Reasons = []string{"The history records nothing that an invariant speaks of."}
-	}
-	return nil
+	return names
 }

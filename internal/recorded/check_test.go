@@ -16,13 +16,18 @@ import (
 var rounds = flag.Int("rounds", 800, "how many random histories to judge")
 
 func check(o Options, files ...string) (*Result, error) {
+	return checkInBatches(histfile.MaxHeld, o, files...)
+}
+
+func checkInBatches(size int, o Options, files ...string) (*Result, error) {
 	var log histfile.Log
+	defer log.Close()
 	for i, content := range files {
 		if err := log.Read(string(rune('a'+i)), strings.NewReader(content)); err != nil {
 			return nil, err
 		}
 	}
-	return Check(&log, o)
+	return checkWithin(&log, o, batchLimits{whole: size, batch: size})
 }
 
 func mustCheck(t testing.TB, o Options, files ...string) *Result {

@@ -1,12 +1,11 @@
 package recorded
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fencesim/fencesim/internal/monitor"
-	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -25,6 +24,8 @@ type part struct {
 	// doubtViolation says why a violation at the event could be an artefact of an uncertain order.
 	// doubtPass says why a pass could hide one. Both are nil where order does not matter.
 	doubtViolation, doubtPass func(e *event) string
+	// suspect says why an event that passes may break the invariant all the same.
+	suspect func(e *event) string
 	// setup replaces the history's.
 	setup *history.Setup
 }
@@ -56,7 +57,7 @@ var rules = map[invariants.Name]rule{
 func anyInvariant(name invariants.Name) rule {
 	checker := invariants.Checkers([]invariants.Name{name})[0]
 	return func(w *world) ([]part, string) {
-		doubt := ""
+		doubt := either(w.partial, "The history is too long to be judged whole, which this invariant may need.", "")
 		for i := 1; i < len(w.events) && doubt == ""; i++ {
 			if !sure(w.events[i-1], w.events[i]) {
 				doubt = "The clocks leave the order of some events open."
@@ -73,68 +74,34 @@ func anyInvariant(name invariants.Name) rule {
 	}
 }
 
-// tally is what the parts of one invariant have shown so far.
-type tally struct {
-	broken, suspect, open *Finding
-	judged, unsure        int
-	covered               []string
-}
-
-func (w *world) judge(name invariants.Name, asked bool) Finding {
+// judge adds the events that break an invariant, or may, to found.
+func (w *world) judge(name invariants.Name, asked bool, found victims) tally {
 	rule, known := rules[name]
 	if !known {
 		rule = anyInvariant(name)
 	}
 	if (name == invariants.Evidence || !known) && !asked {
-		return Finding{
-			name,
-			NotApplicable,
-			"It is judged only when asked for, since logs may leave out what the system keeps.",
-			-1,
-		}
+		return tally{absent: "It is judged only when asked for, since logs may leave out what the system keeps."}
 	}
-	w.budget = 1_000_000 + 64*len(w.events)
+	w.refillBudget()
 	parts, absent := rule(w)
-	var t tally
+	t := tally{absent: absent}
 	for _, p := range parts {
+		judged := 0
 		if slices.ContainsFunc(w.events, p.subject) {
-			w.judgePart(name, p, &t)
+			judged = w.judgePart(name, p, &t, found)
+			t.timed = t.timed || p.doubtPass != nil
 		}
+		t.covered = append(t.covered, coverage{p.noun, judged})
 	}
-	switch {
-	case t.broken != nil:
-		return *t.broken
-	case t.suspect != nil:
-		return *t.suspect
-	case t.open != nil:
-		if t.judged > 1 {
-			t.open.Why += fmt.Sprintf(
-				" That and the like leave %s of %s open.",
-				text.Number(t.unsure),
-				text.Count(t.judged, "event"),
-			)
-		}
-		return *t.open
-	case t.judged == 0:
-		return Finding{name, NotApplicable, absent, -1}
-	}
-	return Finding{name, Holds, "Judged " + strings.Join(t.covered, " and ") + ".", -1}
+	return t
 }
 
-func (w *world) judgePart(name invariants.Name, p part, t *tally) {
-	if p.setup == nil {
-		p.setup = &w.history.Setup
-	}
-	m := monitor.New(p.setup, invariants.Checkers([]invariants.Name{name}))
-	ask := func(question func(*event) string, e *event) string {
-		if question == nil {
-			return ""
-		} else if w.contradiction != "" {
-			return w.contradiction
-		}
-		return question(e)
-	}
-	before := t.judged
+// judgePart returns how many events it judged.
+func (w *world) judgePart(name invariants.Name, p part, t *tally, found victims) int {
+	checkers := invariants.Checkers([]invariants.Name{name})
+	m := monitor.New(cmp.Or(p.setup, &w.history.Setup), checkers)
+	judged := 0
 	var out history.Event
 	for i, e := range w.events {
 		m.ClearFindings()
@@ -145,35 +112,62 @@ func (w *world) judgePart(name invariants.Name, p part, t *tally) {
 		if !p.subject(e) {
 			continue
 		}
-		t.judged++
-		var doubt string
-		if p.lack != nil {
-			doubt = p.lack(e)
+		judged++
+		violation := ""
+		if len(m.Findings) > 0 {
+			violation = m.Findings[0].Why
 		}
-		if doubt == "" && len(m.Findings) > 0 {
-			doubt = ask(p.doubtViolation, e)
-			if doubt == "" {
-				if t.broken == nil || i < t.broken.Event {
-					t.broken = &Finding{name, Broken, m.Findings[0].Why, i}
-				}
-				return
-			}
-			if t.suspect == nil {
-				t.suspect = &Finding{name, CannotTell, "It may be broken: " + m.Findings[0].Why + " " + doubt, i}
-			}
-		} else if doubt == "" && t.suspect == nil {
-			doubt = ask(p.doubtPass, e)
+		// Once something graver is known, an order that is merely open changes nothing.
+		seen := w.weigh(p, e, violation, t.worst.gravity <= undecided)
+		if seen.gravity > 0 {
+			t.add(seen)
 		}
-		if doubt == "" {
-			continue
-		}
-		t.unsure++
-		if t.open == nil {
-			t.open = &Finding{name, CannotTell, doubt, i}
+		if seen.gravity >= suspected {
+			found.blame(name, seen, blamedTasks(w.events, w.history, checkers[0], m.Facts, &out))
 		}
 	}
-	t.covered = append(t.covered, text.Count(t.judged-before, p.noun))
+	return judged
 }
+
+// weigh decides how far to believe the checker, which has found a violation at e or, if that is empty, none.
+func (w *world) weigh(p part, e *event, violation string, doubtPasses bool) witness {
+	ask := func(question func(*event) string) string {
+		if question == nil {
+			return ""
+		}
+		return question(e)
+	}
+	askOfOrder := func(question func(*event) string) string {
+		if question != nil && w.contradiction != "" {
+			return w.contradiction
+		}
+		return ask(question)
+	}
+	doubt := ask(p.lack)
+	if doubt != "" {
+		return witness{gravity: undecided, event: e, why: doubt}
+	}
+	if violation != "" {
+		doubt = askOfOrder(p.doubtViolation)
+		if doubt == "" {
+			return witness{gravity: violated, event: e, why: violation, timed: p.doubtViolation != nil}
+		}
+		return witness{gravity: suspected, event: e, why: mayBeBroken + violation + " " + doubt}
+	}
+	doubt = ask(p.suspect)
+	if doubt != "" {
+		return witness{gravity: suspected, event: e, why: mayBeBroken + doubt}
+	}
+	if doubtPasses {
+		doubt = askOfOrder(p.doubtPass)
+	}
+	if doubt != "" {
+		return witness{gravity: undecided, event: e, why: doubt}
+	}
+	return witness{}
+}
+
+const mayBeBroken = "It may be broken: "
 
 func kinds(list ...history.Kind) func(*event) bool {
 	return func(e *event) bool { return slices.Contains(list, e.Kind) }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
+
+	"github.com/fencesim/fencesim/sim/fence"
 )
 
 // lane is the events whose order among themselves matters to one verdict, such
@@ -13,6 +16,8 @@ type lane struct {
 	events []*event
 	// Each event is surely after the one before it, from runStart up to runEnd.
 	runStart, runEnd []int32
+	// latestUpTo is the greatest hi of the events up to each, and earliestFrom the least lo of those from each on.
+	latestUpTo, earliestFrom []time.Duration
 }
 
 // lanes sorts the events that keep accepts into a lane for each key. The
@@ -32,12 +37,21 @@ func lanes[K comparable](w *world, key func(*event) K, keep func(*event) bool) f
 		if start > 0 && sure(l.events[start-1], e) {
 			start = l.runStart[start-1]
 		}
+		latest := e.hi
+		if len(l.events) > 0 {
+			latest = max(latest, l.latestUpTo[len(l.events)-1])
+		}
+		l.latestUpTo = append(l.latestUpTo, latest)
 		l.events = append(l.events, e)
 		l.runStart = append(l.runStart, start)
 	}
 	for _, l := range all {
 		l.runEnd = make([]int32, len(l.events))
+		l.earliestFrom = make([]time.Duration, len(l.events))
+		earliest := fence.Forever
 		for i := len(l.events) - 1; i >= 0; i-- {
+			earliest = min(earliest, l.events[i].lo)
+			l.earliestFrom[i] = earliest
 			l.runEnd[i] = int32(i + 1)
 			if i+1 < len(l.events) && l.runStart[i+1] == l.runStart[i] {
 				l.runEnd[i] = l.runEnd[i+1]
@@ -52,9 +66,9 @@ func byResource(e *event) string { return e.Resource }
 func byRecord(e *event) *record  { return e.record }
 func byIntent(e *event) string   { return e.Intent }
 
-func (l *lane) find(e *event) (int, bool) {
-	return slices.BinarySearchFunc(l.events, e, func(a, b *event) int { return cmp.Compare(a.pos, b.pos) })
-}
+func byPosition(a, b *event) int { return cmp.Compare(a.pos, b.pos) }
+
+func (l *lane) find(e *event) (int, bool) { return slices.BinarySearchFunc(l.events, e, byPosition) }
 
 // witnesses is how far back the proof of a violation is looked for. The event
 // that proves one is nearly always the last of its lane, and a miss costs only
@@ -95,24 +109,32 @@ func (w *world) near(l *lane, e *event, matters func(*event) bool) string {
 		right = int(l.runEnd[left])
 		left = int(l.runStart[left])
 	}
-	// Two events are each judged within an interval of twice the uncertainty.
-	reach := 4 * w.uncertainty
-	for _, side := range [][2]int{{left - 1, -1}, {right, 1}} {
-		for i := side[0]; i >= 0 && i < len(l.events) && (l.events[i].t-e.t).Abs() <= reach; i += side[1] {
-			w.budget--
-			if w.budget < 0 {
-				return fmt.Sprintf(
-					`Too many events lie within the clock uncertainty of %s to compare them all; lower it, or name each line's "clock".`,
-					describeEvent(e),
-				)
-			}
-			if other := l.events[i]; !sure(other, e) && !sure(e, other) && (matters == nil || matters(other)) {
-				return unordered(other, e)
-			}
-		}
+	why := ""
+	for i := left - 1; why == "" && i >= 0 && l.latestUpTo[i] >= e.lo; i-- {
+		why = w.compare(l.events[i], e, matters)
+	}
+	for i := right; why == "" && i < len(l.events) && l.earliestFrom[i] <= e.hi; i++ {
+		why = w.compare(l.events[i], e, matters)
+	}
+	return why
+}
+
+// compare says why the order of e and another event that matters is not known, or is empty.
+func (w *world) compare(other, e *event, matters func(*event) bool) string {
+	w.budget--
+	switch {
+	case w.budget < 0:
+		return fmt.Sprintf(
+			`Too many events lie within the clock uncertainty of %s to compare them all; lower it, or name each line's "clock".`,
+			describeEvent(e),
+		)
+	case !sure(other, e) && !sure(e, other) && (matters == nil || matters(other)):
+		return unordered(other, e)
 	}
 	return ""
 }
+
+func (w *world) refillBudget() { w.budget = 1_000_000 + 64*len(w.events) }
 
 func unordered(a, b *event) string {
 	if a.pos > b.pos {

@@ -1,12 +1,10 @@
 package recorded
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/histfile"
-	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -19,7 +17,11 @@ type grant struct {
 	forgotten, letGo *event
 	// promise is the line that gave its last deadline, or nil if that is unknown.
 	promise *event
-	id      fence.GrantID
+	// refusal is the first refusal of its release or its renewal.
+	refusal *event
+	// lastExtended is its last renewal or its start, and liveAt the last line at which a renewal shows it to be live.
+	lastExtended, liveAt *event
+	id                   fence.GrantID
 }
 
 // link works out which grant and which write each line speaks of.
@@ -82,7 +84,7 @@ func (w *world) linkGrants() {
 		if e.Kind != history.Granted {
 			continue
 		}
-		e.grant = &grant{start: e}
+		e.grant = &grant{start: e, lastExtended: e}
 		if e.HasUntil {
 			e.grant.promise = e
 		}
@@ -154,6 +156,9 @@ func (e *event) pick(fitting []*grant, named bool) {
 }
 
 func (g *grant) learn(e *event) {
+	if g.refusal == nil && refusesGrant(e) {
+		g.refusal = e
+	}
 	switch e.Kind {
 	case history.Released, history.Reclaimed:
 		g.ends = append(g.ends, e)
@@ -162,7 +167,9 @@ func (g *grant) learn(e *event) {
 	case history.LetGo:
 		g.letGo = e
 	case history.Renewed:
+		g.learnRenewal(e)
 		if !e.HasUntil && g.start.HasTTL {
+			e.HasTTL = true
 			e.Until = e.At + min(g.start.TTL, fence.Forever-e.At)
 			e.HasUntil = true
 		}
@@ -174,42 +181,41 @@ func (g *grant) learn(e *event) {
 	}
 }
 
+// deadlineLag is how much earlier than stated a deadline may be, since a "ttl" counts from the event itself.
+func (e *event) deadlineLag() time.Duration { return either(e.HasTTL, e.Lag, 0) }
+
+func (e *event) earliestDeadline() time.Duration { return e.Until - e.deadlineLag() - e.Uncertainty }
+
 // deriveLapses ends each lease at its deadline, if the logs do not record
 // reclaims: many coordinators let a key expire without a word.
 func (w *world) deriveLapses() {
-	var last time.Duration
-	for _, e := range w.events {
-		last = max(last, e.hi)
-	}
+	last := w.horizon - w.origin()
 	read := len(w.events)
 	for _, e := range w.events[:read] {
 		g := e.grant
-		if e.Kind != history.Granted || g.promise == nil || g.promise.Until-g.promise.Uncertainty > last ||
+		if e.Kind != history.Granted || g.promise == nil || g.promise.earliestDeadline() > last ||
 			w.system.records[history.Reclaimed] && g.forgotten == nil {
 			continue
 		}
 		line := *g.promise.Line
 		line.Kind = history.Reclaimed
 		line.At = line.Until
+		line.Lag = g.promise.deadlineLag()
+		line.HasLag = line.HasLag && line.HasTTL
 		line.Until = 0
 		line.Actor = e.Actor
 		line.Token = e.Token
 		// A lease has lapsed at its deadline, so the lapse goes first in a tie.
-		lapse := &event{Line: &line, seq: e.seq - histfile.MaxEvents, clock: g.promise.clock, grant: g, derived: true}
+		line.Seq = e.Seq - histfile.MaxEvents
+		lapse := &event{Line: &line, clock: g.promise.clock, grant: g, derived: true}
 		lapse.resetTimes()
 		if !slices.ContainsFunc(g.ends, func(end *event) bool { return byClocks(end, lapse) }) {
 			g.ends = append(g.ends, lapse)
 			w.events = append(w.events, lapse)
 		}
 	}
-	if n := len(w.events) - read; n > 0 {
+	w.lapses = len(w.events) - read
+	if w.lapses > 0 {
 		slices.SortFunc(w.events, byStatedTime)
-		w.notes = append(
-			w.notes,
-			fmt.Sprintf(
-				"%s reached the deadline with no recorded reclaim, and may have been reclaimed at any time from then on.",
-				text.Count(n, "lease"),
-			),
-		)
 	}
 }

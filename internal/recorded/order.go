@@ -11,14 +11,6 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// byClocks reports whether the times alone show that a came before b.
-func byClocks(a, b *event) bool {
-	if a.hi < b.lo {
-		return true
-	}
-	return a.clock != nil && a.clock == b.clock && (a.At < b.At || a.At == b.At && a.seq < b.seq && !a.clock.shuffled)
-}
-
 // sure reports whether a came before b in every order that fits the history. It
 // may miss that an order is forced, and never claims one that is not.
 func sure(a, b *event) bool {
@@ -141,13 +133,13 @@ func (w *world) narrow(sorted []*event, after [][]*event) string {
 // explainContradiction names the effect that is stamped furthest before its cause.
 func (w *world) explainContradiction(after [][]*event) string {
 	var cause, effect *event
-	gap := time.Duration(-1)
+	var gap time.Duration
 	for _, e := range w.events {
 		for _, next := range after[e.pos] {
-			if next.pos < e.pos && e.At-next.At > gap {
+			if next.pos < e.pos && (cause == nil || e.At-e.Lag-next.At > gap) {
 				cause = e
 				effect = next
-				gap = e.At - next.At
+				gap = e.At - e.Lag - next.At
 			}
 		}
 	}
@@ -156,6 +148,9 @@ func (w *world) explainContradiction(after [][]*event) string {
 		effect.Place,
 		cause.Place,
 	)
+	if gap < 0 {
+		return why + `, yet the lines between them leave no order that fits. Check their "at_earliest" and "clock".`
+	}
 	if gap == 0 {
 		return why + ", yet stands before it with the same time. Give a --clock-uncertainty that covers one tick of the clock."
 	}
@@ -163,7 +158,11 @@ func (w *world) explainContradiction(after [][]*event) string {
 	if cause.Clock != "" && cause.Clock == effect.Clock {
 		return why + ` Name a "clock" only for lines that are stamped in their true order.`
 	}
-	return why + " Give a --clock-uncertainty that covers this, " + text.Duration((gap+1)/2) + " at the least."
+	why += " Give a --clock-uncertainty that covers this, " + text.Duration((gap+1)/2) + " at the least"
+	if mayBeLoggedLate(cause) {
+		why += `, or an "at_earliest" if a client logged its event late`
+	}
+	return why + "."
 }
 
 // earliest is a heap of events by position.

@@ -2,6 +2,9 @@
 // simulator wrote is judged as it stands. One from a real system's logs is first
 // put in order and completed, and each verdict is then weighed against what the
 // logs leave out and how far their clocks can be trusted.
+//
+// Start reading at real.go: it surveys the lines, splits a long history into batches of resources, and has each
+// batch loaded, linked, ordered, built and judged.
 package recorded
 
 import (
@@ -34,6 +37,8 @@ type Finding struct {
 	Why string
 	// Event indexes the event that broke the invariant or leaves it open, or is -1.
 	Event int
+	// ClientTimes is set if the answer rests on times that a client stamped, or may have.
+	ClientTimes bool
 }
 
 // Result is the outcome of checking one history.
@@ -47,12 +52,23 @@ type Result struct {
 	Findings []Finding
 	// Broken has the first sure violation of each invariant, in the order in which they happened.
 	Broken []invariants.Violation
+	// Affected has every resource and event at which an invariant is broken or may be, but for AffectedLeftOff
+	// events that were over the limit.
+	Affected        []Affected
+	AffectedLeftOff int
+	// Lookalikes has sets of resources that were judged apart, and differ only in spaces, case or Unicode form.
+	Lookalikes [][]string
 
 	// History is in the order in which it was judged, and Places says where each
 	// of its events was read.
 	History *history.History
 	Places  []histfile.Place
-	Digest  history.Digest
+	// Excerpt is set if the history was too long to keep, so that History has only what leads up to each finding.
+	Excerpt bool
+	// These describe all that was judged.
+	EventCount, ResourceCount int
+	Span                      time.Duration
+	Digest                    history.Digest
 
 	// Simulated is set for a history that the simulator wrote.
 	Simulated bool

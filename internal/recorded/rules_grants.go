@@ -20,13 +20,15 @@ func (w *world) mayHaveEnded(g *grant, e *event) string {
 	}
 	closed := slices.ContainsFunc(g.ends, func(end *event) bool { return !end.derived })
 	switch {
+	case g.mayBeOlderThanItsLine():
+		return g.refusalDoubt()
 	case !closed && !w.system.records[history.Released]:
 		return w.unrecorded(history.Released)
 	case g.promise == nil && (!w.system.records[history.Reclaimed] || g.forgotten != nil):
 		return noDeadline(g)
 	case g.forgotten != nil && g.letGo != nil && !sure(e, g.letGo):
 		return unordered(e, g.letGo)
-	case len(g.ends) == 0 && g.promise != nil && e.hi >= g.promise.Until-g.promise.Uncertainty:
+	case len(g.ends) == 0 && g.promise != nil && e.hi >= g.promise.earliestDeadline():
 		return fmt.Sprintf("The deadline given at %s may have passed, and no line ends that grant.", g.promise.Place)
 	}
 	return ""
@@ -94,6 +96,9 @@ func singleWriter(w *world) ([]part, string) {
 				if doubt == "" && !sure(other, e) {
 					doubt = w.mayHaveEnded(e.grant, other)
 				}
+				if doubt == "" && e.grant.mayPredate(other.grant) {
+					doubt = e.grant.refusalDoubt()
+				}
 				// A line that matches no grant may have been meant for this one.
 				if orphan := orphans(e).previous(e); doubt == "" && orphan != nil && orphan.pos > other.pos {
 					doubt = whichGrant(orphan)
@@ -147,7 +152,7 @@ func noStaleApply(w *world) ([]part, string) {
 			}
 			return uncertain(e)
 		},
-		doubtViolation: s.doubtViolation, doubtPass: s.doubtPass,
+		suspect: s.mayBeZombie, doubtViolation: s.doubtViolation, doubtPass: s.doubtPass,
 	}}, "No write under a grant is recorded."
 }
 
@@ -168,6 +173,8 @@ func (s staleness) doubtViolation(e *event) (why string) {
 			why = cmp.Or(why, whichGrant(sign))
 		case !sure(g.start, newer.start):
 			why = cmp.Or(why, unordered(g.start, newer.start))
+		case newer.mayPredate(g):
+			why = cmp.Or(why, newer.refusalDoubt())
 		case !sure(sign, e):
 			why = cmp.Or(why, unordered(sign, e))
 		default:

@@ -194,7 +194,9 @@ func atMostOnce(w *world) ([]part, string) {
 		return isCommit(e) || e.Kind == history.Effect
 	}
 	lack := func(e *event) string {
-		if e.Intent == "" && (isCommit(e) && rivalled(e) || e.Kind == history.Effect && len(effects(e).events) > 1) {
+		// Another batch may have an effect at the same service.
+		otherEffects := len(effects(e).events) > 1 || w.partial && w.effects > 1
+		if e.Intent == "" && (isCommit(e) && rivalled(e) || e.Kind == history.Effect && otherEffects) {
 			return lacks(e, `"intent" to say which task it belongs to`)
 		}
 		return twice(e)
@@ -236,15 +238,13 @@ func mergePreserves(*world) ([]part, string) {
 func evidence(w *world) ([]part, string) {
 	setup := w.history.Setup
 	setup.Actors = slices.Clone(setup.Actors)
-	tokens := w.first(func(e *event) bool { return e.Token != 0 }) != nil
-	versions := w.first(hasExpected) != nil
 	return []part{{
 		noun: "write", subject: isCommit, setup: &setup,
 		view: func(e *event, out *history.Event, _ *monitor.Facts) bool {
 			who := &setup.Actors[out.Actor]
-			who.Tokens = tokens && underGrant(e)
+			who.Tokens = w.tokens && underGrant(e)
 			who.Release = e.Release
-			who.Versions = versions
+			who.Versions = w.versions
 			if e.Intent == "" {
 				out.Intent = 0
 			}

@@ -33,12 +33,12 @@ func unchangedByRefusal(w *world) part {
 		return cmp.Or(w.near(changed(e), e, nil), w.near(changed(e), prior(e), nil))
 	}
 	return part{
-		noun: "refusal", subject: func(e *event) bool { return e.Kind == history.Refused && !w.system.replicated },
+		noun: "refusal", subject: func(e *event) bool { return refusedAtRecord(e) && !w.system.replicated },
 		view: func(e *event, out *history.Event, f *monitor.Facts) bool {
 			if e.Kind == history.Read && e.HasVersion && changed(e).previous(e) == nil {
 				out.Kind = history.Touched // the only word on the state before the history began
 			}
-			if e.Kind == history.Refused {
+			if refusedAtRecord(e) {
 				r := f.Record(out.Resource, out.Target)
 				version, value, stamp := comparable(e)
 				out.Version = either(version, out.Version, r.Version)
@@ -73,6 +73,8 @@ func unchangedByRefusal(w *world) part {
 	}
 }
 
+func refusedAtRecord(e *event) bool { return e.Kind == history.Refused && atRecord(e) }
+
 func either[T any](first bool, a, b T) T {
 	if first {
 		return a
@@ -87,7 +89,7 @@ func honestRefusals(w *world) []part {
 	untold := lanes(w, byRecord, func(e *event) bool { return isVisit(e) && !e.HasToken })
 	reason := func(r fence.Refusal, noun string, p part) part {
 		p.noun = noun
-		p.subject = func(e *event) bool { return e.Kind == history.Refused && e.Refusal&r != 0 }
+		p.subject = func(e *event) bool { return refusedAtRecord(e) && e.Refusal&r != 0 }
 		p.view = func(e *event, out *history.Event, f *monitor.Facts) bool {
 			out.Refusal &= r
 			if e.grant != nil && (e.Token == 0 || e.grant.start.Token == 0) && r == fence.StaleReadGeneration {

@@ -101,7 +101,8 @@ func boundedHold(w *world) ([]part, string) {
 	s := w.spans(history.Began, kinds(history.Ended))
 	closeCall := func(e *event) string {
 		began := s.start[e]
-		if began.clock != nil && began.clock == e.clock || e.lo-began.hi > limit && e.At-began.At > limit ||
+		measured := began.clock != nil && began.clock == e.clock && began.Lag == 0 && e.Lag == 0
+		if measured || e.lo-began.hi > limit && e.At-began.At > limit ||
 			e.hi-began.lo <= limit && e.At-began.At <= limit {
 			return ""
 		}

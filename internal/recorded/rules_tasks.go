@@ -9,12 +9,13 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// anonymous says that a line which matters cannot be put with its task, or is empty.
-func (w *world) anonymous(matters func(*event) bool) string {
-	if e := w.first(func(e *event) bool { return e.Intent == "" && matters(e) }); e != nil {
-		return lacks(e, `"intent" to say which task it belongs to`)
+// untraced says that a line which matters, in any batch, cannot be put with its task, or is empty.
+func (w *world) untraced(matters func(*event) bool) string {
+	i := slices.IndexFunc(w.anonymous, matters)
+	if i < 0 {
+		return ""
 	}
-	return ""
+	return lacks(w.anonymous[i], `"intent" to say which task it belongs to`)
 }
 
 // steadyTask believes the checker about a task whose events that matter are surely in order.
@@ -32,10 +33,14 @@ func oneTarget(e *event, out *history.Event, _ *monitor.Facts) bool {
 
 // settling says which event could have come after the system was said to have settled.
 func (w *world) settling(settled *event) string {
+	const notLast = "The %q at %s is not surely the last event: see %s."
 	for _, e := range w.events {
 		if e.Kind != history.Settled && !e.derived && !sure(e, settled) {
-			return fmt.Sprintf("The %q at %s is not surely the last event: see %s.", settled.Kind, settled.Place, e.Place)
+			return fmt.Sprintf(notLast, settled.Kind, settled.Place, e.Place)
 		}
+	}
+	if w.partial && w.lastActivity.At-w.origin() > settled.At {
+		return fmt.Sprintf(notLast, settled.Kind, settled.Place, w.lastActivity.Place)
 	}
 	return ""
 }
@@ -68,7 +73,7 @@ func honestOutcome(w *world) ([]part, string) {
 		}
 		return cmp.Or(steady(e), steadyTold(e))
 	}
-	untraced := w.anonymous(func(e *event) bool { return isCommit(e) || e.Kind == history.Told })
+	untraced := w.untraced(func(e *event) bool { return isCommit(e) || e.Kind == history.Told })
 	outcomes := part{
 		noun: "outcome", subject: kinds(history.Finished), view: oneTarget,
 		lack: func(e *event) string {
@@ -113,7 +118,7 @@ func honestOutcome(w *world) ([]part, string) {
 
 func noPartialEffect(w *world) ([]part, string) {
 	commits := lanes(w, byIntent, isCommit)
-	untraced := w.anonymous(func(e *event) bool { return isCommit(e) || e.Kind == history.Effect })
+	untraced := w.untraced(func(e *event) bool { return isCommit(e) || e.Kind == history.Effect })
 	effects := lanes(w, byIntent, kinds(history.Effect))
 	settled := w.first(kinds(history.Settled))
 	if !w.system.records[history.Effect] {
@@ -137,7 +142,7 @@ func noPartialEffect(w *world) ([]part, string) {
 	}
 	settling := once(w.settling)
 	end := part{
-		noun: "end state", subject: func(e *event) bool { return e == settled }, view: oneTarget,
+		noun: endState, subject: func(e *event) bool { return e == settled }, view: oneTarget,
 		lack: func(*event) string {
 			return cmp.Or(untraced, either(w.recordsCommits(), "", w.unrecorded(history.Wrote)))
 		},
@@ -178,7 +183,7 @@ func boundedRetry(w *world) ([]part, string) {
 		return e.Kind == history.Entered || e.Kind == history.Told || e.Kind == history.Died && e.Intent != "" ||
 			e.Kind == history.Read && e.Flags&history.Verifying == 0
 	}
-	untraced := w.anonymous(matters)
+	untraced := w.untraced(matters)
 	steady := w.steadyTask(matters)
 	commits := lanes(w, byIntent, entered(history.Committing))
 	proposals := lanes(w, byIntent, entered(history.Proposed))
@@ -234,10 +239,10 @@ func (w *world) unfinished() func(*event) string {
 func (w *world) atTheEnd(sort func(*event) bool) part {
 	open := w.unfinished()
 	settling := once(w.settling)
-	untraced := w.anonymous(func(e *event) bool { return sort(e) || e.Kind == history.Finished })
+	untraced := w.untraced(func(e *event) bool { return sort(e) || e.Kind == history.Finished })
 	some := w.first(sort) != nil
 	return part{
-		noun: "end state", subject: func(e *event) bool { return some && e.Kind == history.Settled },
+		noun: endState, subject: func(e *event) bool { return some && e.Kind == history.Settled },
 		lack: once(func(*event) string {
 			if e := w.first(func(e *event) bool { return sort(e) && open(e) != "" }); e != nil {
 				return cmp.Or(untraced, open(e))
@@ -253,7 +258,7 @@ func staleOwnerStops(w *world) ([]part, string) {
 	matters := func(e *event) bool {
 		return told(e) || entered(history.Committing)(e) || e.Kind == history.Died && e.Intent != ""
 	}
-	untraced := w.anonymous(matters)
+	untraced := w.untraced(matters)
 	steady := w.steadyTask(matters)
 	open := w.unfinished()
 	stale := lanes(w, byIntent, told)
@@ -280,7 +285,7 @@ func staleOwnerStops(w *world) ([]part, string) {
 
 func progress(w *world) ([]part, string) {
 	open := w.unfinished()
-	untraced := w.anonymous(kinds(history.Assigned, history.Finished))
+	untraced := w.untraced(kinds(history.Assigned, history.Finished))
 	return []part{
 		{noun: "task", subject: kinds(history.Assigned), lack: func(e *event) string { return cmp.Or(untraced, open(e)) }},
 		w.atTheEnd(kinds(history.Assigned)),

@@ -37,10 +37,13 @@ func (r *Result) Sentence(i int, usual string) string {
 	case history.Wrote, history.Added, history.Merged:
 		s = who + "'s write lands on " + what
 	case history.Refused:
+		if refusesGrant(e) {
+			what = e.Key
+		}
 		s = fmt.Sprintf(
 			"%s's %s of %s is refused%s",
 			who,
-			e.Site,
+			either(e.Site == history.RenewRequest, "renewal", e.Site.String()),
 			what,
 			either(e.Refusal != 0, " with "+e.Refusal.String(), ""),
 		)
@@ -61,11 +64,12 @@ func (e *event) details() string {
 		}
 	}
 	add(e.Token != 0, "token %d", e.Token)
-	add(e.Kind <= history.Renewed && e.HasUntil && e.Until < 1<<62, "for %s", text.About(e.Until-e.At))
+	add(e.Kind <= history.Renewed && e.HasUntil && e.Until < 1<<62, "for %s", text.About(max(0, e.Until-e.At)))
 	add(hasExpected(e), "expecting version %d", e.Expected)
 	add(e.Basis != "", "based on %s", text.Shorten(e.Basis, 40))
 	add(e.HasVersion, either(isCommit(e), "making version %d", "at version %d"), e.Version)
 	add(e.Stamp != "", "write id %s", text.Shorten(e.Stamp, 40))
+	add(e.Lag > 0, "up to %s earlier", text.About(e.Lag))
 	add(e.Value != "", "value %s", text.Shorten(e.Value, 40))
 	return strings.Join(list, ", ")
 }

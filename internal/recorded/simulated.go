@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fencesim/fencesim/internal/histfile"
+	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
@@ -24,19 +25,25 @@ func HeaderOf(run *sim.Replayed) histfile.Header {
 	return header
 }
 
+func isSimulated(f *histfile.File) bool { return f.Header.Setup != nil }
+
 // checkSimulated gives the verdict that replay gave: the simulator's record is
 // complete and its times are true, so there is nothing to weigh.
-func (r *Result) checkSimulated(files []*histfile.File, o Options) error {
-	f := files[slices.IndexFunc(files, func(f *histfile.File) bool { return f.Header.Setup != nil })]
+func (r *Result) checkSimulated(log *histfile.Log, o Options) error {
+	f := log.Files[slices.IndexFunc(log.Files, isSimulated)]
 	switch {
-	case len(files) > 1:
+	case len(log.Files) > 1:
 		return f.Start.Errorf(
 			"this is the whole history of a simulated run, and cannot be joined with another; check it on its own",
 		)
 	case o.Uncertainty != 0:
 		return f.Start.Errorf("the times of a simulated run are exact; leave out --clock-uncertainty")
 	}
-	h, err := f.Simulated()
+	lines, err := log.Lines()
+	if err != nil {
+		return err
+	}
+	h, err := f.Simulated(lines)
 	if err != nil {
 		return err
 	}
@@ -53,14 +60,20 @@ func (r *Result) checkSimulated(files []*histfile.File, o Options) error {
 	r.Broken = invariants.Check(h, asked)
 	r.Simulated = true
 	r.History = h
+	r.Digest = h.Digest()
+	r.EventCount = len(h.Events)
+	r.ResourceCount = len(h.Setup.Resources)
+	if len(h.Events) > 0 {
+		r.Span = h.Events[len(h.Events)-1].At - h.Events[0].At
+	}
 	r.Reasons = f.Header.Inconclusive
 	counts := map[history.Kind]int{}
-	for i := range f.Lines {
-		r.Places = append(r.Places, f.Lines[i].Place)
-		counts[f.Lines[i].Kind]++
+	for i := range lines {
+		r.Places = append(r.Places, lines[i].Place)
+		counts[lines[i].Kind]++
 	}
 	for _, name := range invariants.Names() {
-		finding := Finding{name, NotApplicable, notAsked, -1}
+		finding := notJudged(name, notAsked)
 		if slices.Contains(asked, name) {
 			finding = r.simulatedFinding(name, counts)
 		}
@@ -70,17 +83,18 @@ func (r *Result) checkSimulated(files []*histfile.File, o Options) error {
 		if slices.Contains(invariants.Names(), name) {
 			continue
 		}
-		finding := Finding{name, NotApplicable, "Only the run itself could judge it, and it reported no violation.", -1}
+		finding := notJudged(name, "Only the run itself could judge it, and it reported no violation.")
 		if i := slices.IndexFunc(
 			f.Header.Reported,
 			func(v histfile.Violation) bool { return v.Invariant == name },
 		); i >= 0 {
 			v := invariants.Violation(f.Header.Reported[i])
-			finding = Finding{name, Broken, v.Why, v.Event}
+			finding = Finding{Invariant: name, Answer: Broken, Why: v.Why, Event: v.Event}
 			r.Broken = append(r.Broken, v)
 		}
 		r.Findings = append(r.Findings, finding)
 	}
+	r.listSimulatedVictims(lines)
 	if len(h.Events) == 0 && len(r.Reasons) == 0 {
 		r.Reasons = []string{"The history has no events."}
 	}
@@ -89,7 +103,7 @@ func (r *Result) checkSimulated(files []*histfile.File, o Options) error {
 
 func (r *Result) simulatedFinding(name invariants.Name, counts map[history.Kind]int) Finding {
 	if i := slices.IndexFunc(r.Broken, func(v invariants.Violation) bool { return v.Invariant == name }); i >= 0 {
-		return Finding{name, Broken, r.Broken[i].Why, r.Broken[i].Event}
+		return Finding{Invariant: name, Answer: Broken, Why: r.Broken[i].Why, Event: r.Broken[i].Event}
 	}
 	judged := 0
 	for _, kind := range invariants.Checkers([]invariants.Name{name})[0].On {
@@ -98,11 +112,53 @@ func (r *Result) simulatedFinding(name invariants.Name, counts map[history.Kind]
 	bounded := func(r history.ResourceInfo) bool { return r.HasMin || r.HasMax }
 	switch s := &r.History.Setup; {
 	case name == invariants.BoundedHold && (s.MaxHold == 0 || counts[history.Began] == 0):
-		return Finding{name, NotApplicable, "The run has no transaction with a max_hold.", -1}
+		return notJudged(name, "The run has no transaction with a max_hold.")
 	case name == invariants.ResourceRule && !slices.ContainsFunc(s.Resources, bounded):
-		return Finding{name, NotApplicable, "No resource has a min or a max.", -1}
+		return notJudged(name, "No resource has a min or a max.")
 	case judged == 0:
-		return Finding{name, NotApplicable, "The run has no event that could break it.", -1}
+		return notJudged(name, "The run has no event that could break it.")
 	}
-	return Finding{name, Holds, "Judged " + text.Count(judged, "event") + ".", -1}
+	return Finding{Invariant: name, Answer: Holds, Why: "Judged " + text.Count(judged, "event") + ".", Event: -1}
+}
+
+// listSimulatedVictims finds every event that breaks one of the invariants that are broken.
+func (r *Result) listSimulatedVictims(lines []histfile.Line) {
+	if len(r.Broken) == 0 {
+		return
+	}
+	h := r.History
+	events := make([]*event, len(lines))
+	previousWrite := map[*event]*event{}
+	lastWrite := map[[2]string]*event{}
+	for i := range lines {
+		e := &event{Line: &lines[i], pos: int32(i)}
+		e.Resource = h.Setup.Resources[h.Events[i].Resource].Name
+		events[i] = e
+		if isCommit(e) {
+			record := [2]string{e.Resource, e.Target}
+			previousWrite[e] = lastWrite[record]
+			lastWrite[record] = e
+		}
+	}
+	found := victims{}
+	for _, v := range r.Broken {
+		checkers := invariants.Checkers([]invariants.Name{v.Invariant})
+		if len(checkers) == 0 { // only the run itself could judge it
+			found.add(v.Invariant, witness{gravity: violated, event: events[v.Event], why: v.Why})
+			continue
+		}
+		m := monitor.New(&h.Setup, checkers)
+		for i, e := range events {
+			m.ClearFindings()
+			m.Observe(&h.Events[i])
+			for _, f := range m.Findings {
+				tasks := blamedTasks(events, h, checkers[0], m.Facts, &h.Events[i])
+				found.blame(v.Invariant, witness{gravity: violated, event: e, why: f.Why}, tasks)
+			}
+		}
+	}
+	var list affectedList
+	list.add(found, func(e *event) *event { return previousWrite[e] })
+	r.Affected = list.sorted()
+	r.AffectedLeftOff = list.leftOff
 }

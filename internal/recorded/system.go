@@ -1,6 +1,7 @@
 package recorded
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,10 +22,17 @@ type system struct {
 	resources map[string]histfile.Resource
 	// aliases gives the real name for each other name.
 	aliases map[string]string
+	// foldedAliases does the same for names after [fold].
+	foldedAliases map[string]string
 }
 
 func describe(files []*histfile.File) (system, error) {
-	s := system{records: map[history.Kind]bool{}, resources: map[string]histfile.Resource{}, aliases: map[string]string{}}
+	s := system{
+		records:       map[history.Kind]bool{},
+		resources:     map[string]histfile.Resource{},
+		aliases:       map[string]string{},
+		foldedAliases: map[string]string{},
+	}
 	for _, f := range files {
 		h := &f.Header
 		for _, setting := range []struct {
@@ -67,8 +75,15 @@ func (s *system) add(place histfile.Place, r histfile.Resource) error {
 			return place.Errorf("%q names both %q and %q; a name belongs to one resource", name, real, r.Name)
 		}
 		s.aliases[name] = r.Name
+		s.foldedAliases[fold(name)] = fold(r.Name)
 	}
 	return nil
+}
+
+// resourceOf is the real name of the resource that a line names, or is empty.
+func (s *system) resourceOf(l *histfile.Line) string {
+	name := cmp.Or(l.Resource, l.Key)
+	return cmp.Or(s.aliases[name], name)
 }
 
 // agree takes a setting that a header gives, unless another has given it differently.

@@ -31,7 +31,9 @@ type CheckOptions = recorded.Options
 // Check judges a history in JSON Lines. Several files may be joined end to end. The name is for messages.
 func Check(name string, history io.Reader, o CheckOptions) (*Checked, error) {
 	var log histfile.Log
-	if err := log.Read(name, history); err != nil {
+	defer log.Close()
+	err := log.Read(name, history)
+	if err != nil {
 		return nil, err
 	}
 	return recorded.Check(&log, o)
