@@ -120,7 +120,7 @@ func (w *world) narrow(sorted []*event, after [][]*event) string {
 		for _, next := range after[e.pos] {
 			e.hi = min(e.hi, next.hi)
 		}
-		e.t = max(e.lo, min(e.At, e.hi))
+		e.t = max(e.lo, min(e.likeliestTime(), e.hi))
 	}
 	for _, e := range sorted {
 		for _, next := range after[e.pos] {
@@ -128,6 +128,15 @@ func (w *world) narrow(sorted []*event, after [][]*event) string {
 		}
 	}
 	return ""
+}
+
+// likeliestTime is the stated one, but for a grant that was later refused: its holder was more likely paused after
+// the coordinator's answer than before its request.
+func (e *event) likeliestTime() time.Duration {
+	if (e.Kind == history.Granted || e.derived) && e.grant.refusal != nil {
+		return e.At - e.Lag
+	}
+	return e.At
 }
 
 // explainContradiction names the effect that is stamped furthest before its cause.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/fencesim/fencesim/internal/histfile"
 	"github.com/fencesim/fencesim/internal/text"
@@ -69,8 +70,8 @@ func (e *event) details() string {
 	add(e.Basis != "", "based on %s", text.Shorten(e.Basis, 40))
 	add(e.HasVersion, either(isCommit(e), "making version %d", "at version %d"), e.Version)
 	add(e.Stamp != "", "write id %s", text.Shorten(e.Stamp, 40))
-	add(e.Lag > 0, "up to %s earlier", text.About(e.Lag))
 	add(e.Value != "", "value %s", text.Shorten(e.Value, 40))
+	add(e.Lag > max(e.Uncertainty, time.Millisecond), "timed to within %s", text.About(e.Lag))
 	return strings.Join(list, ", ")
 }
 

@@ -1,0 +1,27 @@
+version: 1
+format: json
+header: {placement: remote, stamped_by: client, clock_uncertainty: 1ms}
+fields:
+  at: $time
+  at_earliest: $sent
+  actor: $pod
+  resource: orders/$order.id
+  intent: $job
+  grant: $lock
+events:
+  - when: {msg: lock acquired}
+    event: granted
+    ttl: ${ttl_ms}ms
+  - when: {msg: order loaded}
+    event: read
+    version: $rev
+  - when: {msg: order saved}
+    event: wrote
+    expected: $loaded_rev
+    version: $rev
+    value: $status
+  - when: {msg: lock released}
+    event: released
+  - match: {msg: ^unlock failed}
+    event: refused
+    site: release
