@@ -95,7 +95,7 @@ Exit codes: 1 if any is surely broken, else 3 if any cannot be told, else 0.`,
 }
 
 // checkMemory is the heap from which the collector works harder, so that a long history stays under 1 GB if it can.
-const checkMemory = 850 << 20
+const checkMemory = 800 << 20
 
 func (a *app) check(log *histfile.Log, options recorded.Options) error {
 	if os.Getenv("GOMEMLIMIT") == "" {

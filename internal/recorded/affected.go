@@ -61,15 +61,35 @@ func loggedEvent(e *event) LoggedEvent {
 // victims gathers the affected events of one batch.
 type victims map[*event]*AffectedEvent
 
-// blame adds a witness, or in its place the tasks that it stands for.
-func (v victims) blame(name invariants.Name, found witness, tasks []witness) {
+// blamer adds the witnesses of one checker to the victims.
+type blamer struct {
+	victims victims
+	events  []*event
+	history *history.History
+	checker invariants.Checker
+	// tasksBlamed is the gravity with which a "settled" line has already blamed the tasks.
+	tasksBlamed gravity
+}
+
+// blame adds a witness, or for a "settled" line, the tasks that it stands for.
+func (b *blamer) blame(found witness, facts *monitor.Facts) {
+	name := invariants.Name(b.checker.Name)
+	if found.event.Kind != history.Settled {
+		b.victims.add(name, found)
+		return
+	}
+	if found.gravity <= b.tasksBlamed {
+		return
+	}
+	b.tasksBlamed = found.gravity
+	tasks := b.tasksAtFault(*facts, &b.history.Events[found.event.pos])
 	if len(tasks) == 0 {
-		v.add(name, found)
+		b.victims.add(name, found)
 	}
 	for _, task := range tasks {
 		task.gravity = found.gravity
 		task.why = either(found.gravity == violated, task.why, mayBeBroken+task.why)
-		v.add(name, task)
+		b.victims.add(name, task)
 	}
 }
 
@@ -89,33 +109,24 @@ func (v victims) add(name invariants.Name, found witness) {
 	}
 }
 
-// blamedTasks asks a checker that has fired at the "settled" line about each task on its own, since it names only the
-// first. It gives the first event of every task that is blamed, with the checker's sentence.
-func blamedTasks(
-	events []*event,
-	h *history.History,
-	checker invariants.Checker,
-	facts monitor.Facts,
-	firedAt *history.Event,
-) []witness {
-	if firedAt.Kind != history.Settled {
-		return nil
-	}
+// tasksAtFault asks the checker about each task on its own, since it names only the first. It gives the first event
+// of every task that is at fault, with the checker's sentence.
+func (b *blamer) tasksAtFault(facts monitor.Facts, settled *history.Event) []witness {
 	intents := facts.Intents
 	facts.Intents = make([]monitor.Intent, 2)
-	if checker.Check(&facts, firedAt) != "" {
+	if b.checker.Check(&facts, settled) != "" {
 		return nil // it does not judge tasks
 	}
 	var blamed []witness
 	asked := make([]bool, len(intents))
-	for i, e := range events {
-		intent := int(h.Events[i].Intent)
+	for i, e := range b.events {
+		intent := int(b.history.Events[i].Intent)
 		if intent == 0 || intent >= len(intents) || asked[intent] {
 			continue
 		}
 		asked[intent] = true
 		facts.Intents[1] = intents[intent]
-		why := checker.Check(&facts, firedAt)
+		why := b.checker.Check(&facts, settled)
 		if why != "" {
 			blamed = append(blamed, witness{event: e, why: why})
 		}

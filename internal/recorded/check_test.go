@@ -1,8 +1,10 @@
 package recorded
 
 import (
+	"bufio"
 	"flag"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -279,27 +281,22 @@ func TestRefusedInput(t *testing.T) {
 // busyLog has n tasks that follow one another on ten resources.
 func busyLog(n int) string {
 	var b strings.Builder
-	for i := range n {
-		at, rest := i*10, fmt.Sprintf(`"actor":"w%d","intent":"job-%d","resource":"r%d","token":%d`, i%7, i, i%10, i/10+1)
-		fmt.Fprintf(
-			&b,
-			"{\"at\":%d,\"event\":\"granted\",%s,\"ttl\":30}\n{\"at\":%d,\"event\":\"read\",%[2]s,\"version\":%[4]d}\n",
-			at,
-			rest,
-			at+1,
-			i/10,
-		)
-		fmt.Fprintf(
-			&b,
-			"{\"at\":%d,\"event\":\"wrote\",%s,\"expected\":%d,\"version\":%d}\n{\"at\":%d,\"event\":\"released\",%[2]s}\n",
-			at+2,
-			rest,
-			i/10,
-			i/10+1,
-			at+3,
-		)
-	}
+	_ = writeBusyLog(&b, n, 10) // a Builder does not fail
 	return b.String()
+}
+
+func writeBusyLog(to io.Writer, tasks, resources int) error {
+	w := bufio.NewWriter(to)
+	for i := range tasks {
+		at := i * 10
+		version := i / resources
+		rest := fmt.Sprintf(`"actor":"w%d","intent":"job-%d","resource":"r%d","token":%d`, i%7, i, i%resources, version+1)
+		fmt.Fprintf(w, `{"at":%d,"event":"granted",%s,"ttl":30}`+"\n", at, rest)
+		fmt.Fprintf(w, `{"at":%d,"event":"read",%s,"version":%d}`+"\n", at+1, rest, version)
+		fmt.Fprintf(w, `{"at":%d,"event":"wrote",%s,"expected":%d,"version":%d}`+"\n", at+2, rest, version, version+1)
+		fmt.Fprintf(w, `{"at":%d,"event":"released",%s}`+"\n", at+3, rest)
+	}
+	return w.Flush()
 }
 
 func BenchmarkCheck(b *testing.B) {
@@ -318,6 +315,8 @@ func BenchmarkCheck(b *testing.B) {
 
 func FuzzCheck(f *testing.F) {
 	f.Add(busyLog(2), uint16(0))
+	f.Add(busyLog(2)+short("50 granted A resource=r0 ttl=2 at_earliest=1; 51 wrote A resource=r0; "+
+		"52 refused A resource=r0 site=release"), uint16(1))
 	f.Add(
 		short(
 			`"max_hold":1,"retry_budget":1,"placement":"colocated"; 1 assigned A intent=x; 1 granted A grant=g ttl=1; 2 renewed A; 2 began A; 2 work-began A;`+
@@ -334,7 +333,8 @@ func FuzzCheck(f *testing.F) {
 		uint16(0),
 	)
 	f.Fuzz(func(t *testing.T, log string, ms uint16) {
-		r, err := check(Options{Uncertainty: time.Duration(ms) * time.Millisecond}, log)
+		batch := either(ms%2 == 0, histfile.MaxHeld, 1)
+		r, err := checkInBatches(batch, Options{Uncertainty: time.Duration(ms) * time.Millisecond}, log)
 		if err != nil {
 			return
 		}

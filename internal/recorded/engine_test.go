@@ -40,6 +40,9 @@ func eachRun(t *testing.T, visit func(name string, run *sim.Replayed, file []byt
 func TestAReplaysFileGivesItsVerdictAndDigest(t *testing.T) {
 	eachRun(t, func(name string, run *sim.Replayed, file []byte) {
 		r := mustCheck(t, Options{}, string(file))
+		if (len(r.Affected) > 0) != (len(run.Broken) > 0) {
+			t.Errorf("%s: %v are broken, and %v affected", name, run.Broken, r.Affected)
+		}
 		if len(r.Notes) > 0 || r.Verdict != run.Verdict || r.Digest != run.Digest || !slices.Equal(r.Broken, run.Broken) ||
 			!reflect.DeepEqual(r.History.Events, run.History.Events) {
 			t.Errorf(

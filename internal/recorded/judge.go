@@ -101,6 +101,7 @@ func (w *world) judge(name invariants.Name, asked bool, found victims) tally {
 func (w *world) judgePart(name invariants.Name, p part, t *tally, found victims) int {
 	checkers := invariants.Checkers([]invariants.Name{name})
 	m := monitor.New(cmp.Or(p.setup, &w.history.Setup), checkers)
+	b := blamer{victims: found, events: w.events, history: w.history, checker: checkers[0]}
 	judged := 0
 	var out history.Event
 	for i, e := range w.events {
@@ -123,7 +124,7 @@ func (w *world) judgePart(name invariants.Name, p part, t *tally, found victims)
 			t.add(seen)
 		}
 		if seen.gravity >= suspected {
-			found.blame(name, seen, blamedTasks(w.events, w.history, checkers[0], m.Facts, &out))
+			b.blame(seen, &m.Facts)
 		}
 	}
 	return judged

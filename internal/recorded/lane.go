@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fencesim/fencesim/sim/fence"
@@ -23,8 +24,15 @@ type lane struct {
 // lanes sorts the events that keep accepts into a lane for each key. The
 // function that it returns gives an event's lane, which may be empty.
 func lanes[K comparable](w *world, key func(*event) K, keep func(*event) bool) func(*event) *lane {
+	// Most histories have nothing that most rules judge, so the work waits until a lane is wanted.
+	all := sync.OnceValue(func() map[K]*lane { return sortIntoLanes(w.events, key, keep) })
+	empty := &lane{}
+	return func(e *event) *lane { return cmp.Or(all()[key(e)], empty) }
+}
+
+func sortIntoLanes[K comparable](events []*event, key func(*event) K, keep func(*event) bool) map[K]*lane {
 	all := map[K]*lane{}
-	for _, e := range w.events {
+	for _, e := range events {
 		if !keep(e) {
 			continue
 		}
@@ -58,8 +66,7 @@ func lanes[K comparable](w *world, key func(*event) K, keep func(*event) bool) f
 			}
 		}
 	}
-	empty := &lane{}
-	return func(e *event) *lane { return cmp.Or(all[key(e)], empty) }
+	return all
 }
 
 func byResource(e *event) string { return e.Resource }

@@ -66,7 +66,7 @@ func sameActor(a, b *event) bool { return a.Actor != "" && a.Actor == b.Actor }
 
 func (g *grant) refusalDoubt() string {
 	why := fmt.Sprintf("The %s at %s was refused, so the grant at %s had ended, and nothing shows when.",
-		either(g.refusal.Site == history.RenewRequest, "renewal", "release"), g.refusal.Place, g.start.Place)
+		g.refusal.Site, g.refusal.Place, g.start.Place)
 	if g.mayBeOlderThanItsLine() {
 		why += ` Its holder may have been paused before it logged the grant; give that line its "at_earliest".`
 	}

@@ -259,7 +259,7 @@ func staleOwnerStops(w *world) ([]part, string) {
 		return told(e) || entered(history.Committing)(e) || e.Kind == history.Died && e.Intent != ""
 	}
 	untraced := w.untraced(matters)
-	steady := w.steadyTask(matters)
+	steady := w.steadyTask(func(e *event) bool { return matters(e) || e.Kind == history.Told && e.Refusal.Stale() })
 	open := w.unfinished()
 	stale := lanes(w, byIntent, told)
 	known := func(e *event) string {

@@ -44,7 +44,7 @@ func (r *Result) Sentence(i int, usual string) string {
 		s = fmt.Sprintf(
 			"%s's %s of %s is refused%s",
 			who,
-			either(e.Site == history.RenewRequest, "renewal", e.Site.String()),
+			e.Site,
 			what,
 			either(e.Refusal != 0, " with "+e.Refusal.String(), ""),
 		)

@@ -148,12 +148,12 @@ func (r *Result) listSimulatedVictims(lines []histfile.Line) {
 			continue
 		}
 		m := monitor.New(&h.Setup, checkers)
+		b := blamer{victims: found, events: events, history: h, checker: checkers[0]}
 		for i, e := range events {
 			m.ClearFindings()
 			m.Observe(&h.Events[i])
 			for _, f := range m.Findings {
-				tasks := blamedTasks(events, h, checkers[0], m.Facts, &h.Events[i])
-				found.blame(v.Invariant, witness{gravity: violated, event: e, why: f.Why}, tasks)
+				b.blame(witness{gravity: violated, event: e, why: f.Why}, &m.Facts)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/histfile"
+	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -117,6 +118,10 @@ func chaos(r *rand.Rand) *history.History {
 			if w.live {
 				w.live = false
 				emit(w.e, history.Released)
+			} else {
+				refusal := w.e
+				refusal.Site = history.ReleaseRequest
+				emit(refusal, history.Told)
 			}
 			w.e.Outcome = either(w.ok != rare(), history.OutcomeCommitted, history.OutcomeFailed)
 			emit(w.e, history.Finished)
@@ -131,7 +136,8 @@ func chaos(r *rand.Rand) *history.History {
 
 // logOf writes a true history as logs would show it: each time out by up to u,
 // some keys never written and others lost here and there, the lines in any order.
-func logOf(t *testing.T, r *rand.Rand, h *history.History, u time.Duration, lossy bool) string {
+// If late is set, some lines give an interval, and are stamped up to ten seconds after their events.
+func logOf(t *testing.T, r *rand.Rand, h *history.History, u time.Duration, lossy, late bool) string {
 	t.Helper()
 	placement := either(h.Setup.Targets[0].Remote, "remote", "colocated")
 	optional := []string{"grant", "token", "stamp", "basis", "version", "expected", "intent"}
@@ -159,6 +165,11 @@ func logOf(t *testing.T, r *rand.Rand, h *history.History, u time.Duration, loss
 			offset, line["clock"] = offsets[side], fmt.Sprint("host", side)
 		}
 		line["at"] = histfile.Seconds(time.Duration(e.At) + time.Hour + offset)
+		if late && r.IntN(4) == 0 {
+			at := time.Duration(line["at"].(histfile.Seconds))
+			line["at_earliest"] = histfile.Seconds(at - time.Duration(r.IntN(1000))*time.Millisecond)
+			line["at"] = histfile.Seconds(at + time.Duration(r.IntN(10_000)>>r.IntN(8))*time.Millisecond)
+		}
 		for _, key := range optional {
 			if never[key] || sometimes[key] && r.IntN(3) == 0 {
 				delete(line, key)
@@ -183,12 +194,13 @@ func TestVerdictsNeverContradictTheTruth(t *testing.T) {
 		h := chaos(r)
 		truth := invariants.Check(h, invariants.Names())
 		u, lossy := []time.Duration{0, 100 * time.Millisecond, time.Second, 5 * time.Second}[seed%4], seed%8 >= 4
-		log := logOf(t, r, h, u, lossy)
+		late := seed%24 >= 16
+		log := logOf(t, r, h, u, lossy, late)
 		result := mustCheck(t, Options{}, log)
 		for _, f := range result.Findings {
 			broken := slices.ContainsFunc(truth, func(v invariants.Violation) bool { return v.Invariant == f.Invariant })
 			// A log that is exact and whole leaves nothing open about these.
-			whole := u == 0 && !lossy && slices.Index(invariants.Names(), f.Invariant) < 5
+			whole := u == 0 && !lossy && !late && slices.Index(invariants.Names(), f.Invariant) < 5
 			if f.Answer == Broken && !broken || f.Answer == Holds && broken || whole && f.Answer == CannotTell {
 				t.Fatalf("seed %d: %s is %s (%s), and the truth is %v\n%s", seed, f.Invariant, f.Answer, f.Why, truth, log)
 			}
@@ -208,5 +220,48 @@ func TestVerdictsNeverContradictTheTruth(t *testing.T) {
 		if n := decided[name]; n[Holds] == 0 || n[Broken] == 0 || n[CannotTell] == 0 {
 			t.Errorf("under uncertain clocks, the answers for %s were %v; want some of each", name, n)
 		}
+	}
+}
+
+// everyViolation lists the events at which each invariant breaks, by the times that logOf gives them.
+func everyViolation(h *history.History, names []invariants.Name) []string {
+	var all []string
+	checkers := invariants.Checkers(names)
+	m := monitor.New(&h.Setup, checkers)
+	for i := range h.Events {
+		m.ClearFindings()
+		m.Observe(&h.Events[i])
+		for _, f := range m.Findings {
+			all = append(all, fmt.Sprint(checkers[f.Checker].Name, " at ", h.Events[i].At+time.Hour))
+		}
+	}
+	slices.Sort(all)
+	return all
+}
+
+func TestAnExactLogListsEveryVictimAndNoOther(t *testing.T) {
+	names := invariants.Names()[:5]
+	most := 0
+	for seed := range uint64(*rounds / 4) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		h := chaos(r)
+		log := logOf(t, r, h, 0, false, false)
+		var got []string
+		for _, resource := range mustCheck(t, Options{Invariants: names}, log).Affected {
+			for _, e := range resource.Events {
+				for _, name := range slices.Concat(e.Broken, e.Suspected) {
+					got = append(got, fmt.Sprint(name, " at ", e.At))
+				}
+			}
+		}
+		slices.Sort(got)
+		want := everyViolation(h, names)
+		if !slices.Equal(got, want) {
+			t.Fatalf("seed %d:\n got %q\nwant %q\n%s", seed, got, want, log)
+		}
+		most = max(most, len(want))
+	}
+	if most < 5 {
+		t.Errorf("no history had more than %d violations", most)
 	}
 }
