@@ -51,7 +51,7 @@ Exit codes: 1 if any is surely broken, else 3 if any cannot be told, else 0.`,
 		cmd,
 		&mappings,
 		"map",
-		"read an application's own JSON or logfmt logs through a mapping `FILE`; may be repeated",
+		"read an application's own logs through a mapping `FILE`; may be repeated",
 		func(s string) ([]string, error) {
 			path, err := notEmpty(s)
 			return append(mappings, path), err

@@ -50,7 +50,7 @@ type Log struct {
 	Files []*File
 	// Ignored lists the first few unknown keys. Real logs carry many, so they are no error.
 	Ignored []Ignored
-	// Notes says what was left out or not found in the logs that were translated.
+	// Notes says what was left out or not found in reading.
 	Notes []string
 
 	lines  spool

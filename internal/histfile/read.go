@@ -110,6 +110,9 @@ func (r *reader) eachLine(source io.Reader, visit func(Place, []byte) error) err
 		return place.Errorf("the line is longer than %d MiB; a history has one event on each line", MaxLineBytes>>20)
 	case lines.Err != nil:
 		return place.Errorf("cannot read on: %w", lines.Err)
+	case r.file.Start.Line == 0 && r.file.lines == 0:
+		// A failed export must not pass for a worker that did nothing.
+		r.Notes = append(r.Notes, fmt.Sprintf("The file %s has no events.", r.file.Start))
 	}
 	return nil
 }

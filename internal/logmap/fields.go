@@ -54,6 +54,8 @@ type syntax struct {
 var (
 	jsonSyntax   = syntax{"one JSON object", (*fields).scanJSON}
 	logfmtSyntax = syntax{"logfmt", (*fields).scanLogfmt}
+	// textSyntax has no fields but those that every line has.
+	textSyntax = syntax{"text", func(*fields, []byte) error { return nil }}
 )
 
 func (fs *fields) named(name string) *field {
@@ -71,10 +73,10 @@ func (fs *fields) scan(file string, line []byte) error {
 	for _, f := range fs.list {
 		f.value = value{}
 	}
-	if !utf8.Valid(line) {
-		return errors.New("it is not valid UTF-8")
-	}
 	err := fs.syntax.scan(fs, line)
+	if !utf8.Valid(line) {
+		err = errors.New("it is not valid UTF-8")
+	}
 	fs.replace(fileField, file)
 	if fs.byName[lineField] != nil {
 		fs.replace(lineField, string(line))

@@ -112,16 +112,16 @@ func TestWholeValuesLinesAndFiles(t *testing.T) {
 		`{"at":1.5,"event":"wrote","value":{"etag":"e1","n":[1,2]},"basis":"e1"}`)
 	expectHistory(t, `
 version: 1
-format: logfmt
+format: text
 time_zone: "-05:00"
 events:
-  - match: {_line: '^(?P<time>\S+ \S+) got the lock'}
+  - match: {_line: '^(?P<time>\S+ \S+) got the "lock" for (?P<for>\S+)'}
     event: granted
     at: $time
     actor: $_file
     resource: "leader"
     ttl: $for`,
-		`2026-03-05 09:00:00 got the lock for=15s`,
+		`2026-03-05 09:00:00 got the "lock" for 15s`,
 		`{"at":"2026-03-05T14:00:00Z","event":"granted","actor":"app.log","resource":"leader","ttl":15}`)
 }
 

@@ -94,7 +94,7 @@ type section struct {
 // sections is in the order in which they are read, since a later one may need an earlier.
 var sections = []section{
 	{"version", (*Mapping).parseVersion, "version: " + Version},
-	{"format", (*Mapping).parseFormat, "format: json, or format: logfmt"},
+	{"format", (*Mapping).parseFormat, "format: json, logfmt or text"},
 	{"files", (*Mapping).parseFiles, ""},
 	{"time_zone", (*Mapping).parseZone, ""},
 	{"header", (*Mapping).parseHeader, ""},
@@ -167,8 +167,10 @@ func (m *Mapping) parseFormat(n *yamltree.Node) error {
 		m.fields.syntax = jsonSyntax
 	case "logfmt":
 		m.fields.syntax = logfmtSyntax
+	case "text":
+		m.fields.syntax = textSyntax
 	default:
-		return yamltree.Errorf(n.Pos, "%v", histfile.Unknown("format", n.Text, []string{"json", "logfmt"}))
+		return yamltree.Errorf(n.Pos, "%v", histfile.Unknown("format", n.Text, []string{"json", "logfmt", "text"}))
 	}
 	return nil
 }

@@ -9,26 +9,29 @@ import (
 
 // Translate implements [histfile.Translator]. The first rule that applies makes the event.
 func (m *Mapping) Translate(place histfile.Place, line []byte) ([]histfile.Member, error) {
-	err := m.fields.scan(place.File, line)
-	if err != nil && m.fields.mentioned(line) {
+	unreadable := m.fields.scan(place.File, line)
+	r, err := m.ruleThatApplies()
+	switch {
+	case unreadable != nil && (r != nil && len(r.conditions) > 0 || m.fields.mentioned(line)):
 		// It may be an event that was cut short or prefixed. A stack trace, which names no field, is not.
 		return nil, fmt.Errorf("%s says that each line is %s, and this one is not: %s; mend it or remove it",
-			text.Terminal(m.name), m.fields.syntax.name, text.Terminal(text.Shorten(err.Error(), 120)))
-	}
-	if err != nil {
-		m.skipped.add(place, "")
-		return nil, nil //nolint:nilerr // the line is counted for a note
-	}
-	for _, r := range m.rules {
-		applies, err := r.applies()
-		if err != nil {
-			return nil, err
-		}
-		if applies {
-			return m.event(r)
-		}
+			text.Terminal(m.name), m.fields.syntax.name, text.Terminal(text.Shorten(unreadable.Error(), 120)))
+	case err != nil:
+		return nil, err
+	case unreadable == nil && r != nil:
+		return m.event(r)
 	}
 	m.skipped.add(place, m.message())
+	return nil, nil
+}
+
+func (m *Mapping) ruleThatApplies() (*rule, error) {
+	for _, r := range m.rules {
+		applies, err := r.applies()
+		if applies || err != nil {
+			return r, err
+		}
+	}
 	return nil, nil
 }
 
