@@ -51,7 +51,8 @@ func affectedTitle(r *recorded.Result) string {
 			sure++
 		}
 	}
-	switch perhaps := len(r.Affected) - sure; {
+	perhaps := len(r.Affected) - sure
+	switch {
 	case sure == 0:
 		return "Perhaps affected: " + text.Count(perhaps, "resource")
 	case perhaps > 0:
@@ -68,7 +69,7 @@ func affectedSentence(r *recorded.Result, e recorded.AffectedEvent) string {
 	if len(e.Suspected) > 0 {
 		verdicts = append(verdicts, "may break "+text.And(e.Suspected))
 	}
-	when := text.About(e.At)
+	when := text.Duration(e.At)
 	if !r.Origin.IsZero() {
 		when = r.Origin.Add(e.At).Format(time.RFC3339Nano)
 	}

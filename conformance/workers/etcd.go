@@ -106,7 +106,10 @@ func (e etcd) write(order, lock, status string) (int64, bool, error) {
 	key := []byte("order/" + order)
 	put := object{"request_put": object{"key": key, "value": []byte(status)}}
 	get := object{"request_range": object{"key": key}}
-	r, err := e.call("kv/txn", object{"compare": lockIs(order, lock), "success": []object{put, get}, "failure": []object{get}})
+	r, err := e.call(
+		"kv/txn",
+		object{"compare": lockIs(order, lock), "success": []object{put, get}, "failure": []object{get}},
+	)
 	if err != nil {
 		return 0, false, err
 	}

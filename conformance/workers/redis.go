@@ -24,7 +24,9 @@ func openRedis() (store, error) {
 	return redis{conn}, err
 }
 
-func (redis) logger() (*slog.Logger, error) { return slog.New(slog.NewJSONHandler(os.Stdout, nil)), nil }
+func (redis) logger() (*slog.Logger, error) {
+	return slog.New(slog.NewJSONHandler(os.Stdout, nil)), nil
+}
 
 func (r redis) lock(order string) (string, error) {
 	id := rand.Text()[:8]

@@ -133,7 +133,9 @@ func (r *reader) setEarliest(l *Fields, raw []byte) error {
 	case earliest > l.At:
 		return errors.New(`"at_earliest" is after "at"; give when the request was sent, and in "at" when it was answered`)
 	case earliest < l.At-maxLag:
-		return errors.New(`"at_earliest" is more than a year before "at"; it is a moment, and "logged_within" a length of time`)
+		return errors.New(
+			`"at_earliest" is more than a year before "at"; it is a moment, and "logged_within" a length of time`,
+		)
 	}
 	l.Lag = l.At - earliest
 	l.HasLag = true

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -58,7 +59,7 @@ func (s *spool) each(wanted func(n int) bool, visit func(n int, record []byte) e
 	for n := 0; ; n++ {
 		size, err := binary.ReadUvarint(records)
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 		case wanted(n):

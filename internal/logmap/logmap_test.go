@@ -90,9 +90,15 @@ msg=loaded check=false
 INFO ts=2026-07-01T14:00:02Z msg="order saved v8" pod= order.id=7 total=12 rev=1`
 	for mapping, content := range map[string]string{inJSON: asJSON, inLogfmt: asLogfmt} {
 		expectHistory(t, mapping, content, history)
-		expectHistory(t, strings.ReplaceAll(mapping, "\n", "\r\n"), "\ufeff"+strings.ReplaceAll(content, "\n", "\r\n"), history)
+		expectHistory(
+			t,
+			strings.ReplaceAll(mapping, "\n", "\r\n"),
+			"\ufeff"+strings.ReplaceAll(content, "\n", "\r\n"),
+			history,
+		)
 		lines, notes, _ := translate(mapping, content)
-		if place := lines[2].Place.String(); place != "app.log:5" {
+		place := lines[2].String()
+		if place != "app.log:5" {
 			t.Errorf("the last event is at %s", place)
 		}
 		want := []string{
@@ -106,10 +112,12 @@ INFO ts=2026-07-01T14:00:02Z msg="order saved v8" pod= order.id=7 total=12 rev=1
 }
 
 func TestWholeValuesLinesAndFiles(t *testing.T) {
-	expectHistory(t,
+	expectHistory(
+		t,
 		`{version: 1, format: json, header: {time_unit: ms}, events: [{event: $kind, at: $@t, value: $row, basis: $row.etag}]}`,
 		`{"@t":1500,"kind":"wrote","row":{"n":[1, 2],"etag":"e1"}}`,
-		`{"at":1.5,"event":"wrote","value":{"etag":"e1","n":[1,2]},"basis":"e1"}`)
+		`{"at":1.5,"event":"wrote","value":{"etag":"e1","n":[1,2]},"basis":"e1"}`,
+	)
 	expectHistory(t, `
 version: 1
 format: text
@@ -126,7 +134,10 @@ events:
 }
 
 func TestANearMissAndAnAbsentFieldAreNoted(t *testing.T) {
-	_, notes, err := translate(inLogfmt, "msg=one\nmsg=two\nmsg=three\nmsg=Locked\nts=1 msg=locked pod=a order.id=1 ttl-ms=1")
+	_, notes, err := translate(
+		inLogfmt,
+		"msg=one\nmsg=two\nmsg=three\nmsg=Locked\nts=1 msg=locked pod=a order.id=1 ttl-ms=1",
+	)
 	all := strings.Join(notes, "\n")
 	for _, want := range []string{`such as "Locked" (app.log:4), "one"`, `takes "token" from the field "fence", which none`} {
 		if err != nil || !strings.Contains(all, want) {

@@ -225,7 +225,9 @@ func (m *Mapping) parseHeader(n *yamltree.Node) error {
 	}
 	// Each key is first read on its own, so that an error has its place.
 	for _, pair := range n.Pairs {
-		header, err := histfile.ParseHeader(appendJSON(nil, &yamltree.Node{Kind: yamltree.Map, Pairs: []yamltree.Pair{pair}}))
+		header, err := histfile.ParseHeader(
+			appendJSON(nil, &yamltree.Node{Kind: yamltree.Map, Pairs: []yamltree.Pair{pair}}),
+		)
 		if err == nil && header.Setup != nil {
 			err = errors.New(`only a simulated run has a "setup"`)
 		}

@@ -53,7 +53,10 @@ func (m *Mapping) parseTemplate(pair yamltree.Pair, known []string) (*template, 
 		name := n.Text[found[0]+1 : end]
 		switch name {
 		case "":
-			return nil, yamltree.Errorf(n.Pos, "a $ starts a field's name, as in $pod or ${pod-name}; write $$ for the sign")
+			return nil, yamltree.Errorf(
+				n.Pos,
+				"a $ starts a field's name, as in $pod or ${pod-name}; write $$ for the sign",
+			)
 		case "$":
 			t.addLiteral("$")
 		default:

@@ -39,28 +39,69 @@ func TestARefusalCastsDoubtOnItsGrant(t *testing.T) {
 	const grantOfA, refusal = "5 granted A ttl=2", "; 5.3 refused A site=release"
 	const stale, server = "no-stale-apply", `"stamped_by":"server",`
 	expectAnswers(t, map[string]answerCase{
-		"no refusal":         {stale, remote + turnOfB + grantOfA + writeOfA + "; 5.3 released A", Holds, ""},
-		"a refused release":  {stale, remote + turnOfB + grantOfA + writeOfA + refusal, CannotTell, "release at a:9 was refused"},
-		"a refused renewal":  {stale, remote + turnOfB + grantOfA + writeOfA + "; 5.3 refused A site=renewal", CannotTell, "renewal"},
-		"told of it":         {stale, remote + turnOfB + grantOfA + writeOfA + "; 5.3 told A site=release", CannotTell, "paused"},
-		"after the deadline": {stale, remote + turnOfB + grantOfA + writeOfA + "; 9 refused A site=release", CannotTell, "paused"},
-		"a named clock":      {stale, `"clock":"pod",` + remote + turnOfB + grantOfA + writeOfA + refusal, CannotTell, "paused"},
-		"a belied interval":  {stale, remote + turnOfB + grantOfA + " logged_within=0.1" + writeOfA + refusal, CannotTell, "refused"},
-		"revoked early":      {stale, server + colocated + grantOfA + writeOfA + refusal, CannotTell, "nothing shows when"},
+		"no refusal": {stale, remote + turnOfB + grantOfA + writeOfA + "; 5.3 released A", Holds, ""},
+		"a refused release": {
+			stale,
+			remote + turnOfB + grantOfA + writeOfA + refusal,
+			CannotTell,
+			"release at a:9 was refused",
+		},
+		"a refused renewal": {
+			stale,
+			remote + turnOfB + grantOfA + writeOfA + "; 5.3 refused A site=renewal",
+			CannotTell,
+			"renewal",
+		},
+		"told of it": {
+			stale,
+			remote + turnOfB + grantOfA + writeOfA + "; 5.3 told A site=release",
+			CannotTell,
+			"paused",
+		},
+		"after the deadline": {
+			stale,
+			remote + turnOfB + grantOfA + writeOfA + "; 9 refused A site=release",
+			CannotTell,
+			"paused",
+		},
+		"a named clock": {
+			stale,
+			`"clock":"pod",` + remote + turnOfB + grantOfA + writeOfA + refusal,
+			CannotTell,
+			"paused",
+		},
+		"a belied interval": {
+			stale,
+			remote + turnOfB + grantOfA + " logged_within=0.1" + writeOfA + refusal,
+			CannotTell,
+			"refused",
+		},
+		"revoked early": {stale, server + colocated + grantOfA + writeOfA + refusal, CannotTell, "nothing shows when"},
 		"a lower token": {
-			stale, remote + "3 granted B token=2; 3.1 read B; 3.3 released B; 5 granted A token=1; 5.2 wrote A", CannotTell, "lower token",
+			stale,
+			remote + "3 granted B token=2; 3.1 read B; 3.3 released B; 5 granted A token=1; 5.2 wrote A",
+			CannotTell,
+			"lower token",
 		},
 
 		"nobody came before": {stale, remote + grantOfA + writeOfA + refusal, Holds, ""},
 		"a server stamped":   {stale, server + remote + turnOfB + grantOfA + writeOfA + refusal, Holds, ""},
 		"a second release":   {stale, colocated + turnOfB + grantOfA + writeOfA + "; 5.25 released A" + refusal, Holds, ""},
-		"a recorded reclaim": {stale, colocated + turnOfB + grantOfA + writeOfA + "; 5.25 reclaimed A" + refusal, Holds, ""},
-		"nothing written":    {stale, colocated + turnOfB + grantOfA + refusal, Holds, "1 write"},
+		"a recorded reclaim": {
+			stale,
+			colocated + turnOfB + grantOfA + writeOfA + "; 5.25 reclaimed A" + refusal,
+			Holds,
+			"",
+		},
+		"nothing written": {stale, colocated + turnOfB + grantOfA + refusal, Holds, "1 write"},
 		"a plain lapse": {
 			stale, colocated + turnOfB + grantOfA + " at_earliest=4.9" + writeOfA + "; 9 refused A site=release", Holds, "",
 		},
 		"a higher token": {
-			stale, remote + "3 granted B token=1; 3.1 read B; 3.3 released B; 5 granted A token=2; 5.2 wrote A" + refusal, Holds, "",
+			stale,
+			remote + "3 granted B token=1; 3.1 read B; 3.3 released B; 5 granted A token=2; 5.2 wrote A" + refusal,
+			Holds,
+			"",
 		},
 		"renewed since": {
 			stale, colocated + grantOfA + writeOfA + "; 6 renewed A; 7 renewed A; 7.5 refused A site=renewal", Holds, "",
@@ -76,9 +117,17 @@ func TestARefusalCastsDoubtOnItsGrant(t *testing.T) {
 			"single-writer", "3 granted B ttl=9; 5 granted A ttl=2" + refusal + "; 6 released B", CannotTell, "paused",
 		},
 		"unless it stamped the grants": {
-			"single-writer", server + remote + "3 granted B ttl=9; 5 granted A ttl=2" + refusal + "; 6 released B", Broken, "",
+			"single-writer",
+			server + remote + "3 granted B ttl=9; 5 granted A ttl=2" + refusal + "; 6 released B",
+			Broken,
+			"",
 		},
-		"it is no refused write": {"no-partial-effect", grantOfA + writeOfA + refusal + " refusal=stale_token", NotApplicable, ""},
+		"it is no refused write": {
+			"no-partial-effect",
+			grantOfA + writeOfA + refusal + " refusal=stale_token",
+			NotApplicable,
+			"",
+		},
 	})
 }
 
@@ -86,20 +135,50 @@ func TestIntervals(t *testing.T) {
 	const client = `"stamped_by":"client","clock_uncertainty":"1s";`
 	const ownTurns = "1 granted A grant=g at_earliest=0.9; 1.2 released A grant=g at_earliest=1.1; 1.4 granted A grant=h"
 	expectAnswers(t, map[string]answerCase{
-		"a frozen claim": {"no-stale-apply", remote + turnOfB + "5 granted A ttl=2 at_earliest=0.5" + writeOfA, CannotTell, "do not show"},
-		"by its length":  {"no-stale-apply", remote + turnOfB + "5 granted A ttl=2 logged_within=4.5s" + writeOfA, CannotTell, ""},
-		"by a header":    {"single-writer", `"logged_within":"2s";` + turnOfB + "5 granted A ttl=2", CannotTell, ""},
-		"a quick claim":  {"no-stale-apply", remote + turnOfB + "5 granted A ttl=2 at_earliest=4.9" + writeOfA, Holds, ""},
+		"a frozen claim": {
+			"no-stale-apply",
+			remote + turnOfB + "5 granted A ttl=2 at_earliest=0.5" + writeOfA,
+			CannotTell,
+			"do not show",
+		},
+		"by its length": {
+			"no-stale-apply",
+			remote + turnOfB + "5 granted A ttl=2 logged_within=4.5s" + writeOfA,
+			CannotTell,
+			"",
+		},
+		"by a header":   {"single-writer", `"logged_within":"2s";` + turnOfB + "5 granted A ttl=2", CannotTell, ""},
+		"a quick claim": {"no-stale-apply", remote + turnOfB + "5 granted A ttl=2 at_earliest=4.9" + writeOfA, Holds, ""},
 		"a ttl counts from the event": {
 			"no-stale-apply", colocated + "5 granted A ttl=2 at_earliest=3; 5.2 wrote A", CannotTell, "deadline",
 		},
-		"a deadline does not":   {"no-stale-apply", colocated + "5 granted A until=7 at_earliest=3; 5.2 wrote A", Holds, ""},
-		"logged after its end":  {"no-stale-apply", colocated + "5 granted A until=4 at_earliest=2; 5.2 wrote A", CannotTell, "deadline"},
-		"a sure violation":      {"token-order", "1 wrote B token=2; 5 wrote A token=1 at_earliest=2", Broken, ""},
-		"a write logged late":   {"token-order", "1 wrote B token=2; 5 wrote A token=1 at_earliest=0.5", CannotTell, "may be broken"},
+		"a deadline does not": {
+			"no-stale-apply",
+			colocated + "5 granted A until=7 at_earliest=3; 5.2 wrote A",
+			Holds,
+			"",
+		},
+		"logged after its end": {
+			"no-stale-apply",
+			colocated + "5 granted A until=4 at_earliest=2; 5.2 wrote A",
+			CannotTell,
+			"deadline",
+		},
+		"a sure violation": {"token-order", "1 wrote B token=2; 5 wrote A token=1 at_earliest=2", Broken, ""},
+		"a write logged late": {
+			"token-order",
+			"1 wrote B token=2; 5 wrote A token=1 at_earliest=0.5",
+			CannotTell,
+			"may be broken",
+		},
 		"one worker's requests": {"single-writer", client + ownTurns, Holds, ""},
 		"if it stamped them":    {"single-writer", `"clock_uncertainty":"1s";` + ownTurns, CannotTell, ""},
-		"two workers in a tick": {"token-order", "1 wrote B token=2 at_earliest=1; 1 wrote A token=1 at_earliest=1", CannotTell, ""},
+		"two workers in a tick": {
+			"token-order",
+			"1 wrote B token=2 at_earliest=1; 1 wrote A token=1 at_earliest=1",
+			CannotTell,
+			"",
+		},
 		"a transaction's length": {
 			"bounded-hold", `"max_hold":"5s"; 3 began A at_earliest=1; 7 ended A`, CannotTell, "from 4s to 6s",
 		},
@@ -157,7 +236,8 @@ func TestLookalikes(t *testing.T) {
 			}
 		}
 	}
-	if got := quoteName("cafe\u0301") + quoteName("caf\u00e9"); got != `"cafe\u0301""café"` {
+	got := quoteName("cafe\u0301") + quoteName("caf\u00e9")
+	if got != `"cafe\u0301""café"` {
 		t.Errorf("two forms of one name are shown as %s", got)
 	}
 }
@@ -202,7 +282,8 @@ func TestAFullListSaysWhatItLeavesOff(t *testing.T) {
 	found.add("token-order", witness{gravity: suspected, event: r.events[2]})
 	list := affectedList{suspected: maxAffected}
 	list.add(found, func(*event) *event { return nil })
-	if events := list.sorted()[0].Events; len(events) != 1 || len(events[0].Broken) != 1 || list.leftOff != 1 {
+	events := list.sorted()[0].Events
+	if len(events) != 1 || len(events[0].Broken) != 1 || list.leftOff != 1 {
 		t.Errorf("listed %+v and left off %d; suspects must not crowd out a sure victim", events, list.leftOff)
 	}
 }

@@ -70,7 +70,13 @@ func TestBatchesGiveTheVerdictsOfTheWhole(t *testing.T) {
 				t.Fatalf("seed %d: %s covers %q, and not %q", seed, f.Invariant, f.Why, want.Why)
 			}
 			if f.Answer == Broken && !spans && split.Places[f.Event] != whole.Places[want.Event] {
-				t.Fatalf("seed %d: %s is at %s, and not %s", seed, f.Invariant, split.Places[f.Event], whole.Places[want.Event])
+				t.Fatalf(
+					"seed %d: %s is at %s, and not %s",
+					seed,
+					f.Invariant,
+					split.Places[f.Event],
+					whole.Places[want.Event],
+				)
 			}
 		}
 		writes := Options{Invariants: invariants.Names()[:5]}
@@ -140,7 +146,8 @@ func TestAnExcerptLeadsUpToTheViolation(t *testing.T) {
 	if len(r.History.Events) != leadUpEvents || r.EventCount != 4001 || r.ResourceCount != 10 || r.Places[at].Line != 4001 {
 		t.Errorf("kept %d of %d events, and blamed %s", len(r.History.Events), r.EventCount, r.Places[at])
 	}
-	if got := r.Sentence(at-1, ""); got != "w6 releases r3: token 100." {
+	got := r.Sentence(at-1, "")
+	if got != "w6 releases r3: token 100." {
 		t.Errorf("the event before it is %q", got)
 	}
 }
