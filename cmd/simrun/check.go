@@ -94,18 +94,29 @@ Exit codes: 1 if any is surely broken, else 3 if any cannot be told, else 0.`,
 	return cmd
 }
 
-// checkMemory is the heap from which the collector works harder, so that a long history stays under 1 GB if it can.
-const checkMemory = 800 << 20
+// limitMemory makes the collector work harder to stay under 1 GB, if a batch of events is small enough to fit. With a
+// limit that cannot be met, it would do little else.
+func limitMemory(events int) {
+	const mostEvents, limit = 1_100_000, 800 << 20
+	switch {
+	case os.Getenv("GOMEMLIMIT") != "":
+	case events <= mostEvents:
+		debug.SetMemoryLimit(limit)
+	default:
+		debug.SetMemoryLimit(math.MaxInt64)
+	}
+}
+
+func (a *app) judge(log *histfile.Log, options recorded.Options) (*recorded.Result, error) {
+	listsEvents := a.json || a.style().Verbose
+	if listsEvents && log.Len() <= histfile.MaxHeld {
+		return recorded.Check(log, options)
+	}
+	return recorded.CheckBriefly(log, options, limitMemory)
+}
 
 func (a *app) check(log *histfile.Log, options recorded.Options) error {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(checkMemory)
-	}
-	check := recorded.CheckBriefly
-	if a.json || a.style().Verbose {
-		check = recorded.Check
-	}
-	result, err := check(log, options)
+	result, err := a.judge(log, options)
 	if err != nil {
 		return err
 	}

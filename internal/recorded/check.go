@@ -24,7 +24,11 @@ type Options struct {
 const batchSize = 100_000
 
 // batchLimits says how many lines a history may have and be judged whole, and how many make a batch otherwise.
-type batchLimits struct{ whole, batch int }
+type batchLimits struct {
+	whole, batch int
+	// holding, if set, is told how many lines each batch has.
+	holding func(lines int)
+}
 
 // Check judges the history that the files of a log make up between them. The result has every event, unless there
 // are more than [histfile.MaxHeld].
@@ -33,9 +37,9 @@ func Check(log *histfile.Log, o Options) (*Result, error) {
 }
 
 // CheckBriefly is like Check, for a report that does not list every event. It needs far less memory for a long
-// history, of which it keeps only an excerpt.
-func CheckBriefly(log *histfile.Log, o Options) (*Result, error) {
-	return checkWithin(log, o, batchLimits{whole: 2 * batchSize, batch: batchSize})
+// history, of which it keeps only an excerpt. Before each batch it tells holding, which may be nil, the batch's size.
+func CheckBriefly(log *histfile.Log, o Options, holding func(events int)) (*Result, error) {
+	return checkWithin(log, o, batchLimits{whole: 2 * batchSize, batch: batchSize, holding: holding})
 }
 
 func checkWithin(log *histfile.Log, o Options, limits batchLimits) (*Result, error) {

@@ -15,7 +15,8 @@ import (
 // judgement gathers what the batches of a real system's history show.
 type judgement struct {
 	*survey
-	asked []invariants.Name
+	asked  []invariants.Name
+	limits batchLimits
 	// contradiction is that of any batch. It shows the clocks to be worse than stated, for all of them.
 	contradiction string
 
@@ -43,7 +44,7 @@ func (r *Result) checkReal(log *histfile.Log, o Options, limits batchLimits) err
 			return err
 		}
 	}
-	j := &judgement{survey: s, asked: either(len(o.Invariants) > 0, o.Invariants, s.system.checked)}
+	j := &judgement{survey: s, limits: limits, asked: either(len(o.Invariants) > 0, o.Invariants, s.system.checked)}
 	err = j.judgeBatches(log, parts)
 	if err != nil {
 		return err
@@ -62,6 +63,9 @@ func (j *judgement) judgeBatches(log *histfile.Log, parts batches) error {
 		if err != nil {
 			return err
 		}
+		if j.limits.holding != nil {
+			j.limits.holding(len(lines))
+		}
 		w, err := j.load(lines)
 		if err != nil {
 			return err
@@ -70,7 +74,7 @@ func (j *judgement) judgeBatches(log *histfile.Log, parts batches) error {
 		w.link()
 		w.order()
 		if batch > 0 && j.contradiction == "" && w.contradiction != "" {
-			*j = judgement{survey: j.survey, asked: j.asked, contradiction: w.contradiction}
+			*j = judgement{survey: j.survey, asked: j.asked, limits: j.limits, contradiction: w.contradiction}
 			return j.judgeBatches(log, parts)
 		}
 		j.contradiction = cmp.Or(j.contradiction, w.contradiction)

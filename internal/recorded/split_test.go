@@ -161,7 +161,7 @@ func BenchmarkLongHistory(b *testing.B) {
 				go func() { sink.CloseWithError(writeBusyLog(sink, events/4, 1000)) }()
 				var log histfile.Log
 				readErr := log.Read("busy", source)
-				r, err := CheckBriefly(&log, Options{})
+				r, err := CheckBriefly(&log, Options{}, nil)
 				err = errors.Join(readErr, err, log.Close())
 				if err != nil || r.Verdict != sim.Holds {
 					b.Fatal(r, err)
