@@ -42,12 +42,12 @@ func slowBand(s *steps, n float64) *steps {
 	return newSteps(nil, append(atoms, atom{at: at, weight: 1 - covered}))
 }
 
-// fastBand is the fast edge of the band.
-func fastBand(s *steps, n float64) *steps {
+// fastBand is the fast edge of the band, which is wrong with a chance of at most level.
+func fastBand(s *steps, n, level float64) *steps {
 	var atoms []atom
 	var covered float64
 	for _, r := range ranks(n) {
-		bound := max(covered, lowerBound(r.k+1, n, r.level))
+		bound := max(covered, lowerBound(r.k+1, n, r.level*(level/alpha)))
 		atoms = append(atoms, atom{at: s.exceededBy(r.k * s.total / n), weight: bound - covered})
 		covered = bound
 	}

@@ -1,157 +1,113 @@
 package sizing
 
-import (
-	"math"
-	"time"
-)
+import "math"
 
-// summed is the law of the sum of independent tasks, by convolution on a grid. It involves no random
-// draws, and it keeps its relative precision for very small chances, which an FFT would not.
+// summed is the law of the sum of independent tasks, by convolution on a grid. It involves no random draws. As a law
+// it gives an estimate; atLeast and atMost give laws that have the grid's error inside them.
 type summed struct {
-	task              law
-	count             int
-	shortest, longest float64 // of the sum; the grid would blur these edges
-	smooth            bool    // the task has a density, so the grid's error can be extrapolated away
-	grids             map[float64]*grid
+	task       law
+	count      int
+	negligible float64 // a chance too small to matter beside the risk
+	smooth     bool    // the task has a density, so most of the grid's error can be extrapolated away
+	grids      map[gridPlan]gridLaw
 }
 
-const cells = 2500
-
-func newSummed(task law, count int, smooth bool) *summed {
-	edge := func(ok func(chance float64) bool) float64 {
-		return float64(
-			count,
-		) * float64(
-			firstDuration(0, Unbounded, func(t time.Duration) bool { return ok(task.over(float64(t))) }),
-		)
-	}
-	return &summed{
-		task: task, count: count, smooth: smooth, grids: map[float64]*grid{},
-		shortest: edge(func(chance float64) bool { return chance < 1 }),
-		longest:  edge(func(chance float64) bool { return chance == 0 }),
-	}
+func newSummed(task law, q Question, smooth bool) *summed {
+	return &summed{task: task, count: q.Batch, negligible: q.Risk * 1e-8, smooth: smooth, grids: map[gridPlan]gridLaw{}}
 }
 
-// stepFor returns a round step whose grid reaches t. Round steps let neighbouring leases share a
-// grid, and they put durations in whole seconds exactly on it.
-func stepFor(t float64) float64 {
-	for decade := 1.0; ; decade *= 10 {
-		for _, m := range []float64{1, 2, 5} {
-			if m*decade*(cells-2) >= t {
-				return m * decade
-			}
-		}
-	}
-}
+// reachFor is a power of two, so that neighbouring leases share a grid.
+func reachFor(t float64) float64 { return math.Exp2(math.Ceil(math.Log2(1.25*t + 1))) }
 
-func (s *summed) over(t float64) float64 {
-	t = float64(floor(t))
-	switch {
-	case t < s.shortest:
-		return 1
-	case t >= s.longest:
-		return 0
+func (s *summed) grid(t float64, coarseness int) gridLaw {
+	plan := gridPlan{reach: reachFor(t), negligible: s.negligible / float64(s.count), coarseness: coarseness}
+	g, made := s.grids[plan]
+	if !made {
+		g = newGridLaw(plan.sum(s.task, s.count))
+		s.grids[plan] = g
 	}
-	return s.extrapolate(stepFor(t), func(g *grid) float64 { return g.over(t) })
-}
-
-func (s *summed) area(a, b float64) float64 {
-	certain := max(min(b, s.shortest)-a, 0)
-	a = max(a, s.shortest)
-	b = min(b, s.longest)
-	if a >= b {
-		return certain
-	}
-	return certain + s.extrapolate(stepFor(b), func(g *grid) float64 { return g.area(a, b) })
-}
-
-// extrapolate cancels the grid's error, which goes with the square of the step (Richardson).
-func (s *summed) extrapolate(step float64, read func(*grid) float64) float64 {
-	g := s.grid(step)
-	fine := read(g)
-	if !s.smooth || g.exact {
-		return fine
-	}
-	if coarse := read(s.grid(2 * step)); math.Abs(fine-coarse) < fine/10 {
-		return fine + (fine-coarse)/3
-	}
-	return fine
-}
-
-func (s *summed) grid(step float64) *grid {
-	if g := s.grids[step]; g != nil {
-		return g
-	}
-	// Averaging over a cell splits each duration between its two grid points so that its mean stays.
-	// Rounding it one way would add up over a large batch.
-	g := &grid{step: step, exact: true}
-	power := make([]float64, cells)
-	for j := range power {
-		at := float64(j) * step
-		power[j] = s.task.over(at)
-		if power[j] != s.task.over(at+step-1) {
-			power[j] = s.task.area(at, at+step) / step
-			g.exact = false
-		}
-	}
-	for n := s.count; n > 0; n /= 2 {
-		if n%2 == 1 {
-			g.tail = convolve(g.tail, power)
-		}
-		if n > 1 {
-			power = convolve(power, power)
-		}
-	}
-	s.grids[step] = g
 	return g
 }
 
-// convolve takes the chances that A and B exceed each grid point, and returns those of A+B.
-func convolve(a, b []float64) []float64 {
-	if a == nil {
-		return b
+// mean is the mean chance that l is longer than a time from a to b, which may be one time.
+func mean(l law, a, b float64) float64 {
+	if b > a {
+		return l.area(a, b) / (b - a)
 	}
-	// Chances this small mean nothing, and their products are subnormal numbers, which are very slow.
-	const negligible = 1e-100
-	for len(b) > 0 && b[len(b)-1] < negligible {
-		b = b[:len(b)-1]
+	return l.over(a)
+}
+
+// bounds holds the true mean chance that the sum is longer than a time from a to b.
+//
+// Whatever the tasks take, the roundings have mean zero, so by Hoeffding's inequality they move the sum by more than
+// some shift with a chance of at most exp(-2 shift² / squares). Each shift gives a pair of bounds, and the best are kept.
+func (s *summed) bounds(a, b float64) Interval[float64] {
+	// The sum is too long if every task takes more than its share of the time, and only if one does.
+	n := float64(s.count)
+	low := math.Pow(s.task.over(b/n), n)
+	high := -math.Expm1(n * math.Log1p(-s.task.over(a/n)))
+	if high <= low {
+		return Interval[float64]{low, low}
 	}
-	sum := append([]float64(nil), a...)
-	before := 1.0
-	for i, tail := range a {
-		mass := before - tail
-		before = tail
-		if mass < negligible {
-			continue
+	g := s.grid(b, 1)
+	try := func(shift, exceeded float64) {
+		high = min(high, (mean(g, a-shift, b-shift)+g.dropped)/(1-exceeded))
+		if b+shift <= reachFor(b) {
+			low = max(low, (mean(g, a+shift, b+shift)-g.dropped-exceeded)/(1-exceeded))
 		}
-		rest := sum[i:]
-		for j, chance := range b[:min(len(b), len(rest))] {
-			rest[j] += mass * chance
+	}
+	try(g.rounding, 0)
+	for z := 0.25; z <= 5 && g.squares > 0; z += 0.25 {
+		try(z*math.Sqrt(g.squares), math.Exp(-2*z*z))
+	}
+	return Interval[float64]{min(low, high), high}
+}
+
+// estimate cancels most of the grid's error, which goes with the square of the step (Richardson).
+func (s *summed) estimate(a, b float64) float64 {
+	bounds := s.bounds(a, b)
+	if bounds.Exact() {
+		return bounds.Low
+	}
+	read := func(g gridLaw) float64 {
+		if a == b && g.squares > 0 {
+			return g.smoothOver(a)
+		}
+		return mean(g, a, b)
+	}
+	chance := read(s.grid(b, 1))
+	if s.smooth {
+		correction := (chance - read(s.grid(b, 2))) / 3
+		if math.Abs(correction) < chance/3 {
+			chance += correction
 		}
 	}
-	return sum
+	return min(max(chance, bounds.Low), bounds.High)
 }
 
-// grid holds the chance that the sum exceeds each multiple of step.
-type grid struct {
-	step  float64
-	tail  []float64
-	exact bool // every duration lies on the grid
-}
+func (s *summed) over(t float64) float64    { return meanLaw(s.estimate).over(t) }
+func (s *summed) area(a, b float64) float64 { return meanLaw(s.estimate).area(a, b) }
 
-func (g *grid) over(t float64) float64 {
-	if g.exact {
-		return g.tail[int(t/g.step)]
+// meanLaw makes a law of a function that gives the mean chance from a to b.
+type meanLaw func(a, b float64) float64
+
+func (f meanLaw) over(t float64) float64    { return f(float64(floor(t)), float64(floor(t))) }
+func (f meanLaw) area(a, b float64) float64 { return f(a, b) * (b - a) }
+
+// atLeast returns a law whose chances are surely no higher than the true ones of hold.
+func atLeast(hold law) law {
+	s, onGrid := hold.(*summed)
+	if !onGrid {
+		return hold
 	}
-	// A blurred grid's entry stands for the middle of its cell.
-	whole, part := math.Modf(max(t/g.step-0.5, 0))
-	return g.tail[int(whole)]*(1-part) + g.tail[int(whole)+1]*part
+	return meanLaw(func(a, b float64) float64 { return s.bounds(a, b).Low })
 }
 
-func (g *grid) area(a, b float64) float64 {
-	var sum float64
-	for j := int(a / g.step); float64(j)*g.step < b; j++ {
-		sum += g.tail[j] * (min(b, float64(j+1)*g.step) - max(a, float64(j)*g.step))
+// atMost returns a law whose chances are surely no lower than the true ones of hold.
+func atMost(hold law) law {
+	s, onGrid := hold.(*summed)
+	if !onGrid {
+		return hold
 	}
-	return sum
+	return meanLaw(func(a, b float64) float64 { return s.bounds(a, b).High })
 }

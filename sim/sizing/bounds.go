@@ -38,8 +38,8 @@ func hoeffdingUpper(mean, n float64) float64 {
 	return solve(mean, 1, func(p float64) bool { return n*divergence(mean, p) >= -math.Log(alpha) })
 }
 
-func hoeffdingLower(mean, n float64) float64 {
-	return solve(0, mean, func(p float64) bool { return n*divergence(mean, p) <= -math.Log(alpha) })
+func hoeffdingLower(mean, n, level float64) float64 {
+	return solve(0, mean, func(p float64) bool { return n*divergence(mean, p) <= -math.Log(level) })
 }
 
 // divergence is the Kullback-Leibler divergence of a coin with chance a from one with chance p.

@@ -32,11 +32,15 @@ func (m *model) curve(r *Result) []Point {
 	if r.Recommended != nil {
 		target = r.Recommended.TTL
 		lengths = append(lengths, target)
-	} else if r.LongestHold.Exact() && target > m.q.RenewEvery && target <= maxLease {
-		lengths = append(lengths, ceiling((float64(target)+float64(m.q.RenewEvery))*(1+m.q.Drift)))
+	} else if r.Safest != nil {
+		target = r.Safest.TTL
+		lengths = append(lengths, target)
 	}
 	target = min(max(target, m.q.TTL/100), maxLease)
 	lengths = append(lengths, roundLengths(max(min(m.q.TTL, target)/3, m.q.RenewEvery+1), max(m.q.TTL, target)*2)...)
+	lengths = slices.DeleteFunc(lengths, func(ttl time.Duration) bool {
+		return m.q.System != "" && (ttl%time.Second != 0 || ttl > m.q.longestLease())
+	})
 	slices.Sort(lengths)
 	var points []Point
 	for _, ttl := range slices.Compact(lengths) {

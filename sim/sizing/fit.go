@@ -49,6 +49,6 @@ func fit(q Question, s *sample) *Fit {
 	// A negative shape would promise a longest possible task, so the tail is at least exponential.
 	shape := max(2-mean/(mean-2*weighted), 0)
 	hold := q.hold(fitted{s.slow, float64(threshold), k / float64(s.n), mean * (1 - shape), shape})
-	chance := func(ttl time.Duration) float64 { return q.expiry(hold, ttl) }
-	return &Fit{Samples: len(tail), Expiry: tidy(chance(q.TTL)), TTL: q.shortestLease(chance).Round(time.Microsecond)}
+	shortest := q.shortestLease(1, func(ttl time.Duration) bool { return q.expiry(hold, ttl) <= q.Risk })
+	return &Fit{Samples: len(tail), Expiry: tidy(q.expiry(hold, q.TTL)), TTL: shortest.Round(time.Microsecond)}
 }

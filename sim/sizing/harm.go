@@ -31,6 +31,10 @@ func (r *Result) Simulate(ctx context.Context, how Simulation) error {
 	if r.sample == nil && r.dist == nil {
 		return errors.New("there are no durations to simulate; a renewed lease needs those of stalls")
 	}
+	if r.sample != nil && r.N == 0 {
+		r.Notes = append(r.Notes, "Nothing was simulated, since percentiles do not say which durations to draw.")
+		return nil
+	}
 	if how.Scenario != nil && len(how.Scenario.Commands()) > 0 {
 		return errors.New(
 			"the harm of an expiry is measured on the built-in worker and target; give a scenario that names no command",

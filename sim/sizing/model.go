@@ -8,8 +8,15 @@ import (
 // deadline is the true time, in nanoseconds, that a holder can count on. A stall is taken to begin
 // at the worst moment, just before a renewal.
 func (q Question) deadline(ttl time.Duration) float64 {
-	return max(float64(ttl)/(1+q.Drift)-float64(q.RenewEvery), 0)
+	left := max(float64(ttl)/(1+q.Drift)-float64(q.RenewEvery)-float64(q.RoundTrip), 0)
+	if q.System == Kubernetes {
+		return min(left, float64(q.lastTry(ttl)))
+	}
+	return left
 }
+
+// overLimit is the longest measured duration that is not over the lease in question.
+func (q Question) overLimit() time.Duration { return floor(q.deadline(q.TTL) / q.Slowdown) }
 
 // reapPeriod is in true time, since the reaper runs on the coordinator's clock.
 func (q Question) reapPeriod() float64 { return float64(q.ReapEvery) / (1 + q.Drift) }
@@ -36,7 +43,7 @@ func (q Question) hold(l law) law {
 	case q.Batch == 1:
 		return l
 	case q.Assume == Independent:
-		return newSummed(l, q.Batch, smooth)
+		return newSummed(l, q, smooth)
 	default:
 		return scaled{l, float64(q.Batch)}
 	}
@@ -57,10 +64,7 @@ func (q Question) holdFor(d time.Duration) time.Duration {
 // expiry is the chance that a hold outlasts the lease, with the reaper at a uniform phase.
 func (q Question) expiry(hold law, ttl time.Duration) float64 {
 	t := q.deadline(ttl)
-	if end := t + q.reapPeriod(); end > t {
-		return min(hold.area(t, end)/(end-t), 1)
-	}
-	return min(hold.over(t), 1)
+	return min(mean(hold, t, t+q.reapPeriod()), 1)
 }
 
 // model answers one Question about one set of durations, for any lease length.
@@ -68,6 +72,7 @@ type model struct {
 	q          Question
 	sample     *sample // nil for a given distribution
 	n          float64 // the sample's size, or the size that it is imagined to have
+	groups     int     // how many groups share the chance of a wrong TooShort; 0 if the durations are not a group
 	fast, slow law     // of the hold, with ranges at their short and long ends
 
 	fastBand, slowBand law // of the hold; made on first use
@@ -86,15 +91,18 @@ func newModel(q Question, d Durations, s *sample) *model {
 	return m
 }
 
+// measured reports whether the durations are a sample, as a distribution and percentiles are not.
+func (m *model) measured() bool { return m.sample != nil && m.sample.n > 0 }
+
 // resized imagines n samples that are distributed like the real ones.
 func (m *model) resized(n int64) *model {
-	return &model{q: m.q, sample: m.sample, n: float64(n), fast: m.fast, slow: m.slow}
+	return &model{q: m.q, sample: m.sample, n: float64(n), groups: m.groups, fast: m.fast, slow: m.slow}
 }
 
 func (m *model) method(ttl time.Duration) Method {
 	timeoutsSuffice := m.q.Timeout > 0 && floor(m.q.deadline(ttl)) >= m.q.holdFor(Unbounded)
 	switch {
-	case m.sample == nil || m.q.Assume == WorstCase || timeoutsSuffice:
+	case !m.measured() || m.q.Assume == WorstCase || timeoutsSuffice:
 		return Calculated
 	case m.q.severalDraws():
 		return Band
@@ -105,15 +113,16 @@ func (m *model) method(ttl time.Duration) Method {
 }
 
 func (m *model) high(ttl time.Duration) float64 {
-	seen := m.q.expiry(m.slow, ttl)
+	seen := m.q.expiry(atMost(m.slow), ttl)
+	n := m.n / m.designEffect(ttl)
 	switch m.method(ttl) {
 	case ClopperPearson:
-		return upperBound(seen*m.n, m.n, alpha)
+		return upperBound(seen*n, n, alpha)
 	case Hoeffding:
-		return hoeffdingUpper(seen, m.n)
+		return hoeffdingUpper(seen, n)
 	case Band:
 		if m.slowBand == nil {
-			m.slowBand = m.q.hold(slowBand(m.sample.slow, m.n))
+			m.slowBand = atMost(m.q.hold(slowBand(m.sample.slow, n)))
 		}
 		return max(seen, m.q.expiry(m.slowBand, ttl))
 	}
@@ -121,37 +130,70 @@ func (m *model) high(ttl time.Duration) float64 {
 }
 
 func (m *model) low(ttl time.Duration) float64 {
-	seen := m.q.expiry(m.fast, ttl)
+	seen := m.q.expiry(atLeast(m.fast), ttl)
+	n := m.n / m.designEffect(ttl)
+	// One group is enough to make a lease too short, so among many the 5% is shared (Bonferroni). Enough takes all of
+	// them, and needs no such care.
+	level := alpha / float64(max(m.groups, 1))
 	switch m.method(ttl) {
 	case ClopperPearson:
-		return lowerBound(seen*m.n, m.n, alpha)
+		return lowerBound(seen*n, n, level)
 	case Hoeffding:
-		return hoeffdingLower(seen, m.n)
+		return hoeffdingLower(seen, n, level)
 	case Band:
 		if m.fastBand == nil {
-			m.fastBand = m.q.hold(fastBand(m.sample.fast, m.n))
+			m.fastBand = atLeast(m.q.hold(fastBand(m.sample.fast, n, level)))
 		}
 		return min(seen, m.q.expiry(m.fastBand, ttl))
 	}
 	return seen
 }
 
+// enough is the verdict of point, without the work for the lower bound.
+func (m *model) enough(ttl time.Duration) bool {
+	if m.q.Budget > 0 {
+		return m.point(ttl).Verdict == Enough
+	}
+	return !m.q.allowsTwoLeaders(ttl) && m.high(ttl) <= m.q.Risk
+}
+
 func (m *model) point(ttl time.Duration) Point {
-	p := Point{TTL: ttl, Verdict: CannotTell, Recovery: m.q.recovery(ttl)}
-	fast := m.q.expiry(m.fast, ttl)
-	slow := m.q.expiry(m.slow, ttl)
-	low := m.low(ttl)
-	high := m.high(ttl)
-	if high <= m.q.Risk {
-		p.Verdict = Enough
-	} else if low > m.q.Risk {
+	q := m.q
+	p := Point{TTL: ttl, RenewEvery: q.RenewEvery, RenewDeadline: q.renewDeadlineFor(ttl), Recovery: q.recovery(ttl)}
+	fast := q.expiry(m.fast, ttl)
+	slow := q.expiry(m.slow, ttl)
+	p.Expiry = Chance{Interval[float64]{min(fast, slow), slow}, m.low(ttl), m.high(ttl), m.method(ttl)}
+	if q.Budget > 0 {
+		p.PerDay = new(m.daily(ttl, p.Expiry))
+	}
+	switch c := p.deciding(); {
+	case c.Low > q.limit() || q.allowsTwoLeaders(ttl):
 		p.Verdict = TooShort
+	case c.High <= q.limit():
+		p.Verdict = Enough
+	default:
+		p.Verdict = CannotTell
 	}
-	if m.method(ttl) != Calculated {
-		low = min(low, almostCertain)
+	if p.Expiry.Method != Calculated {
+		p.Expiry.Low = min(p.Expiry.Low, almostCertain)
 	}
-	p.Expiry = Chance{Interval[float64]{tidy(min(fast, slow)), tidy(slow)}, tidy(low), tidy(high), m.method(ttl)}
+	p.Expiry = p.Expiry.tidy()
+	if p.PerDay != nil {
+		p.PerDay = new(p.PerDay.tidy())
+	}
 	return p
+}
+
+// deciding returns the figure that the verdict rests on.
+func (p Point) deciding() Chance {
+	if p.PerDay != nil {
+		return *p.PerDay
+	}
+	return p.Expiry
+}
+
+func (c Chance) tidy() Chance {
+	return Chance{Interval[float64]{tidy(c.Estimate.Low), tidy(c.Estimate.High)}, tidy(c.Low), tidy(c.High), c.Method}
 }
 
 // almostCertain is the highest lower bound that tidy leaves below 1. No sample can show certainty.
@@ -164,76 +206,4 @@ func tidy(x float64) float64 {
 	}
 	scale := math.Pow10(9 - int(math.Floor(math.Log10(x))))
 	return math.Round(x*scale) / scale
-}
-
-// shortestLease returns the shortest lease whose chance meets the risk, or 0 if there is none.
-func (q Question) shortestLease(chance func(ttl time.Duration) float64) time.Duration {
-	meets := func(ttl time.Duration) bool { return chance(ttl) <= q.Risk }
-	if !meets(maxLease) {
-		return 0
-	}
-	lo, hi := q.RenewEvery+1, q.TTL
-	for !meets(hi) {
-		lo, hi = hi+1, min(2*hi, maxLease)
-	}
-	return firstDuration(lo, hi, meets)
-}
-
-// needed works out how many more samples would settle a verdict of CannotTell.
-func (m *model) needed(seen Interval[float64]) *Needed {
-	var need Needed
-	ttl := m.q.TTL
-	n := m.sample.n
-	method := m.method(m.q.TTL)
-	switch {
-	case seen.High < m.q.Risk:
-		need.More = moreUntil(n, method, func(n int64) bool { return m.resized(n).high(ttl) <= m.q.Risk })
-		need.Verdict = Enough
-	case seen.Low > m.q.Risk:
-		need.More = moreUntil(n, method, func(n int64) bool { return m.resized(n).low(ttl) > m.q.Risk })
-		need.Verdict = TooShort
-	}
-	if method == ClopperPearson {
-		over := math.Round(seen.High * m.n)
-		need.IfNoneOver = moreUntil(
-			n,
-			method,
-			func(n int64) bool { return upperBound(over, float64(n), alpha) <= m.q.Risk },
-		)
-	}
-	if need.More == 0 {
-		need.Verdict = ""
-		if need.IfNoneOver == 0 {
-			return nil
-		}
-	}
-	return &need
-}
-
-// moreUntil returns how many samples beyond n make settled true, or 0 if no number within reason does.
-func moreUntil(n int64, method Method, settled func(n int64) bool) int64 {
-	// A band is costly to make, so its answer is only sought to within a few percent.
-	most := int64(1e13)
-	growth := int64(2)
-	slack := int64(math.MaxInt64)
-	if method == Band {
-		most = 1e9
-		growth = 8
-		slack = 32
-	}
-	lo, hi := n, n*growth
-	for ; hi <= most && !settled(hi); hi *= growth {
-		lo = hi
-	}
-	if hi > most {
-		return 0
-	}
-	for hi-lo > max(1, hi/slack) {
-		if mid := lo + (hi-lo)/2; settled(mid) {
-			hi = mid
-		} else {
-			lo = mid
-		}
-	}
-	return hi - n
 }

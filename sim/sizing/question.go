@@ -12,6 +12,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/scheduler/dist"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // Unbounded stands for a duration that has no known upper limit.
@@ -20,12 +21,16 @@ const Unbounded = time.Duration(math.MaxInt64)
 // DefaultRisk is the chance of expiry that a Question accepts unless it names another.
 const DefaultRisk = 0.001
 
-// Durations is what is known about how long tasks take: measurements, or else a distribution.
+// Durations is what is known about how long tasks take: measurements, percentiles or a distribution.
 type Durations struct {
 	// Exact holds one duration for each task. Judge sorts it in place.
 	Exact []time.Duration
 	// Ranges holds tasks whose duration is only partly known.
 	Ranges []Range
+	// Hours holds further measurements, whose time is known. They show whether overruns cluster.
+	Hours []Hour
+	// Percentiles are taken as the truth, and say nothing of the durations between them.
+	Percentiles []Percentile
 	// Dist, if set, is taken as the truth, so that the answer has no sampling error.
 	Dist *dist.Dist
 }
@@ -53,6 +58,12 @@ const (
 	WorstCase   Assumption = "worst-case"   // each runs into the timeout
 )
 
+// The systems that a Question can name. Any other is judged as a plain lease.
+const (
+	Kubernetes spec.System = "kubernetes"
+	SQS        spec.System = "sqs"
+)
+
 // Question is a lease and the conditions to judge it under. Only TTL is required.
 type Question struct {
 	TTL    time.Duration
@@ -73,6 +84,22 @@ type Question struct {
 	// durations are those of stalls; without it the verdict is CannotTell.
 	RenewEvery time.Duration
 	Stalls     bool
+	// RoundTrip is how long a renewal takes.
+	RoundTrip time.Duration
+
+	// Budget is the highest acceptable number of expiries a day. If it is set, it decides in place of Risk, and needs
+	// PerDay or else Observed, the time over which the measurements were collected.
+	Budget   float64
+	Observed time.Duration
+	// Tolerance, if it is 1 or more, makes CannotTell Tolerated when its upper bound is at most so many times the risk
+	// or the budget.
+	Tolerance float64
+
+	// System is Kubernetes, SQS or empty.
+	System spec.System
+	// RenewDeadline is that of client-go, whose LeaseDuration is TTL and whose RetryPeriod is RenewEvery. Under
+	// Kubernetes they default to their usual shares of TTL: 10s and 2s of 15s.
+	RenewDeadline time.Duration
 }
 
 const (
@@ -120,9 +147,36 @@ func (q Question) Validate() error {
 			"--attempts, --timeout and --batch make a task longer, which does not threaten a renewed lease; " +
 				"drop them or --renew-every",
 		)
+	case q.RoundTrip < 0 || q.RoundTrip >= q.TTL:
+		return errors.New("--round-trip must be from 0 up to --ttl")
+	case q.RoundTrip > 0 && q.RenewEvery == 0:
+		return errors.New("--round-trip is that of a renewal; add --renew-every")
+	case !(q.Budget >= 0 && q.Budget <= 1e15) || q.Observed < 0:
+		return errors.New("--budget must be from 0 to 1e15 a day, as in --budget 1/month, and --observed cannot be negative")
+	case q.Observed > 0 && q.Budget == 0:
+		return errors.New("--observed is the time that a budget is judged over; add --budget, as in --budget 1/month")
+	case q.Tolerance != 0 && !(q.Tolerance >= 1 && q.Tolerance <= 1e3):
+		return errors.New("--tolerance must be from 1 to 1000, as in --tolerance 5x")
+	}
+	return q.validateSystem()
+}
+
+func (q Question) validateSystem() error {
+	switch {
+	case q.System == Kubernetes:
+		return q.validateKubernetes()
+	case q.RenewDeadline != 0:
+		return errors.New("--renew-deadline is client-go's; add --system kubernetes")
+	case q.System == SQS:
+		return q.validateSQS()
+	case q.System != "":
+		return fmt.Errorf("--system must be %s or %s, not %q", Kubernetes, SQS, q.System)
 	}
 	return nil
 }
+
+// Renewed reports whether the lease is renewed, so that stalls and not tasks threaten it.
+func (q Question) Renewed() bool { return q.RenewEvery > 0 || q.System == Kubernetes }
 
 func (q Question) withDefaults() Question {
 	q.Risk = cmp.Or(q.Risk, DefaultRisk)
@@ -130,5 +184,9 @@ func (q Question) withDefaults() Question {
 	q.Attempts = cmp.Or(q.Attempts, 1)
 	q.Batch = cmp.Or(q.Batch, 1)
 	q.Assume = cmp.Or(q.Assume, Independent)
+	if q.System == Kubernetes {
+		q.RenewEvery = cmp.Or(q.RenewEvery, 2*q.TTL/15)
+		q.RenewDeadline = cmp.Or(q.RenewDeadline, 2*q.TTL/3)
+	}
 	return q
 }

@@ -26,6 +26,7 @@ const (
 	ClopperPearson Method = "clopper-pearson"      // each sample either outlasts the lease or does not
 	Hoeffding      Method = "hoeffding"            // a reaper gives each sample a chance between 0 and 1
 	Band           Method = "clopper-pearson-band" // several draws under one grant, from a simultaneous band
+	Poisson        Method = "poisson"              // expiries a day, from the count of overruns in the time observed
 )
 
 // Interval is a number known to lie between two limits. They are equal when it is known exactly.
@@ -50,12 +51,15 @@ type Result struct {
 	Verdict Verdict
 	// Reason says in one sentence why.
 	Reason string
+	// Tolerated says that the verdict is CannotTell, with an upper bound within the Question's Tolerance.
+	Tolerated bool
 
 	Dist string          // the distribution, if one was given; N and Over are then 0
 	N    int64           // the number of durations
 	Over Interval[int64] // how many of them, after the slowdown, are longer than Deadline
 
-	// Deadline is how long a holder can safely work: the TTL in true time, less one renewal period.
+	// Deadline is how long a holder can safely work: the TTL in true time, less one renewal period and round trip.
+	// Under Kubernetes it ends at the last try before RenewDeadline.
 	Deadline time.Duration
 	// Slowest is the longest duration as measured. Its High may be Unbounded.
 	Slowest Interval[time.Duration]
@@ -67,12 +71,23 @@ type Result struct {
 	Recovery time.Duration
 
 	Expiry Chance
+	// PerDay is the number of expiries a day. It is set if there is a budget, and then decides the verdict.
+	PerDay *Chance
+	// Timeline is set if the measurements have Hours.
+	Timeline *Timeline
+	// Duplicates is the mean number of further deliveries of a message within 12 hours, for a fixed lease on SQS.
+	Duplicates *Interval[float64]
+	// Cap is set by JudgeCap. It has no Profile, Curve, Cases or Fitted.
+	Cap *Result
 	// Cases gives the chance under each assumption, where there are retries or batches.
 	Cases []Case
 	// Needed is set when the verdict is CannotTell and more samples can change that.
 	Needed *Needed
-	// Recommended is the shortest lease that meets the risk, or nil if the durations back none.
+	// Recommended is the shortest lease that is enough, or nil if the durations back none. A renewed one comes with its
+	// period, and lasts at least three of them. Without a budget it also outlasts every stall that was measured.
 	Recommended *Point
+	// Safest is set where Recommended is nil: the shortest lease that outlasts every duration with a known end.
+	Safest *Point
 	// Fitted extrapolates where Recommended is nil. It never affects a verdict.
 	Fitted *Fit
 
@@ -83,6 +98,8 @@ type Result struct {
 	Curve []Point
 
 	Groups []GroupResult
+	// Deciding is the first of Groups, unless the verdict for all durations together is worse.
+	Deciding *GroupResult
 	// Harm is set by Simulate.
 	Harm *Harm
 	// Sources says where the durations came from, if the caller filled it in.
@@ -119,6 +136,10 @@ type Point struct {
 	Verdict  Verdict
 	Expiry   Chance
 	Recovery time.Duration
+	// PerDay is set if there is a budget.
+	PerDay *Chance
+	// RenewEvery and RenewDeadline are the settings that go with TTL, where the lease has them.
+	RenewEvery, RenewDeadline time.Duration
 }
 
 // Share is the part of the durations, from 0 to 1, that is longer than Duration.
@@ -134,6 +155,8 @@ type Needed struct {
 	Verdict Verdict
 	// IfNoneOver more samples would give Enough, provided that none of them outlasts the lease.
 	IfNoneOver int64
+	// TimeIfNoneOver stands for the counts under a budget: so much more observation without an overrun gives Enough.
+	TimeIfNoneOver time.Duration
 }
 
 // Fit is a guess from a generalised Pareto tail, fitted to the slowest samples.
@@ -143,7 +166,7 @@ type Fit struct {
 	TTL     time.Duration // the lease that would then meet the risk, or 0
 }
 
-// GroupResult is the answer for one group. It has no Profile, Curve, Cases or Fitted.
+// GroupResult is the answer for one group. It has no Curve, Cases or Fitted, and only the deciding one has a Profile.
 type GroupResult struct {
 	Name string
 	*Result

@@ -11,13 +11,15 @@ import (
 
 // sample brackets the measurements: fast has every range at its short end, slow at its long end.
 type sample struct {
-	n          int64
+	n          int64 // 0 for percentiles
 	fast, slow *steps
+	timeline   *timeline // nil if the measurements have no times
 }
 
 const maxSamples = 1 << 50 // counts stay exact in a float64
 
 func newSample(d Durations) (*sample, error) {
+	d = d.withHoursJoined()
 	n := int64(len(d.Exact))
 	if n > 0 && slices.Min(d.Exact) < 0 {
 		return nil, errors.New("a duration is negative")
@@ -44,7 +46,25 @@ func newSample(d Durations) (*sample, error) {
 	if len(slow) > 0 {
 		s.slow = newSteps(d.Exact, slow)
 	}
+	if len(d.Hours) > 0 {
+		s.timeline = newTimeline(d.Hours, s.fast)
+	}
 	return s, nil
+}
+
+// withHoursJoined adds the measurements of each hour to a copy of Exact and Ranges.
+func (d Durations) withHoursJoined() Durations {
+	if len(d.Hours) == 0 {
+		return d
+	}
+	exact := [][]time.Duration{d.Exact}
+	d.Ranges = slices.Clone(d.Ranges)
+	for _, h := range d.Hours {
+		exact = append(exact, h.Exact)
+		d.Ranges = append(d.Ranges, h.Ranges...)
+	}
+	d.Exact = slices.Concat(exact...)
+	return d
 }
 
 // atom is a weight at one duration. Inside steps, from is its weight and that of all later atoms.

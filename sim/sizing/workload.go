@@ -3,6 +3,7 @@ package sizing
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/fencesim/fencesim/scheduler/dist"
@@ -12,7 +13,8 @@ import (
 // SamplesFile is the file of durations that the scenarios of a Harm refer to. See Harm.Samples.
 const SamplesFile = "lease-durations.txt"
 
-// Within fills what q leaves at zero from a scenario's lease, work and clock.
+// Within fills what q leaves at zero from a scenario's system, lease, work and clock. A renewal's round trip is twice
+// the 99th percentile of the network's latency.
 func (q Question) Within(s spec.Scenario) (Question, error) {
 	if s.Contract != spec.Leased {
 		return q, fmt.Errorf(
@@ -24,7 +26,16 @@ func (q Question) Within(s spec.Scenario) (Question, error) {
 	q.ReapEvery = cmp.Or(q.ReapEvery, s.Lease.ReapEvery)
 	q.RenewEvery = cmp.Or(q.RenewEvery, s.Lease.RenewEvery)
 	q.Drift = cmp.Or(q.Drift, s.Coordinator.ClockRate-1)
-	if q.RenewEvery > 0 {
+	isElector := s.Coordinator.System == Kubernetes && s.Lease.TrustClock && s.Lease.RenewEvery > 0
+	if isElector || s.Coordinator.System == SQS {
+		q.System = cmp.Or(q.System, s.Coordinator.System)
+	}
+	if isElector && q.System == Kubernetes {
+		q.RenewDeadline = cmp.Or(q.RenewDeadline, max(q.TTL-s.Lease.Margin, 1))
+	}
+	if q.Renewed() {
+		slowMessage := s.Network.Latency.At(math.MaxUint64 / 100 * 99)
+		q.RoundTrip = cmp.Or(q.RoundTrip, ceiling(2*float64(slowMessage)))
 		return q, nil
 	}
 	q.Attempts = cmp.Or(q.Attempts, s.Work.Attempts)
