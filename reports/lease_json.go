@@ -6,6 +6,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/jsonreport"
 	"github.com/fencesim/fencesim/sim/sizing"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // LeaseJSON writes the answer about a lease as one JSON object, which docs/size-a-lease.md describes.
@@ -17,6 +18,7 @@ func LeaseJSON(w io.Writer, r *sizing.Result) error {
 		Question: leaseQuestion{
 			q.TTL.Seconds(), q.Risk, q.PerDay, q.Attempts, q.Timeout.Seconds(), q.Backoff.Seconds(), q.Batch, q.Assume,
 			q.Slowdown, q.Drift, q.ReapEvery.Seconds(), q.RenewEvery.Seconds(), q.Stalls,
+			q.RoundTrip.Seconds(), q.Budget, q.Observed.Seconds(), q.Tolerance, q.System, q.RenewDeadline.Seconds(),
 		},
 		Curve: []leasePoint{}, Sources: []leaseSource{}, Notes: append([]string{}, r.Notes...),
 	}
@@ -27,10 +29,16 @@ func LeaseJSON(w io.Writer, r *sizing.Result) error {
 		doc.Fitted = &leaseFit{f.Samples, f.Expiry, leaseSeconds(f.TTL, f.TTL > 0)}
 	}
 	for _, p := range r.Curve {
-		doc.Curve = append(
-			doc.Curve,
-			leasePoint{p.TTL.Seconds(), p.Verdict, newLeaseChance(p.Expiry, 1), p.Recovery.Seconds()},
-		)
+		doc.Curve = append(doc.Curve, newLeasePoint(p))
+	}
+	if r.Safest != nil {
+		doc.Safest = new(newLeasePoint(*r.Safest))
+	}
+	if r.Deciding != nil {
+		doc.DecidingGroup = &r.Deciding.Name
+	}
+	if r.Cap != nil {
+		doc.Cap = new(newLeaseAnswer(r.Cap))
 	}
 	for _, g := range r.Groups {
 		doc.Groups = append(doc.Groups, leaseGroup{g.Name, newLeaseAnswer(g.Result)})
@@ -58,6 +66,8 @@ func LeaseJSON(w io.Writer, r *sizing.Result) error {
 			s.Unit,
 			s.Count,
 			s.CutOff,
+			s.Unreadable,
+			s.Times,
 			[]leaseSkip{},
 			append([]string{}, s.Notes...),
 		}
@@ -72,7 +82,7 @@ func LeaseJSON(w io.Writer, r *sizing.Result) error {
 func newLeaseAnswer(r *sizing.Result) leaseAnswer {
 	known := r.LongestHold.Exact() && r.LongestHold.High != sizing.Unbounded
 	a := leaseAnswer{
-		Verdict: r.Verdict, Reason: r.Reason, N: r.N, Over: [2]int64{r.Over.Low, r.Over.High},
+		Verdict: r.Verdict, Reason: r.Reason, Tolerated: r.Tolerated, N: r.N, Over: [2]int64{r.Over.Low, r.Over.High},
 		Slowest:     leaseSeconds(r.Slowest.High, r.Slowest.Exact()),
 		LongestHold: leaseSeconds(r.LongestHold.High, known),
 		Headroom:    leaseSeconds(r.Headroom().High, known),
@@ -80,17 +90,45 @@ func newLeaseAnswer(r *sizing.Result) leaseAnswer {
 		Deadline:    r.Deadline.Seconds(), Recovery: r.Recovery.Seconds(),
 		Expiry: newLeaseChance(r.Expiry, 1),
 	}
-	if r.Question.PerDay > 0 {
+	switch {
+	case r.PerDay != nil:
+		a.PerDay = new(newLeaseChance(*r.PerDay, 1))
+	case r.Question.PerDay > 0:
 		a.PerDay = new(newLeaseChance(r.Expiry, r.Question.PerDay))
 	}
-	if r.Needed != nil {
-		a.Needed = new(leaseNeeded(*r.Needed))
+	if r.Timeline != nil {
+		t := r.Timeline
+		a.Timeline = &leaseTimeline{newLeasePeriod(t.WorstHour), newLeasePeriod(t.WorstDay), t.DesignEffect}
 	}
-	if p := r.Recommended; p != nil {
+	if r.Duplicates != nil {
+		a.Duplicates = &[2]float64{r.Duplicates.Low, r.Duplicates.High}
+	}
+	if r.Needed != nil {
+		a.Needed = &leaseNeeded{r.Needed.More, r.Needed.Verdict, r.Needed.IfNoneOver, r.Needed.TimeIfNoneOver.Seconds()}
+	}
+	p := r.Recommended
+	if p != nil {
 		a.Recommended = leaseSeconds(p.TTL, true)
 		a.RecommendedRecovery = leaseSeconds(p.Recovery, true)
+		a.RecommendedRenewEvery = leaseSeconds(p.RenewEvery, p.RenewEvery > 0)
+		a.RecommendedRenewDeadline = leaseSeconds(p.RenewDeadline, p.RenewDeadline > 0)
 	}
 	return a
+}
+
+func newLeasePoint(p sizing.Point) leasePoint {
+	point := leasePoint{
+		TTL: p.TTL.Seconds(), Verdict: p.Verdict, Expiry: newLeaseChance(p.Expiry, 1), Recovery: p.Recovery.Seconds(),
+		RenewEvery: p.RenewEvery.Seconds(), RenewDeadline: p.RenewDeadline.Seconds(),
+	}
+	if p.PerDay != nil {
+		point.PerDay = new(newLeaseChance(*p.PerDay, 1))
+	}
+	return point
+}
+
+func newLeasePeriod(p sizing.Period) leasePeriod {
+	return leasePeriod{p.Start.Format(time.RFC3339), p.N, [2]int64{p.Over.Low, p.Over.High}}
 }
 
 func leaseSeconds(d time.Duration, known bool) *float64 {
@@ -115,20 +153,24 @@ func newLeaseChance(c sizing.Chance, times float64) leaseChance {
 type leaseDocument struct {
 	Format int `json:"format"`
 	leaseAnswer
-	Question leaseQuestion `json:"question"`
-	Dist     string        `json:"dist,omitempty"`
-	Cases    []leaseCase   `json:"cases,omitempty"`
-	Fitted   *leaseFit     `json:"fitted_tail,omitempty"`
-	Groups   []leaseGroup  `json:"groups,omitempty"`
-	Curve    []leasePoint  `json:"curve"`
-	Designs  []leaseDesign `json:"designs,omitempty"`
-	Sources  []leaseSource `json:"sources"`
-	Notes    []string      `json:"notes"`
+	Question      leaseQuestion `json:"question"`
+	Dist          string        `json:"dist,omitempty"`
+	Cases         []leaseCase   `json:"cases,omitempty"`
+	Fitted        *leaseFit     `json:"fitted_tail,omitempty"`
+	Safest        *leasePoint   `json:"safest,omitempty"`
+	Cap           *leaseAnswer  `json:"cap,omitempty"`
+	DecidingGroup *string       `json:"deciding_group,omitempty"`
+	Groups        []leaseGroup  `json:"groups,omitempty"`
+	Curve         []leasePoint  `json:"curve"`
+	Designs       []leaseDesign `json:"designs,omitempty"`
+	Sources       []leaseSource `json:"sources"`
+	Notes         []string      `json:"notes"`
 }
 
 type leaseAnswer struct {
 	Verdict             sizing.Verdict `json:"verdict"`
 	Reason              string         `json:"reason"`
+	Tolerated           bool           `json:"tolerated,omitempty"`
 	N                   int64          `json:"n"`
 	Over                [2]int64       `json:"over"`
 	Slowest             *float64       `json:"slowest_s"`
@@ -142,6 +184,23 @@ type leaseAnswer struct {
 	Recovery            float64        `json:"recovery_s"`
 	Recommended         *float64       `json:"recommended_ttl_s"`
 	RecommendedRecovery *float64       `json:"recommended_recovery_s"`
+
+	RecommendedRenewEvery    *float64       `json:"recommended_renew_every_s,omitempty"`
+	RecommendedRenewDeadline *float64       `json:"recommended_renew_deadline_s,omitempty"`
+	Timeline                 *leaseTimeline `json:"timeline,omitempty"`
+	Duplicates               *[2]float64    `json:"duplicates_per_message,omitempty"`
+}
+
+type leaseTimeline struct {
+	WorstHour    leasePeriod `json:"worst_hour"`
+	WorstDay     leasePeriod `json:"worst_day"`
+	DesignEffect float64     `json:"design_effect"`
+}
+
+type leasePeriod struct {
+	Start string   `json:"start"`
+	N     int64    `json:"n"`
+	Over  [2]int64 `json:"over"`
 }
 
 type leaseQuestion struct {
@@ -158,6 +217,13 @@ type leaseQuestion struct {
 	ReapEvery  float64           `json:"reap_every_s,omitempty"`
 	RenewEvery float64           `json:"renew_every_s,omitempty"`
 	Stalls     bool              `json:"stalls,omitempty"`
+
+	RoundTrip     float64     `json:"round_trip_s,omitempty"`
+	Budget        float64     `json:"budget_per_day,omitempty"`
+	Observed      float64     `json:"observed_s,omitempty"`
+	Tolerance     float64     `json:"tolerance,omitempty"`
+	System        spec.System `json:"system,omitempty"`
+	RenewDeadline float64     `json:"renew_deadline_s,omitempty"`
 }
 
 type leaseChance struct {
@@ -169,9 +235,10 @@ type leaseChance struct {
 }
 
 type leaseNeeded struct {
-	More       int64          `json:"more,omitempty"`
-	Verdict    sizing.Verdict `json:"verdict,omitempty"`
-	IfNoneOver int64          `json:"more_if_none_over,omitempty"`
+	More           int64          `json:"more,omitempty"`
+	Verdict        sizing.Verdict `json:"verdict,omitempty"`
+	IfNoneOver     int64          `json:"more_if_none_over,omitempty"`
+	TimeIfNoneOver float64        `json:"more_s_if_none_over,omitempty"`
 }
 
 type leaseCase struct {
@@ -196,6 +263,10 @@ type leasePoint struct {
 	Verdict  sizing.Verdict `json:"verdict"`
 	Expiry   leaseChance    `json:"expiry"`
 	Recovery float64        `json:"recovery_s"`
+
+	PerDay        *leaseChance `json:"expiries_per_day,omitempty"`
+	RenewEvery    float64      `json:"renew_every_s,omitempty"`
+	RenewDeadline float64      `json:"renew_deadline_s,omitempty"`
 }
 
 type leaseDesign struct {
@@ -215,14 +286,16 @@ type leaseDamage struct {
 }
 
 type leaseSource struct {
-	Name     string      `json:"name"`
-	Format   string      `json:"format"`
-	Selected string      `json:"selected"`
-	Unit     string      `json:"unit"`
-	N        int64       `json:"n"`
-	CutOff   int64       `json:"cut_off"`
-	Skipped  []leaseSkip `json:"skipped"`
-	Notes    []string    `json:"notes"`
+	Name       string      `json:"name"`
+	Format     string      `json:"format"`
+	Selected   string      `json:"selected"`
+	Unit       string      `json:"unit"`
+	N          int64       `json:"n"`
+	CutOff     int64       `json:"cut_off"`
+	Unreadable int64       `json:"unreadable"`
+	Times      string      `json:"times,omitempty"`
+	Skipped    []leaseSkip `json:"skipped"`
+	Notes      []string    `json:"notes"`
 }
 
 type leaseSkip struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/rate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/reports/internal/term"
 	"github.com/fencesim/fencesim/sim/sizing"
@@ -66,16 +67,14 @@ func (p *leasePage) groups() {
 	if len(p.r.Groups) == 0 {
 		return
 	}
-	rows := [][]string{{"verdict", "n", "over", "slowest", "at most", "shortest lease", "group"}}
+	rows := [][]string{{"verdict", "n", "over", "slowest", "at most", leaseAdvice(p.r.Question), "group"}}
 	for _, g := range p.r.Groups {
 		shortest := "unknown"
 		if g.Recommended != nil {
 			shortest = text.AtLeast(g.Recommended.TTL)
 		}
 		rows = append(rows, []string{
-			string(
-				g.Verdict,
-			),
+			string(g.Verdict),
 			text.Number(g.N),
 			leaseRange(g.Over, text.Number),
 			leaseSpan(g.Slowest),
@@ -84,71 +83,100 @@ func (p *leasePage) groups() {
 			g.Name,
 		})
 	}
-	p.table("For each group (the figures above are for all together):", rows)
-}
-
-const leasePlotWidth = 24
-
-func (p *leasePage) curve() {
-	r := p.r
-	special := func(at sizing.Point) string {
-		switch {
-		case at.TTL == r.Question.TTL:
-			return "<- yours"
-		case r.Recommended != nil && at.TTL == r.Recommended.TTL:
-			return "<- shortest"
-		}
-		return ""
-	}
-	floor := r.Question.Risk / 10
-	axis := text.Percent(floor)
-	rows := [][]string{
-		{
-			"lease",
-			"verdict",
-			"expiry",
-			"at most",
-			"blocks for",
-			fmt.Sprintf("%s%*s", axis, leasePlotWidth-len(axis), "100%"),
-			"",
-		},
-	}
-	const most = 12
-	every := (len(r.Curve) + most - 1) / most
-	for i, at := range r.Curve {
-		if i%every == 0 || special(at) != "" {
-			rows = append(rows, []string{
-				text.AtLeast(
-					at.TTL,
-				),
-				string(at.Verdict),
-				leaseRange(at.Expiry.Estimate, text.Percent),
-				text.Percent(at.Expiry.High),
-				text.AtLeast(at.Recovery),
-				leaseBar(at.Expiry, r.Question.Risk, floor),
-				special(at),
-			})
-		}
-	}
-	title := "Other leases, on a log scale (# expiry, - up to its bound, | the risk):"
-	if r.Dist != "" {
-		title = "Other leases, on a log scale (# expiry, | the risk):"
-		for i := range rows {
-			rows[i] = slices.Delete(rows[i], 3, 4)
-		}
+	title := "For each group, worst first:"
+	if p.r.Deciding == nil {
+		title = "For each group (the figures above are for all together, whose verdict is worse):"
 	}
 	p.table(title, rows)
 }
 
-// leaseBar plots a chance on a logarithmic scale from floor to 1. A bar passes the mark of the risk
-// exactly when its chance does.
-func leaseBar(c sizing.Chance, risk, floor float64) string {
-	cells := func(chance float64) int {
-		return int(math.Round(leasePlotWidth * (1 - math.Log(max(chance, floor))/math.Log(floor))))
+const leasePlotWidth = 24
+
+// leaseScale is what the curve's figures are: chances, or under a budget losses in its period.
+type leaseScale struct {
+	name       string
+	limitName  string
+	limit, top float64
+	write      func(float64) string
+}
+
+func newLeaseScale(q sizing.Question) leaseScale {
+	if q.Budget == 0 {
+		return leaseScale{"expiry", "risk", q.Risk, 1, text.Percent}
 	}
-	mark := min(cells(risk), leasePlotWidth-2)
+	period := rate.For(q.Budget)
+	return leaseScale{"losses a " + period.Name, "budget", q.Budget, 1000 * q.Budget, period.Number}
+}
+
+// leaseMark says which point of the curve is the user's, and which the recommended one.
+func leaseMark(r *sizing.Result, at sizing.Point) string {
+	best := r.Recommended
+	switch {
+	case at.TTL == r.Question.TTL:
+		return "yours"
+	case best == nil || at.TTL != best.TTL || at.RenewEvery != best.RenewEvery || at.RenewDeadline != best.RenewDeadline:
+		return ""
+	case at.RenewEvery > 0:
+		return "recommended"
+	}
+	return "shortest"
+}
+
+func (p *leasePage) curve() {
+	r := p.r
+	scale := newLeaseScale(r.Question)
+	floor := scale.limit / 10
+	left := scale.write(floor)
+	axis := fmt.Sprintf("%s%*s", left, leasePlotWidth-len(left), scale.write(scale.top))
+	rows := [][]string{{"lease", "verdict", scale.name, "at most", "blocks for", axis, ""}}
+	const most = 12
+	every := (len(r.Curve) + most - 1) / most
+	exact := true
+	for i, at := range r.Curve {
+		mark := leaseMark(r, at)
+		if mark != "" {
+			mark = "<- " + mark
+		} else if i%every != 0 {
+			continue
+		}
+		c, _ := leaseDeciding(r.Question, at)
+		exact = exact && c.Low == c.High
+		rows = append(rows, []string{
+			text.AtLeast(at.TTL),
+			string(at.Verdict),
+			leaseRange(c.Estimate, scale.write),
+			scale.write(c.High),
+			text.AtLeast(at.Recovery),
+			leaseBar(c, scale),
+			mark,
+		})
+	}
+	key := "# expiry, - up to its bound"
+	if exact {
+		key = "# expiry"
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], 3, 4)
+		}
+	}
+	p.table(fmt.Sprintf("%s, on a log scale (%s, | the %s):", leaseCurveTitle(r), key, scale.limitName), rows)
+}
+
+func leaseCurveTitle(r *sizing.Result) string {
+	if len(r.Groups) > 1 {
+		return "Other leases, each in its worst group"
+	}
+	return "Other leases"
+}
+
+// leaseBar plots a figure on a logarithmic scale. A bar passes the mark of the limit exactly when its figure does.
+func leaseBar(c sizing.Chance, scale leaseScale) string {
+	floor := scale.limit / 10
+	cells := func(x float64) int {
+		return int(math.Round(leasePlotWidth * math.Log(min(max(x, floor), scale.top)/floor) / math.Log(scale.top/floor)))
+	}
+	mark := min(cells(scale.limit), leasePlotWidth-2)
 	length := func(chance float64) int {
-		if chance > risk {
+		if chance > scale.limit {
 			return max(cells(chance), mark+2)
 		}
 		return min(cells(chance), mark)

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fencesim/fencesim/internal/durations"
-	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/sim/sizing"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -38,126 +38,18 @@ or is there too little evidence (cannot-tell, exit 3)?
 
 The durations come from files, from standard input, or from --dist. A file may be
 a list, CSV, TSV, JSON, JSON Lines, JMeter or k6 results, OTLP, Jaeger or Zipkin
-traces, a Prometheus histogram, or an HdrHistogram or Locust table, plain or gzipped.`,
+traces, a Prometheus histogram, an HdrHistogram or Locust table, percentiles, a log
+of key=value lines, or a JVM or Go collector's log, plain or gzipped.`,
 		Example: `  simrun lease tasks.csv --ttl 30s
   simrun lease metrics.txt --ttl 15s --select 'job_duration_seconds{queue="mail"}'
   simrun lease --dist 'exponential(10s)' --ttl 30s --attempts 3 --timeout 12s --backoff 1s
-  simrun lease --stalls pauses.txt --unit ms --ttl 30s --renew-every 10s`,
+  simrun lease worker.log --match 'succeeded in (\S+):' --ttl 30s
+  simrun lease --stalls gc.log --ttl 30s --renew-every 10s --round-trip 100ms --budget 1/month`,
 		RunE: func(cmd *cobra.Command, files []string) error { return l.run(cmd, files) },
 	}
 	l.flags(cmd)
 	cmd.Flags().SortFlags = false
 	return cmd
-}
-
-func (l *lease) flags(cmd *cobra.Command) {
-	q, o := &l.question, &l.reading
-	parsedFlag(cmd, &q.TTL, "ttl", "the lease to judge, a `DURATION` such as 30s", parseTimeLimit)
-	parsedFlag(
-		cmd,
-		&q.Risk,
-		"risk",
-		"the highest acceptable `CHANCE` that a grant expires, as 0.001 (the default) or 0.1%",
-		parseRisk,
-	)
-	parsedFlag(cmd, &q.PerDay, "rate", "the `RATE` of grants, as 5000/d or 2/s, to count expiries a day", parseRate)
-
-	parsedFlag(cmd, &l.dist, "dist", "judge a `DISTRIBUTION` such as 'lognormal(4s, 1)', in place of files", notEmpty)
-	parsedFlag(
-		cmd,
-		&o.Select,
-		"select",
-		"the `NAME` of the column, START,END pair, dotted field, metric{label=\"x\"} or span",
-		notEmpty,
-	)
-	parsedFlag(cmd, &o.Unit, "unit", "the `UNIT` of bare numbers: ns, us, ms, s, m, h or d", durations.ParseUnit)
-	parsedFlag(cmd, &o.By, "by", "give a verdict for each value of the column, field, label or attribute `NAME`", notEmpty)
-	parsedFlag(
-		cmd,
-		&o.Decimal,
-		"decimal",
-		"the decimal `MARK`, point or comma, where the file leaves it open",
-		durations.ParseDecimal,
-	)
-	parsedFlag(
-		cmd,
-		&o.CutOff,
-		"cut-off",
-		"a timeout cut off the tasks that took this `DURATION` or more; none ignores a file's own marks",
-		durations.ParseCutOff,
-	)
-	cmd.Flags().
-		BoolVar(&o.SkipInvalid, "skip-invalid", false, "leave out and count records that cannot be read, instead of stopping")
-
-	parsedFlag(
-		cmd,
-		&q.Attempts,
-		"attempts",
-		"what if a call that times out is tried `N` times under one grant",
-		countUpTo(30),
-	)
-	parsedFlag(cmd, &q.Timeout, "timeout", "what if each attempt is cut off after this `DURATION`", parseTimeLimit)
-	parsedFlag(
-		cmd,
-		&q.Backoff,
-		"backoff",
-		"what if the second attempt waits this `DURATION`, and each later one twice as long",
-		text.ParseDuration,
-	)
-	parsedFlag(cmd, &q.Batch, "batch", "what if one grant covers `N` tasks", countUpTo(100_000))
-	choiceFlag(
-		cmd,
-		&q.Assume,
-		"assume",
-		"the `CASE` that decides the verdict: independent (the default), equally-slow or worst-case",
-		sizing.Independent,
-		sizing.EquallySlow,
-		sizing.WorstCase,
-	)
-	parsedFlag(cmd, &q.Slowdown, "slowdown", "what if every duration is multiplied by `FACTOR`", parseFactor)
-	parsedFlag(
-		cmd,
-		&q.Drift,
-		"drift",
-		"what if the coordinator's clock runs fast by this `SHARE`, as 10% or 200ppm",
-		parseShare,
-	)
-	parsedFlag(
-		cmd,
-		&q.ReapEvery,
-		"reap-every",
-		"what if lapsed grants are reclaimed only every `DURATION`",
-		text.ParseDuration,
-	)
-	parsedFlag(
-		cmd,
-		&q.RenewEvery,
-		"renew-every",
-		"the lease is renewed every `DURATION`; needs --stalls",
-		text.ParseDuration,
-	)
-	cmd.Flags().
-		StringArrayVar(&l.stalls, "stalls", nil, "a `FILE` of stall durations (may be repeated), or their distribution")
-	l.htmlFlag(cmd)
-
-	parsedFlag(
-		cmd,
-		&l.scenario,
-		"scenario",
-		"simulate the design in `FILE`, whose lease and retries also stand in for flags left out",
-		notEmpty,
-	)
-	parsedFlag(
-		cmd,
-		&l.simulation.Runs,
-		"runs",
-		"simulate `N` runs of each design (default: enough for 6,000 tasks)",
-		countUpTo(10_000_000),
-	)
-	parsedFlag(cmd, &l.simulation.Seed, "seed", "the `SEED` of the simulation; the verdict does not depend on it", notEmpty)
-	parsedFlag(cmd, &l.out, "out", "save the simulated scenarios in the folder `DIR`, to replay their seeds", notEmpty)
-	cmd.Flags().BoolVar(&l.noSimulation, "no-simulation", false, "give the verdict only")
-	l.colorFlag(cmd)
 }
 
 func (l *lease) run(cmd *cobra.Command, files []string) error {
@@ -177,19 +69,13 @@ func (l *lease) run(cmd *cobra.Command, files []string) error {
 	if err := l.question.Validate(); err != nil {
 		return err
 	}
-	in, err := l.read(files)
-	if err != nil {
-		return err
-	}
-	r, err := in.judge(l.question)
+	r, err := l.judge(files)
 	if err != nil {
 		return err
 	}
 	// The verdict stands on its own, so it is printed whatever becomes of the simulation.
 	unsimulated := l.simulate(cmd.Context(), r)
-	l.exitWith(
-		map[sizing.Verdict]exitCode{sizing.Enough: exitOK, sizing.TooShort: exitBroken, sizing.CannotTell: exitCannotTell}[r.Verdict],
-	)
+	l.exitWith(leaseExit(r))
 	unwritten := l.writeHTML(func(w io.Writer) error { return reports.LeaseHTML(w, r) })
 	if l.json {
 		err = reports.LeaseJSON(l.stdout, r)
@@ -197,6 +83,49 @@ func (l *lease) run(cmd *cobra.Command, files []string) error {
 		err = reports.LeaseText(l.stdout, r, l.style())
 	}
 	return errors.Join(err, unsimulated, unwritten)
+}
+
+func leaseExit(r *sizing.Result) exitCode {
+	switch {
+	case r.Verdict == sizing.TooShort:
+		return exitBroken
+	case r.Verdict == sizing.Enough || r.Tolerated:
+		return exitOK
+	}
+	return exitCannotTell
+}
+
+// judge reads the durations that threaten the lease, which are stalls if it is renewed, and gives the answer.
+func (l *lease) judge(files []string) (*sizing.Result, error) {
+	renewed := l.question.Renewed()
+	var in *leaseInput
+	var err error
+	if renewed {
+		in, err = l.readStalls()
+	} else {
+		in, err = l.read("--dist", l.dist, files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r, err := in.judge(l.question)
+	switch {
+	case err != nil:
+		return nil, err
+	case !renewed || len(files) == 0 && l.dist == "":
+		return r, nil
+	case l.question.System != sizing.SQS:
+		const unused = "The task durations were not used, since a lease is renewed for as long as its holder runs."
+		r.Notes = slices.Insert(r.Notes, 0, unused)
+		return r, nil
+	}
+	l.reading.By = "" // it groups the stalls
+	tasks, err := l.read("--dist", l.dist, files)
+	if err != nil {
+		return nil, err
+	}
+	r.Sources = append(r.Sources, tasks.sources...)
+	return r, r.JudgeCap(tasks.all)
 }
 
 func (l *lease) openScenario() error {
@@ -216,7 +145,7 @@ func (l *lease) openScenario() error {
 }
 
 func (l *lease) simulate(ctx context.Context, r *sizing.Result) error {
-	if l.noSimulation || l.question.RenewEvery > 0 && !l.question.Stalls {
+	if l.noSimulation || l.question.Renewed() && !l.question.Stalls {
 		return nil
 	}
 	err := r.Simulate(ctx, l.simulation)

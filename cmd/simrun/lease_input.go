@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,40 +20,42 @@ import (
 
 // leaseInput is the durations that the flags name.
 type leaseInput struct {
-	all     sizing.Durations // unless they are grouped
-	groups  []sizing.Group
-	sources []sizing.Source
-	notes   []string
+	all      sizing.Durations // unless they are grouped
+	groups   []sizing.Group
+	sources  []sizing.Source
+	observed time.Duration // by all files together; 0 if one does not show it
 }
 
-func (l *lease) read(files []string) (*leaseInput, error) {
-	in := &leaseInput{}
-	flag := "--dist"
-	expr := l.dist
-	if l.question.RenewEvery > 0 {
-		if len(files) > 0 || expr != "" {
-			in.notes = []string{
-				"The task durations were not used, since a lease is renewed for as long as its holder runs.",
-			}
-		}
-		files = l.stalls
-		flag = "--stalls"
-		expr = ""
-		if len(files) == 0 {
-			return in, nil
-		}
-		if len(files) == 1 && isDistribution(files[0]) {
-			files, expr = nil, files[0]
-		}
+func (l *lease) readStalls() (*leaseInput, error) {
+	switch {
+	case len(l.stalls) == 0:
+		return &leaseInput{}, nil
+	case len(l.stalls) == 1 && isDistribution(l.stalls[0]):
+		return l.read("--stalls", l.stalls[0], nil)
 	}
+	return l.read("--stalls", "", l.stalls)
+}
+
+// read takes the distribution that a flag gave, or else the files.
+func (l *lease) read(flag, expr string, files []string) (*leaseInput, error) {
+	in := &leaseInput{}
 	if expr == "" {
 		return in, l.readFiles(in, files)
 	}
-	if len(files) > 0 || l.reading != (durations.Options{}) {
+	readsOtherFiles := l.question.System == sizing.SQS && l.question.Renewed()
+	if len(files) > 0 || l.reading != (durations.Options{}) && !readsOtherFiles {
 		return nil, fmt.Errorf(
 			"%s stands in place of files, so it goes with neither a file nor the flags that read one",
 			flag,
 		)
+	}
+	percentiles, err := durations.ParsePercentiles(expr)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	if percentiles != nil {
+		in.all.Percentiles = sizingPercentiles(percentiles)
+		return in, nil
 	}
 	d, err := dist.Parse(expr, func(string) ([]time.Duration, error) {
 		return nil, errors.New("a file is a sample, not the true distribution; name it without file()")
@@ -64,11 +68,12 @@ func (l *lease) read(files []string) (*leaseInput, error) {
 }
 
 func isDistribution(s string) bool {
-	if _, err := os.Stat(s); err == nil {
+	_, err := os.Stat(s)
+	if err == nil {
 		return false
 	}
-	_, err := text.ParseDuration(s)
-	return err == nil || strings.HasSuffix(s, ")")
+	_, err = text.ParseDuration(s)
+	return err == nil || strings.HasSuffix(s, ")") || strings.Contains(s, "=") && !strings.ContainsAny(s, `/\`)
 }
 
 func (l *lease) readFiles(in *leaseInput, files []string) error {
@@ -80,42 +85,84 @@ func (l *lease) readFiles(in *leaseInput, files []string) error {
 		}
 		files = []string{"-"}
 	}
-	data, err := durations.Read(files, l.stdin, l.reading)
+	options := l.reading
+	options.Timeline = true
+	data, err := durations.Read(files, l.stdin, options)
 	if err != nil {
 		return err
 	}
+	in.all.Percentiles = sizingPercentiles(data.Percentiles)
 	for _, g := range data.Groups {
-		if len(g.Exact)*len(data.Groups) > 1e6 {
-			// Durations hold no pointers, so collecting often is cheap, and the heap need not double.
-			debug.SetGCPercent(25)
-		}
-		in.all = sizing.Durations{Exact: g.Exact}
-		for _, r := range g.Ranges {
-			in.all.Ranges = append(in.all.Ranges, sizing.Range(r))
-		}
-		if l.reading.By != "" {
+		in.all = sizingDurations(g)
+		if options.By != "" {
 			in.groups = append(in.groups, sizing.Group{Name: g.Name, Durations: in.all})
 		}
 	}
+	var count int64
 	for _, f := range data.Files {
-		source := sizing.Source{
-			Name:     f.Name,
-			Format:   f.Format,
-			Selected: f.Selected,
-			Unit:     f.Unit,
-			Count:    f.Count,
-			CutOff:   f.CutOff,
-			Notes:    f.Notes,
-		}
-		for _, skip := range f.Skipped {
-			source.Skipped = append(source.Skipped, sizing.Skip(skip))
-		}
-		in.sources = append(in.sources, source)
+		in.sources = append(in.sources, sizingSource(f))
+		in.observed += min(f.Observed, sizing.Unbounded-in.observed)
+		count += f.Count
+	}
+	if slices.ContainsFunc(data.Files, func(f durations.File) bool { return f.Observed == 0 }) {
+		in.observed = 0
+	}
+	if count > 1e6 {
+		// Durations hold no pointers, so collecting often is cheap, and the heap need not double.
+		debug.SetGCPercent(25)
 	}
 	return nil
 }
 
+func sizingPercentiles(read []durations.Percentile) []sizing.Percentile {
+	var all []sizing.Percentile
+	for _, p := range read {
+		all = append(all, sizing.Percentile(p))
+	}
+	return all
+}
+
+func sizingRanges(read []durations.Range) []sizing.Range {
+	var all []sizing.Range
+	for _, r := range read {
+		all = append(all, sizing.Range(r))
+	}
+	return all
+}
+
+func sizingDurations(g durations.Group) sizing.Durations {
+	d := sizing.Durations{Exact: g.Exact, Ranges: sizingRanges(g.Ranges)}
+	if g.Unreadable > 0 {
+		d.Ranges = append(d.Ranges, sizing.Range{Above: -1, AtMost: sizing.Unbounded, Count: g.Unreadable})
+	}
+	for _, h := range g.Hours {
+		d.Hours = append(d.Hours, sizing.Hour{Start: h.Start, Exact: h.Exact, Ranges: sizingRanges(h.Ranges)})
+	}
+	return d
+}
+
+func sizingSource(f durations.File) sizing.Source {
+	source := sizing.Source{
+		Name:       f.Name,
+		Format:     f.Format,
+		Selected:   f.Selected,
+		Unit:       f.Unit,
+		Times:      f.Times,
+		Count:      f.Count,
+		CutOff:     f.CutOff,
+		Unreadable: f.Unreadable,
+		Notes:      f.Notes,
+	}
+	for _, skip := range f.Skipped {
+		source.Skipped = append(source.Skipped, sizing.Skip(skip))
+	}
+	return source
+}
+
 func (in *leaseInput) judge(q sizing.Question) (r *sizing.Result, err error) {
+	if q.Budget > 0 && q.PerDay == 0 {
+		q.Observed = cmp.Or(q.Observed, in.observed)
+	}
 	if in.groups != nil {
 		r, err = sizing.JudgeGroups(q, in.groups)
 	} else {
@@ -123,7 +170,6 @@ func (in *leaseInput) judge(q sizing.Question) (r *sizing.Result, err error) {
 	}
 	if err == nil {
 		r.Sources = in.sources
-		r.Notes = append(in.notes, r.Notes...)
 	}
 	return r, err
 }

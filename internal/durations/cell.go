@@ -149,7 +149,7 @@ func saysTimeout(status []byte) bool {
 		if c := status[i] | 0x20; c != 't' && c != 'd' {
 			continue
 		}
-		for _, phrase := range [...]string{"timeout", "timedout", "deadlineexceeded"} {
+		for _, phrase := range [...]string{"timeout", "timedout", "deadlineexceeded", "timelimitexceeded"} {
 			if startsWithWords(status[i:], phrase) {
 				return true
 			}

@@ -12,28 +12,39 @@ import (
 
 // collector gathers the durations of all files.
 type collector struct {
-	groups map[string]*builder
-	last   *builder
+	groups map[string]*groupBuilder
+	last   *groupBuilder
 	held   int
+	hours  int
 	tasks  int64
+
+	percentiles []Percentile
+}
+
+type groupBuilder struct {
+	name       string
+	untimed    builder
+	hours      map[int64]*builder // by the hours since 1970
+	lastHour   int64
+	last       *builder
+	unreadable int64
 }
 
 // builder keeps durations in chunks, since growing one slice would need several times their size.
 type builder struct {
-	name   string
 	full   [][]time.Duration
 	chunk  []time.Duration
 	ranges []Range
 }
 
 const (
-	chunkSize = 1 << 16
+	chunkSize = 1 << 12
 	maxTasks  = 1e15
 	noGroup   = "(none)"
 )
 
 // group returns the builder for a value of Options.By, and counts one more entry in memory.
-func (in *input) group(name []byte) (*builder, error) {
+func (in *input) group(name []byte) (*groupBuilder, error) {
 	c := in.out
 	c.held++
 	if c.held > in.limits.durations {
@@ -42,9 +53,15 @@ func (in *input) group(name []byte) (*builder, error) {
 			text.Number(in.limits.durations),
 		)
 	}
-	if in.By == "" {
+	switch {
+	case in.By == "":
 		name = nil
-	} else if len(name) == 0 {
+	case len(name) > 0:
+		in.grouped = true
+	case in.byPeriod() && !in.clock.now.IsZero():
+		in.grouped = true
+		name = in.clock.now.UTC().AppendFormat(nil, periodLayouts[in.By])
+	default:
 		name = []byte(noGroup)
 	}
 	if c.last != nil && c.last.name == string(name) {
@@ -59,20 +76,50 @@ func (in *input) group(name []byte) (*builder, error) {
 				text.Number(in.limits.groups),
 			)
 		}
-		c.last = &builder{name: string(name)}
+		c.last = &groupBuilder{name: string(name), hours: map[int64]*builder{}}
 		c.groups[c.last.name] = c.last
 	}
 	return c.last, nil
 }
 
+const secondsPerHour = 3600
+
+// builder returns the place for the current record's task.
+func (in *input) builder(group []byte) (*builder, error) {
+	g, err := in.group(group)
+	if err != nil {
+		return nil, err
+	}
+	if in.clock.now.IsZero() {
+		return &g.untimed, nil
+	}
+	hour := in.clock.now.Unix() / secondsPerHour
+	if g.last != nil && hour == g.lastHour {
+		return g.last, nil
+	}
+	if g.hours[hour] == nil {
+		in.out.hours++
+		if in.out.hours > in.limits.hours {
+			return nil, fmt.Errorf("the groups' times fall in more than %s different hours; add --time-column %s",
+				text.Number(in.limits.hours), NoTimes)
+		}
+		g.hours[hour] = &builder{}
+	}
+	g.lastHour = hour
+	g.last = g.hours[hour]
+	return g.last, nil
+}
+
+// heedsMarks is false if the user has said that no task was cut off.
+func (in *input) heedsMarks() bool { return in.CutOff != Unbounded }
+
 // add records one task. One that was cut off would have taken longer than d.
 func (in *input) add(group []byte, d time.Duration, cutOff bool) error {
 	d = min(d, Unbounded-1)
-	if cutOff && in.CutOff != Unbounded || in.CutOff > 0 && d >= in.CutOff {
-		in.file.CutOff++
-		return in.addRange(group, Range{d, Unbounded, 1})
+	if cutOff && in.heedsMarks() || in.CutOff > 0 && d >= in.CutOff {
+		return in.addCutOff(group, d, 1)
 	}
-	b, err := in.group(group)
+	b, err := in.builder(group)
 	if err != nil {
 		return err
 	}
@@ -82,6 +129,33 @@ func (in *input) add(group []byte, d time.Duration, cutOff bool) error {
 	}
 	b.chunk = append(b.chunk, d)
 	in.file.Count++
+	return nil
+}
+
+// addCutOff records tasks that a timeout cut off, and that would have taken longer than above.
+func (in *input) addCutOff(group []byte, above time.Duration, count int64) error {
+	in.file.CutOff += count
+	return in.addRange(group, Range{above, Unbounded, count})
+}
+
+// addTimeouts records tasks that timed out after a time that the file does not give.
+func (in *input) addTimeouts(group []byte, count int64) error {
+	switch {
+	case !in.heedsMarks():
+		return nil
+	case in.CutOff > 0:
+		return in.addCutOff(group, in.CutOff, count)
+	}
+	return in.addCutOff(group, -1, count)
+}
+
+func (in *input) addUnreadable(group []byte, count int64) error {
+	g, err := in.group(group)
+	if err != nil {
+		return err
+	}
+	g.unreadable += count
+	in.file.Unreadable += count
 	return nil
 }
 
@@ -98,12 +172,13 @@ func (in *input) addRange(group []byte, r Range) error {
 		r.AtMost = Unbounded
 		in.file.CutOff += r.Count
 	}
-	b, err := in.group(group)
+	b, err := in.builder(group)
 	if err != nil {
 		return err
 	}
-	if n := len(b.ranges) - 1; n >= 0 && b.ranges[n].Above == r.Above && b.ranges[n].AtMost == r.AtMost {
-		b.ranges[n].Count += r.Count
+	last := len(b.ranges) - 1
+	if last >= 0 && b.ranges[last].Above == r.Above && b.ranges[last].AtMost == r.AtMost {
+		b.ranges[last].Count += r.Count
 	} else {
 		b.ranges = append(b.ranges, r)
 	}
@@ -111,14 +186,21 @@ func (in *input) addRange(group []byte, r Range) error {
 	return nil
 }
 
+func (b *builder) exact() []time.Duration { return slices.Concat(append(b.full, b.chunk)...) }
+
 func (c *collector) finish() []Group {
 	var groups []Group
 	for _, name := range slices.Sorted(maps.Keys(c.groups)) {
 		b := c.groups[name]
-		groups = append(groups, Group{name, slices.Concat(append(b.full, b.chunk)...), b.ranges})
-		*b = builder{}
+		g := Group{Name: name, Exact: b.untimed.exact(), Ranges: b.untimed.ranges, Unreadable: b.unreadable}
+		for _, hour := range slices.Sorted(maps.Keys(b.hours)) {
+			start := time.Unix(hour*secondsPerHour, 0).UTC()
+			g.Hours = append(g.Hours, Hour{start, b.hours[hour].exact(), b.hours[hour].ranges})
+		}
+		groups = append(groups, g)
+		*b = groupBuilder{}
 	}
-	if c.held > 16*chunkSize {
+	if c.held > 1<<20 {
 		// The collector last saw the chunks and their copy alive, and would let the heap double from there.
 		runtime.GC()
 	}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"regexp"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
@@ -20,23 +21,38 @@ const Unbounded = time.Duration(math.MaxInt64)
 
 // Options answers the questions that a file leaves open.
 type Options struct {
-	Select      string        // a column, START,END, a dotted field, a metric or a span name
-	By          string        // the column, field, label or attribute to group by
-	Unit        time.Duration // of bare numbers
-	Decimal     byte          // '.' or ','
-	CutOff      time.Duration // durations this long or longer were cut off by a timeout; Unbounded: none was, whatever the file says
-	SkipInvalid bool          // count unreadable records as skipped, instead of stopping at the first
+	Select      string         // a column, START,END, a dotted field, a metric or a span name; {tests} may follow
+	By          string         // the column, field, label or attribute to group by, or else hour or day
+	Unit        time.Duration  // of bare numbers
+	Decimal     byte           // '.' or ','
+	CutOff      time.Duration  // durations this long or longer were cut off by a timeout; Unbounded: none was, whatever the file says
+	SkipInvalid bool           // count unreadable records as skipped, instead of stopping at the first
+	Match       *regexp.Regexp // makes the file a log, in which the first group is a duration
+	Timeline    bool           // keep the tasks whose time is known in Group.Hours
+	TimeColumn  string         // the column or field that has those times, or NoTimes; by default the first that does
 }
 
 // Data is everything that was read.
 type Data struct {
 	Groups []Group // by name; one group named "" unless Options.By is set
 	Files  []File
+	// Percentiles stand in place of Groups, if they are all that the one file has.
+	Percentiles []Percentile
 }
 
 // Group holds the durations that share a value of Options.By.
 type Group struct {
 	Name   string
+	Exact  []time.Duration
+	Ranges []Range
+	Hours  []Hour // further tasks, whose time is known
+	// Unreadable counts the records whose duration could not be read, and so may be of any length.
+	Unreadable int64
+}
+
+// Hour holds the tasks of one hour.
+type Hour struct {
+	Start  time.Time
 	Exact  []time.Duration
 	Ranges []Range
 }
@@ -49,14 +65,17 @@ type Range struct {
 
 // File says what was read from one file.
 type File struct {
-	Name     string
-	Format   string
-	Selected string
-	Unit     string
-	Count    int64
-	CutOff   int64
-	Skipped  []Skip
-	Notes    []string
+	Name       string
+	Format     string
+	Selected   string
+	Unit       string
+	Count      int64
+	CutOff     int64
+	Unreadable int64         // not among Count
+	Times      string        // the column or field that gave the times of tasks, if one did
+	Observed   time.Duration // from the first record to the last, where they show it
+	Skipped    []Skip
+	Notes      []string
 }
 
 // Skip counts the records that were left out for one reason.
@@ -72,7 +91,7 @@ func Read(paths []string, stdin io.Reader, o Options) (*Data, error) {
 }
 
 func read(paths []string, stdin io.Reader, o Options, l limits) (*Data, error) {
-	out := &collector{groups: map[string]*builder{}}
+	out := &collector{groups: map[string]*groupBuilder{}}
 	var data Data
 	var seen []fs.FileInfo
 	for _, path := range paths {
@@ -87,8 +106,12 @@ func read(paths []string, stdin io.Reader, o Options, l limits) (*Data, error) {
 		if err != nil {
 			return nil, err
 		}
+		if out.percentiles != nil && len(paths) > 1 {
+			return nil, in.errorf(0, "percentiles cannot be joined with other files, since they do not count their tasks")
+		}
 		data.Files = append(data.Files, in.file)
 	}
+	data.Percentiles = out.percentiles
 	data.Groups = out.finish()
 	return &data, nil
 }

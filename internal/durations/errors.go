@@ -44,24 +44,31 @@ func invalidf(reason, format string, args ...any) error {
 	return &invalid{reason, fmt.Sprintf(format, args...)}
 }
 
-const skipHint = " (--skip-invalid leaves such records out)"
+const skipHint = " (mend it, or add --skip-invalid, which counts such records as possibly over the lease)"
 
 var errMissing = errors.New("no duration")
 
 // reject counts a record that could not be used, or returns the error that must stop the reading.
 func (in *input) reject(line int, err error) error {
+	in.at(noTime)
+	return in.rejectIn(nil, line, err)
+}
+
+// rejectIn is reject for a record whose group is known.
+func (in *input) rejectIn(group []byte, line int, err error) error {
 	var bad *invalid
 	switch {
 	case errors.Is(err, errMissing):
 		in.skip(line, "no duration")
+		return nil
 	case !errors.As(err, &bad):
 		return in.errorf(line, "%w", err)
 	case in.SkipInvalid:
+		// Long values are the ones that are written in another way, so leaving them out would flatter the lease.
 		in.skip(line, bad.reason)
-	default:
-		return in.errorf(line, "%w%s", err, skipHint)
+		return in.addUnreadable(group, 1)
 	}
-	return nil
+	return in.errorf(line, "%w%s", err, skipHint)
 }
 
 func (in *input) skip(line int, reason string) {

@@ -9,11 +9,14 @@ type format struct {
 
 // formats is tried in order, so the special comes before the general.
 var formats = []format{
+	{"log", hasMatch, readMatches},
 	{"k6", isK6JSON, readK6JSON},
 	{"otlp", isOTLP, readOTLP},
 	{"jaeger", isJaeger, readJaeger},
 	{"zipkin", isZipkin, readZipkin},
 	{"prometheus", isPrometheusJSON, readPrometheusJSON},
+	{"go-test", isGoTest, readGoTest},
+	{"percentiles", isJSONPercentiles, readPercentiles},
 	{"json", isJSON, readJSON},
 	{"jmeter", isXML, readJMeterXML},
 	{"hdr", isHDR, readHDR},
@@ -22,6 +25,10 @@ var formats = []format{
 	{"jmeter", isJMeter, readJMeter},
 	{"k6", isK6CSV, readK6CSV},
 	{"nextflow", isNextflow, readNextflow},
+	{"jvm-gc", isJVMLog, readJVMLog},
+	{"go-gc", isGCTrace, readGCTrace},
+	{"percentiles", isPercentiles, readPercentiles},
+	{"log", isLog, readLog},
 	{"list", isList, readList},
 	{"csv", func(*input) bool { return true }, readCSV},
 }

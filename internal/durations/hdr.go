@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	hdrHeader = regexp.MustCompile(`(?im)^[\s\p{Z}"]*Value[\s\p{Z}",;]+Percentile[\s\p{Z}",;]+Total[ _]?Count`)
-	hdrTotal  = regexp.MustCompile(`Total count\s*=\s*(\d+)`)
+	hdrHeader   = regexp.MustCompile(`(?im)^[\s\p{Z}"]*Value[\s\p{Z}",;]+Percentile[\s\p{Z}",;]+Total[ _]?Count`)
+	wrkTimeouts = regexp.MustCompile(`^Socket errors:.* timeout (\d{1,15})\b`)
+	hdrTotal    = regexp.MustCompile(`Total count\s*=\s*(\d+)`)
 )
 
 func isHDR(in *input) bool {
@@ -44,13 +45,17 @@ func readHDR(in *input) error {
 		last:   -1,
 	}
 	tables := 0
+	var timeouts int64
 	lines := in.lines()
-	for line, ok := lines.next(); ok && tables < 2; line, ok = lines.next() {
+	for line, ok := lines.next(); ok; line, ok = lines.next() {
 		s := strings.TrimSpace(string(line))
+		socketErrors := wrkTimeouts.FindStringSubmatch(s)
 		switch {
+		case socketErrors != nil:
+			timeouts, _ = strconv.ParseInt(socketErrors[1], 10, 64) // the pattern allows only what fits
 		case hdrHeader.MatchString(s):
 			tables++
-		case tables == 0 || s == "":
+		case tables != 1 || s == "":
 		case t.closed || !isDigit(strings.TrimLeft(s+" ", `"`)[0]) && t.complete:
 			t.closed = true
 			if m := hdrTotal.FindStringSubmatch(s); m != nil && m[1] != strconv.FormatInt(t.count, 10) {
@@ -73,7 +78,13 @@ func readHDR(in *input) error {
 	if tables > 1 {
 		in.note("The file has more than one table; only the first was read.")
 	}
-	return t.finish()
+	err = t.finish()
+	if err != nil || timeouts == 0 {
+		return err
+	}
+	in.note("wrk2's footer counts timeouts, which its table leaves out if they were never answered. " +
+		"It may count one request several times.")
+	return in.addTimeouts(nil, timeouts)
 }
 
 type hdrTable struct {

@@ -3,11 +3,10 @@ package durations
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
 )
@@ -23,12 +22,6 @@ type histograms struct {
 	buckets             int
 }
 
-type series struct {
-	family, group string
-	line          int
-	buckets       map[string]int64 // cumulative counts by upper edge
-}
-
 func newHistograms(in *input) (*histograms, error) {
 	sel, err := parseSelector(in.Select)
 	sel.name = strings.TrimSuffix(sel.name, "_bucket")
@@ -42,6 +35,7 @@ func (h *histograms) sample(name string, labels []label, value string, line int)
 		}
 		return ""
 	}
+	name = cmp.Or(name, valueOf(nameLabel))
 	family, isBucket := strings.CutSuffix(name, "_bucket")
 	edge := valueOf("le")
 	if !isBucket || edge == "" {
@@ -68,7 +62,7 @@ func (h *histograms) sample(name string, labels []label, value string, line int)
 	}
 	id := []string{family}
 	for _, l := range labels {
-		if l.name != "le" {
+		if l.name != "le" && l.name != nameLabel {
 			h.labelNames.add(l.name)
 			id = append(id, l.name+"="+strconv.Quote(l.value))
 		}
@@ -76,27 +70,39 @@ func (h *histograms) sample(name string, labels []label, value string, line int)
 	slices.Sort(id[1:])
 	s := h.series[strings.Join(id, ",")]
 	if s == nil {
-		s = &series{family: family, group: valueOf(h.in.By), line: line, buckets: map[string]int64{}}
+		s = &series{family: family, group: valueOf(h.in.By), line: line, scrape: scrape{}}
+		s.timedOut = slices.ContainsFunc(labels, func(l label) bool { return labelMarksTimeout(l.name, l.value) })
 		h.series[strings.Join(id, ",")] = s
 		h.order = append(h.order, s)
 	}
-	if _, again := s.buckets[edge]; again {
-		h.in.note("The file holds several scrapes. Their counts are cumulative, so only the last was used.")
-	} else {
-		h.buckets++
+	_, again := s.scrape[edge]
+	if again {
+		h.buckets -= s.endScrape()
 	}
+	h.buckets++
 	if h.buckets > h.in.limits.buckets {
 		return fmt.Errorf("there are more than %s buckets; narrow them with --select", text.Number(h.in.limits.buckets))
 	}
-	s.buckets[edge] = count
+	s.scrape[edge] = count
 	return nil
 }
+
+// runtimeMetric does not take in all of process_, since a program's own may be process_order_seconds.
+var runtimeMetric = regexp.MustCompile(`^(go|jvm|python_gc|nodejs|v8js|dotnet|erlang_vm|promhttp|process[_.]runtime)[_.]`)
+
+// isRuntimeMetric recognises what a client library measures without being asked.
+func isRuntimeMetric(name string) bool { return runtimeMetric.MatchString(name) }
 
 func (h *histograms) choose() (string, error) {
 	name := h.selector.name
 	timed := slices.DeleteFunc(slices.Clone(h.families.list), func(f string) bool { return hasWord(f, "bytes") })
+	own := slices.DeleteFunc(slices.Clone(timed), isRuntimeMetric)
+	// A summary of the program's own may be the tasks', and the histogram beside it something else.
+	rivals := slices.DeleteFunc(slices.Clone(h.summaries.list), func(s string) bool {
+		return isRuntimeMetric(s) || h.families.seen[s] || namesSomethingElse(s) || unitOf(s) == 0 && !namesDuration(s)
+	})
 	switch {
-	case h.summaries.seen[name]:
+	case h.summaries.seen[name] && !h.families.seen[name]:
 		return "", notASample(quote(name) + " is a summary, which holds quantiles")
 	case len(h.families.list) == 0 && len(h.summaries.list) > 0:
 		return "", notASample("the file has no histogram, only summaries of quantiles (" + quoteAll(h.summaries.list) + ")")
@@ -104,10 +110,17 @@ func (h *histograms) choose() (string, error) {
 		return "", fmt.Errorf(
 			"the file has no histogram of durations (NAME_bucket lines); gauges and counters are not samples of tasks",
 		)
-	case name == "" && len(timed) > 1:
-		return "", mustSelect("histogram", timed)
+	case name == "" && len(own) == 0 && len(rivals) > 0:
+		return "", notASample("besides the runtime's own histograms, the file has only summaries of quantiles (" + quoteAll(rivals) + ")")
+	case name == "" && len(own) == 0:
+		return "", fmt.Errorf("the file has only the runtime's own histograms (%s), which do not time tasks; "+
+			"if one is meant, as pauses may be for --stalls, name it with --select", quoteAll(timed))
+	case name == "" && len(rivals) > 0:
+		return "", fmt.Errorf("%w; the summaries (%s) cannot be used", mustSelect("metric", own), quoteAll(rivals))
+	case name == "" && len(own) > 1:
+		return "", mustSelect("histogram", own)
 	case name == "":
-		return timed[0], nil
+		return own[0], nil
 	case hasWord(name, "bytes") && h.families.seen[name]:
 		return "", fmt.Errorf("%s counts bytes, not time; choose with --select NAME from %s", quote(name), quoteAll(timed))
 	case !h.families.seen[name] && len(h.order) == 0:
@@ -136,53 +149,9 @@ func (h *histograms) finish() error {
 	}
 	edges := &cellReader{unit: unit, column: "the label le of " + quote(family), notation: notation{mark: '.'}}
 	for _, s := range chosen {
-		if err := h.add(s, edges); err != nil {
+		if err := in.addSeries(s, edges); err != nil {
 			return in.errorf(s.line, "%w", err)
 		}
-	}
-	return nil
-}
-
-// add keeps each series' own buckets, since series of one family need not share their edges.
-func (h *histograms) add(s *series, edges *cellReader) error {
-	var buckets []Range
-	for _, edge := range slices.Sorted(maps.Keys(s.buckets)) {
-		atMost := Unbounded
-		if !strings.EqualFold(strings.TrimPrefix(edge, "+"), "inf") {
-			var err error
-			atMost, _, err = edges.duration([]byte(edge))
-			if err != nil {
-				// Some libraries write the largest float64 where they mean no edge.
-				if huge, _ := strconv.ParseFloat(edge, 64); !(huge > 1e9) || edges.unit == 0 {
-					return err
-				}
-				atMost = Unbounded
-			}
-		}
-		buckets = append(buckets, Range{AtMost: atMost, Count: s.buckets[edge]})
-	}
-	slices.SortFunc(
-		buckets,
-		func(a, b Range) int { return cmp.Or(cmp.Compare(a.AtMost, b.AtMost), cmp.Compare(a.Count, b.Count)) },
-	)
-	if buckets[len(buckets)-1].AtMost != Unbounded {
-		return fmt.Errorf(
-			`a series of %s has no le="+Inf" bucket, so the scrape looks truncated; fetch it again`,
-			quote(s.family),
-		)
-	}
-	above, below := time.Duration(-1), int64(0)
-	for _, b := range buckets {
-		if b.Count < below {
-			return fmt.Errorf(
-				"the buckets of %s are not cumulative: one holds fewer than the one before; the scrape may be truncated",
-				quote(s.family),
-			)
-		}
-		if err := h.in.addRange([]byte(s.group), Range{above, b.AtMost, b.Count - below}); err != nil {
-			return err
-		}
-		above, below = b.AtMost, b.Count
 	}
 	return nil
 }

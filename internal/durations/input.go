@@ -25,12 +25,21 @@ type input struct {
 	head  []byte        // a copy of the start of text
 	whole bool          // head is all of it
 	table *layout       // set by layout
+
+	// For a table or records, Select is the name of a column and a filter.
+	column    string
+	filter    selector
+	badFilter error // matters only there, since a span's name may have braces
+
+	clock   clock
+	grouped bool // some task had a value for By
 }
 
 func (in *input) readAll(r io.Reader) error {
 	if err := in.open(r); err != nil {
 		return in.errorf(0, "%w", err)
 	}
+	in.badFilter = in.splitSelect()
 	for _, f := range formats {
 		if !f.detect(in) {
 			continue
@@ -41,7 +50,11 @@ func (in *input) readAll(r io.Reader) error {
 		}
 		break
 	}
-	if in.file.Count > 0 {
+	in.file.Observed = max(in.file.Observed, in.clock.last.Sub(in.clock.first))
+	switch {
+	case in.file.Count > 0 && in.byPeriod() && !in.grouped:
+		return in.errorf(0, "--by %s needs the time of each task, and none was found; name it with --time-column", in.By)
+	case in.file.Count > 0 || in.out.percentiles != nil:
 		return nil
 	}
 	if len(in.file.Skipped) > 0 {

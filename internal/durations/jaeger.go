@@ -1,6 +1,9 @@
 package durations
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 func isJaeger(in *input) bool { return isJSON(in) && in.hasKeys("operationName", "spanID", "spans") }
 
@@ -28,7 +31,9 @@ func readJaeger(in *input) error {
 			}
 			err := r.add(span{
 				name: s.get("operationName").string(), service: service, line: s.line,
-				attribute: tag, status: tag("otel.status_description"),
+				trace: s.get("traceID").string(), id: s.get("spanID").string(), parent: jaegerParent(&s),
+				server: tag("span.kind") == "server", start: s.get("startTime"),
+				attribute: tag, timedOut: jaegerTimedOut(&s),
 				duration: func() (time.Duration, error) { return r.number(s.get("duration")) },
 			})
 			if err != nil {
@@ -41,4 +46,28 @@ func readJaeger(in *input) error {
 		return err
 	}
 	return r.finish()
+}
+
+func jaegerParent(s *node) string {
+	for _, reference := range s.get("references").all() {
+		if reference.get("refType").string() == "CHILD_OF" {
+			return reference.get("spanID").string()
+		}
+	}
+	return ""
+}
+
+// jaegerTimedOut looks at the tags, and at the logs unless the span then succeeded. OpenTracing puts an error's text
+// in a log's "message".
+func jaegerTimedOut(s *node) bool {
+	if pairsMarkTimeout(s.get("tags")) {
+		return true
+	}
+	succeeded := valueOf(s.get("tags"), "otel.status_code").string() == "OK"
+	failed := valueOf(s.get("tags"), "error").string() == "true"
+	return !succeeded && slices.ContainsFunc(s.get("logs").all(), func(log node) bool {
+		fields := log.get("fields")
+		words := valueOf(fields, "message").string() + ", " + valueOf(fields, "event").string()
+		return pairsMarkTimeout(fields) || failed && saysTimeout([]byte(words))
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"time"
 )
@@ -41,16 +42,25 @@ func readJMeter(in *input) error {
 	if l := in.layout(); l.header == nil {
 		l.header = append(slices.Clone(jmeterColumns), make([]string, l.width-len(jmeterColumns))...)
 	}
-	if in.By == "" {
-		in.note("Every row counts, transactions and their parts alike; --by label separates them.")
-	}
-	return readTable(in, dialect{column: "elapsed", whole: true, unit: func(name string) time.Duration {
+	return readTable(in, jmeterDialect(in, in.layout().header, in.layout().rows))
+}
+
+// jmeterDialect reads tasks, unless the user has named a column: that is read from every row as it stands.
+func jmeterDialect(in *input, header []string, head []row) dialect {
+	d := dialect{column: "elapsed", whole: true, unit: func(name string) time.Duration {
 		switch key(name) {
 		case "elapsed", "latency", "connect", "idletime":
 			return time.Millisecond
 		}
 		return 0
-	}})
+	}}
+	if in.column == "" {
+		d.screen = newTransactions(in, header, head).screen
+	} else {
+		in.note("A column that is named is read from every row, transactions and their steps alike, and without " +
+			`IdleTime. To read tasks, name none, or filter with --select '{label="NAME"}'.`)
+	}
+	return d
 }
 
 func isXML(in *input) bool {
@@ -62,7 +72,10 @@ func isXML(in *input) bool {
 
 // jmeterAttributes pairs the attributes of the XML form with the columns of the CSV form.
 var jmeterAttributes = [][2]string{{"t", "elapsed"}, {"lt", "Latency"}, {"ct", "Connect"}, {"lb", "label"},
-	{"rc", "responseCode"}, {"rm", "responseMessage"}, {"tn", "threadName"}, {"s", "success"}}
+	{"rc", "responseCode"}, {"rm", "responseMessage"}, {"tn", "threadName"}, {"s", "success"}, {"it", "IdleTime"},
+	{"ts", "timeStamp"}}
+
+var jmeterStamp = regexp.MustCompile(` ts="(\d+)"`)
 
 // readJMeterXML reads a results file in XML. A sample's parts are left out, since it spans them.
 func readJMeterXML(in *input) error {
@@ -73,14 +86,23 @@ func readJMeterXML(in *input) error {
 	for _, a := range jmeterAttributes {
 		c.names = append(c.names, a[1])
 	}
-	r, err := newRecordReader(
-		in,
-		c,
-		dialect{column: "elapsed", unit: func(string) time.Duration { return time.Millisecond }},
-	)
+	stamp := jmeterStamp.FindSubmatch(in.head)
+	if stamp != nil {
+		c.observe(slices.Index(c.names, "timeStamp"), stamp[1])
+	}
+	// What counts as a step here is a sample beside a transaction, not inside it.
+	var head []row
+	if bytes.Contains(in.head, []byte(transactionMessage)) {
+		head = []row{{cells: slices.Repeat([]string{transactionMessage}, len(c.names))}}
+	}
+	r, err := newRecordReader(in, c, jmeterDialect(in, c.names, head))
 	if err != nil {
 		return err
 	}
+	// A sample is held until it ends, since one of its parts may have timed out.
+	var sample [][]byte
+	var sampleLine int
+	var timedOut bool
 	budget := &io.LimitedReader{R: in.text}
 	decoder := xml.NewDecoder(budget)
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
@@ -96,13 +118,17 @@ func readJMeterXML(in *input) error {
 				size(in.limits.record),
 			)
 		case errors.Is(err, io.EOF):
-			return nil
+			return r.confirm()
 		case err != nil:
 			return fmt.Errorf("%w; the file may be truncated", err)
 		}
 		switch element := token.(type) {
 		case xml.EndElement:
 			depth--
+			if depth == 1 && sample != nil {
+				err = r.task(sample, sampleLine, timedOut)
+				sample = nil
+			}
 		case xml.StartElement:
 			depth++
 			switch {
@@ -111,8 +137,11 @@ func readJMeterXML(in *input) error {
 			case element.Name.Local != "httpSample" && element.Name.Local != "sample":
 			case depth > 2:
 				in.skip(line, "part of another sample")
+				timedOut = timedOut || r.showsTimeout(jmeterCells(element))
 			default:
-				err = r.record(jmeterCells(element), line)
+				sample = jmeterCells(element)
+				sampleLine = line
+				timedOut = r.showsTimeout(sample)
 			}
 		}
 		if err != nil {

@@ -35,7 +35,7 @@ func (k *k6Points) holdsTime(metric string) bool {
 			"http_req_sending", "http_req_waiting", "http_req_receiving"}, metric)
 }
 
-func (k *k6Points) point(metric string, value []byte, tag func(string) string, line int) error {
+func (k *k6Points) point(metric string, value, at []byte, tag func(string) string, line int) error {
 	in := k.in
 	k.metrics.add(metric)
 	if in.Select == "" && k.holdsTime(metric) && k.selector.name == "" {
@@ -66,15 +66,25 @@ func (k *k6Points) point(metric string, value []byte, tag func(string) string, l
 		in.skip(line, "other tags")
 		return nil
 	}
+	in.at(in.clock.read(at))
 	group := tag(in.By)
 	k.matched = true
 	k.hasBy = k.hasBy || group != ""
 	d, _, err := k.values.duration(value)
 	if err != nil {
-		return in.reject(line, err)
+		return in.rejectIn([]byte(group), line, err)
 	}
-	const requestTimeout = "1050"
-	return in.add([]byte(group), d, tag("error_code") == requestTimeout || saysTimeout([]byte(tag("error"))))
+	return in.add([]byte(group), d, k6TimedOut(metric, tag))
+}
+
+func k6TimedOut(metric string, tag func(string) string) bool {
+	const requestTimeout, dialTimeout = "1050", "1211"
+	status := byHTTPStatus
+	if strings.HasPrefix(metric, "grpc_") {
+		status = byGRPCStatus
+	}
+	code := tag("error_code")
+	return code == requestTimeout || code == dialTimeout || saysTimeout([]byte(tag("error"))) || status.marks([]byte(tag("status")))
 }
 
 func (k *k6Points) finish() error {
@@ -91,7 +101,7 @@ func (k *k6Points) finish() error {
 		return notFound("--select", k.selector.name, "metric", k.metrics.list)
 	case !k.matched:
 		return noMatch(in.Select, k.tags.list)
-	case in.By != "" && !k.hasBy:
+	case in.By != "" && !k.hasBy && !in.byPeriod():
 		return fmt.Errorf(
 			"--by %s: no point of %s has this tag; try scenario, group, name or status",
 			quote(in.By),
@@ -122,6 +132,7 @@ func readK6JSON(in *input) error {
 			return k.point(
 				metric,
 				[]byte(data.get("value").string()),
+				[]byte(data.get("time").string()),
 				func(name string) string { return tags.get(name).string() },
 				n.line,
 			)
@@ -150,19 +161,31 @@ func readK6CSV(in *input) error {
 	value := l.index("metricvalue")
 	k.values.notation = notation{mark: in.Decimal, suspicious: l.delimiter == ';'}
 	k.values.learn(l.columns().values[value], nil)
+	at := l.index("timestamp")
+	extraTags := l.index("extratags")
 	err = in.eachRow(func(cells [][]byte, line int) error {
 		tag := func(name string) string {
-			return string(
-				cellAt(
-					cells,
-					slices.IndexFunc(l.header, func(h string) bool { return name != "" && strings.EqualFold(h, name) }),
-				),
-			)
+			column := slices.IndexFunc(l.header, func(h string) bool { return name != "" && strings.EqualFold(h, name) })
+			if column >= 0 {
+				return string(cellAt(cells, column))
+			}
+			return k6ExtraTag(string(cellAt(cells, extraTags)), name)
 		}
-		return k.point(string(cellAt(cells, metric)), cellAt(cells, value), tag, line)
+		return k.point(string(cellAt(cells, metric)), cellAt(cells, value), cellAt(cells, at), tag, line)
 	})
 	if err != nil {
 		return err
 	}
 	return k.finish()
+}
+
+// k6ExtraTag finds a script's own tag in "job=export&tier=1". It is no query string: k6 escapes nothing.
+func k6ExtraTag(tags, name string) string {
+	for pair := range strings.SplitSeq(tags, "&") {
+		value, found := strings.CutPrefix(pair, name+"=")
+		if found {
+			return value
+		}
+	}
+	return ""
 }

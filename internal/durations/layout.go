@@ -65,12 +65,12 @@ func (in *input) layout() *layout {
 func (in *input) commasAreInNumbers(list, table *layout) bool {
 	switch {
 	case list.header == nil:
-		return in.Select == "" && !numbered(table.rows)
+		return in.column == "" && !numbered(table.rows)
 	case table.header == nil || list.firstLine > table.firstLine && table.units == nil:
 		return true
 	}
 	// "Task times, March" is a title: a header would be spaced as its rows are.
-	return strings.Contains(list.header[0], ", ") && in.Select == "" && !numbered(table.rows)
+	return strings.Contains(list.header[0], ", ") && in.column == "" && !numbered(table.rows)
 }
 
 // numbered reports whether the first column counts the rows, which makes "1,25" two cells.
@@ -250,7 +250,7 @@ func (in *input) findHeader(rows []row, width int) int {
 
 // promising reports whether a row names something that durations could come from.
 func (in *input) promising(cells []string) bool {
-	start, _, _ := strings.Cut(in.Select, ",")
+	start, _, _ := strings.Cut(in.column, ",")
 	return slices.ContainsFunc(cells, func(name string) bool {
 		uncut := len(name) > 100 || strings.ContainsAny(name, ";\t|") || strings.Count(name, ",") > 1
 		return !uncut &&

@@ -1,6 +1,6 @@
 package durations
 
-// limits keep a wrong or hostile file from using up the machine. docs/duration-files.md lists them.
+// limits keep a wrong or hostile file from using up the machine. docs/limits.md lists them.
 type limits struct {
 	bytes     int64 // of one file, decompressed
 	bombBytes int64 // beyond this size, a file may expand bombRatio times at most
@@ -12,6 +12,8 @@ type limits struct {
 	durations int // held in memory, from all files
 	groups    int
 	buckets   int // of histograms, in one file
+	spans     int // selected, in one file
+	hours     int // that have tasks, summed over the groups
 }
 
 var defaultLimits = limits{
@@ -25,4 +27,6 @@ var defaultLimits = limits{
 	durations: 50_000_000,
 	groups:    1000,
 	buckets:   2_000_000,
+	spans:     5_000_000,
+	hours:     2_000_000,
 }

@@ -60,12 +60,19 @@ func Load(source, baseDir string) ([]time.Duration, error) {
 	if err != nil {
 		return nil, sourceError{err}
 	}
+	if data.Percentiles != nil {
+		return nil, fmt.Errorf("%s: percentiles do not say which durations to draw; use raw durations or a distribution",
+			text.Terminal(path))
+	}
 	g, file := data.Groups[0], data.Files[0]
+	if file.Unreadable > 0 {
+		return nil, fmt.Errorf("%s: %s", text.Terminal(path), text.Terminal(strings.Join(file.Notes, " ")))
+	}
 	var open int64
 	for i, r := range g.Ranges {
 		if r.AtMost == Unbounded {
 			open += r.Count
-			g.Ranges[i].AtMost = r.Above
+			g.Ranges[i].AtMost = max(r.Above, 0)
 		}
 	}
 	if open > file.CutOff {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/fencesim/fencesim/internal/text"
 )
 
 func isLocust(in *input) bool {
@@ -21,6 +23,7 @@ type locustRow struct {
 	name, group string
 	line        int
 	total       bool
+	failures    int64
 	ranges      []Range
 }
 
@@ -53,6 +56,7 @@ func readLocust(in *input) error {
 		r := locustRow{name: string(cellAt(cells, l.index("name"))), group: string(cellAt(cells, by)), line: line}
 		method := string(cellAt(cells, l.index("type", "method")))
 		r.total = (r.name == "Aggregated" || r.name == "Total") && (method == "" || method == "None")
+		r.failures, _ = parseCount(string(cellAt(cells, l.index("failurecount", "failures"))), numbers) // 0 if absent
 		known.add(r.name)
 		if len(rows)*len(cells) > in.limits.buckets {
 			return errors.New("the table has too many rows to be Locust's statistics")
@@ -100,16 +104,22 @@ func (in *input) addLocustRows(rows []locustRow) error {
 	if !hasTotal {
 		in.note("There is no Aggregated row, so the file may be truncated.")
 	}
+	var failures int64
 	for _, r := range rows {
 		if !wanted(r) {
 			in.skip(r.line, reason)
 			continue
 		}
+		failures += r.failures
 		for _, part := range r.ranges {
 			if err := in.addRange([]byte(r.group), part); err != nil {
 				return err
 			}
 		}
+	}
+	if failures > 0 {
+		in.note(fmt.Sprintf("Locust counts %s among these requests, with the time that each ran. If a timeout cut them "+
+			"off, give it with --cut-off; if they failed at once, they flatter the lease.", text.Count(failures, "failure")))
 	}
 	return nil
 }

@@ -15,6 +15,9 @@ const (
 	byFlag          // it is true, or 1
 	// bySetting is for a "timeout" that holds numbers, where 1 is more likely a length than a mark.
 	bySetting
+	byHTTPStatus // it is 408 or 504, or says so in words
+	byGRPCStatus // it is 4, or says so in words
+	byMention    // the text of a log line says so, which counts only beside a duration
 )
 
 var (
@@ -41,11 +44,11 @@ var (
 		"errormessage",
 		"errmsg",
 		"lasterror",
-		"responsecode",
 		"responsemessage",
-		"statuscode",
+		"statusdescription",
 	}
-	flagKeys = []string{"istimeout", "wastimeout", "hastimedout", "didtimeout", "censored", "iscensored", "cutoff"}
+	httpStatusKeys = []string{"status", "statuscode", "responsecode", "httpstatus", "httpstatuscode", "httpresponsestatuscode"}
+	flagKeys       = []string{"istimeout", "wastimeout", "hastimedout", "didtimeout", "censored", "iscensored", "cutoff"}
 )
 
 // markerOf judges a column by its name, and by its values where the name leaves a doubt.
@@ -53,6 +56,14 @@ func markerOf(name string, values []string) marker {
 	last := lastPart(name)
 	parent := lastPart(strings.TrimSuffix(name[:len(name)-len(last)], "."))
 	switch k := key(last); {
+	case name == mentionField:
+		return byMention
+	case hasWord(last, "stacktrace", "stack"): // it names every filter and timer on the way
+		return noMarker
+	case hasWord(name, "grpc", "rpc") && hasWord(last, "status", "code"):
+		return byGRPCStatus
+	case slices.Contains(httpStatusKeys, k) && !hasWord(name, errorWords...):
+		return byHTTPStatus
 	case k == "timeout" && slices.ContainsFunc(values, looksMeasured) && !slices.Contains(values, "0"):
 		return bySetting
 	case k == "timeout", slices.Contains(flagKeys, k),
@@ -67,12 +78,31 @@ func markerOf(name string, values []string) marker {
 
 func (m marker) marks(cell []byte) bool {
 	switch m {
-	case byWord:
+	case byWord, byMention:
 		return saysTimeout(cell)
+	case byHTTPStatus:
+		return string(cell) == "408" || string(cell) == "504" || saysTimeout(cell)
+	case byGRPCStatus:
+		return string(cell) == grpcDeadlineExceeded || saysTimeout(cell)
 	case byFlag:
 		return isTrue(cell)
 	}
 	return m == bySetting && isTrue(cell) && string(cell) != "1"
+}
+
+const grpcDeadlineExceeded = "4"
+
+// labelMarksTimeout judges a label, tag or attribute on its own.
+func labelMarksTimeout(name, value string) bool {
+	cell := []byte(value)
+	// Reading a name is slow, and few values could be a mark.
+	if !byHTTPStatus.marks(cell) && !byGRPCStatus.marks(cell) && !isTrue(cell) {
+		return false
+	}
+	if name == "code" { // as Prometheus's client libraries name a status
+		return byHTTPStatus.marks(cell)
+	}
+	return markerOf(name, []string{value}).marks(cell)
 }
 
 // markColumn is a column that may mark tasks.

@@ -2,6 +2,7 @@ package durations
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -47,10 +48,15 @@ func readOTLP(in *input) error {
 
 func otlpSpan(r *spanReader, resource, s *node) span {
 	return span{
-		name:    s.get("name").string(),
-		service: otlpAttribute(resource, "service.name"),
-		line:    s.line,
-		status:  s.get("status").get("message").string(),
+		name:     s.get("name").string(),
+		service:  otlpAttribute(resource, "service.name"),
+		line:     s.line,
+		trace:    s.get("traceId", "trace_id").string(),
+		id:       s.get("spanId", "span_id").string(),
+		parent:   s.get("parentSpanId", "parent_span_id").string(),
+		server:   slices.Contains([]string{"2", "SPAN_KIND_SERVER"}, s.get("kind").string()),
+		start:    s.get("startTimeUnixNano", "start_time_unix_nano"),
+		timedOut: otlpTimedOut(s),
 		attribute: func(key string) string {
 			return cmp.Or(otlpAttribute(s, key), otlpAttribute(resource, key), s.get(key).string())
 		},
@@ -71,6 +77,17 @@ func otlpSpan(r *spanReader, resource, s *node) span {
 			return end - start, nil
 		},
 	}
+}
+
+// otlpTimedOut looks at the status, at attributes such as error.type, and at exceptions unless the span then succeeded.
+func otlpTimedOut(s *node) bool {
+	status := s.get("status")
+	if saysTimeout([]byte(status.get("message").string())) || pairsMarkTimeout(s.get("attributes")) {
+		return true
+	}
+	succeeded := slices.Contains([]string{"1", "STATUS_CODE_OK"}, status.get("code").string())
+	return !succeeded &&
+		slices.ContainsFunc(s.get("events").all(), func(event node) bool { return pairsMarkTimeout(event.get("attributes")) })
 }
 
 // otlpAttribute unwraps {"stringValue": "x"} and its kin.

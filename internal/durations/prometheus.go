@@ -2,13 +2,12 @@ package durations
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
 	"strings"
 )
 
 var prometheusLine = regexp.MustCompile(
-	`(?m)^(# TYPE \S+ (counter|gauge|histogram|summary|untyped)|[a-zA-Z_:][\w:.]*\{[^\n]*(le|quantile)="[^"\n]*"[^\n]*\} +\S)`,
+	`(?m)^(# TYPE \S+ (counter|gauge|histogram|summary|untyped)|([a-zA-Z_:][\w:.]*\{|\{"[^"\n]*" *,)[^\n]*(le|quantile)="[^"\n]*"[^\n]*\} +\S)`,
 )
 
 func isPrometheus(in *input) bool {
@@ -59,44 +58,6 @@ func readPrometheus(in *input) error {
 	}
 	if lines.Err != nil {
 		return lines.Err
-	}
-	return h.finish()
-}
-
-func isPrometheusJSON(in *input) bool { return isJSON(in) && in.hasKeys("resultType", "result") }
-
-// readPrometheusJSON reads the answer to an instant query for a histogram's buckets.
-func readPrometheusJSON(in *input) error {
-	h, err := newHistograms(in)
-	if err != nil {
-		return err
-	}
-	err = in.eachElement(true, func(_ string, series *node) error {
-		metric := series.get("metric")
-		value := series.get("value")
-		if metric.get("le") == nil {
-			return notASample("the query's answer holds values over time with no buckets")
-		}
-		if value == nil || len(value.children) != 2 {
-			return errors.New(
-				"this answers a range query; make an instant query, such as increase(NAME_bucket[30d]) inside round()",
-			)
-		}
-		var labels []label
-		for _, l := range metric.children {
-			if l.key != "__name__" {
-				labels = append(labels, label{l.key, "=", l.text})
-			}
-		}
-		// Functions such as increase drop the metric's name.
-		name := strings.TrimSuffix(metric.get("__name__").string(), "_bucket")
-		if name == "" {
-			name = "query"
-		}
-		return h.sample(name+"_bucket", labels, value.children[1].text, series.line)
-	})
-	if err != nil {
-		return err
 	}
 	return h.finish()
 }

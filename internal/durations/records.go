@@ -2,6 +2,7 @@ package durations
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,17 +19,28 @@ type dialect struct {
 	whole      bool                            // numbers have no fraction
 	suspicious bool                            // see notation
 	units      []string                        // a row of units below the header
+	// screen, if set, sees each row first. marked says that the row shows a timeout.
+	screen func(cells [][]byte, marked bool) (screening, error)
+}
+
+// screening is what a format knows about one row.
+type screening struct {
+	skip   string        // why the row is not a task, if it is not
+	extra  time.Duration // a part of the task that its column leaves out
+	cutOff bool
 }
 
 // recordReader takes one duration from each row of a table or record of a JSON file.
 type recordReader struct {
-	in       *input
-	cell     cellReader
-	pair     *pairReader
-	value    int // the column of durations, or of start times
-	end      int // or -1, as are by and unit where there is no such column
-	by, unit int
-	marks    []markColumn
+	in             *input
+	cell           cellReader
+	pair           *pairReader
+	value          int // the column of durations, or of start times
+	end            int // or -1, as are by, unit and time where there is no such column
+	by, unit, time int
+	filter         rowFilter
+	screen         func(cells [][]byte, marked bool) (screening, error)
+	marks          []markColumn
 
 	columns  *columns
 	selected string // by the user or the format, if at all
@@ -37,7 +49,10 @@ type recordReader struct {
 }
 
 func newRecordReader(in *input, c *columns, d dialect) (*recordReader, error) {
-	selected := in.Select
+	if in.badFilter != nil {
+		return nil, in.badFilter
+	}
+	selected := in.column
 	if selected == "" {
 		selected = d.column
 	}
@@ -46,11 +61,10 @@ func newRecordReader(in *input, c *columns, d dialect) (*recordReader, error) {
 		return nil, err
 	}
 	r := &recordReader{in: in, value: chosen[0], end: -1, by: -1, unit: -1, columns: c, selected: selected, chosen: chosen}
-	if in.By != "" {
-		r.by, err = c.find("--by", in.By)
-		if err != nil {
-			return nil, err
-		}
+	r.screen = d.screen
+	err = r.findOtherColumns()
+	if err != nil {
+		return nil, err
 	}
 	for i := range c.names {
 		if m := r.consider(i); m.marker != noMarker {
@@ -76,7 +90,7 @@ func newRecordReader(in *input, c *columns, d dialect) (*recordReader, error) {
 		return nil, err
 	}
 	if len(chosen) == 1 {
-		return r, c.checkSample(r.value, in.Select != "")
+		return r, r.checkValues()
 	}
 	r.end = chosen[1]
 	r.pair = &pairReader{in: in, numbers: r.cell}
@@ -92,6 +106,38 @@ func newRecordReader(in *input, c *columns, d dialect) (*recordReader, error) {
 		}
 	}
 	return r, nil
+}
+
+// findOtherColumns finds those that group, filter and date the rows.
+func (r *recordReader) findOtherColumns() error {
+	in, c := r.in, r.columns
+	if in.By != "" {
+		by, err := c.find("--by", in.By)
+		switch {
+		case err == nil:
+			r.by = by
+		case !in.byPeriod() || !errors.Is(err, errNoSuchColumn):
+			return err
+		}
+	}
+	var err error
+	r.filter, err = newRowFilter(in.filter, c)
+	if err != nil {
+		return err
+	}
+	r.time, err = in.timeColumn(c, r.chosen)
+	return err
+}
+
+// describing lists the columns that say something of a task other than its length, with -1 for those it lacks.
+func (r *recordReader) describing() []int {
+	return append([]int{r.by, r.unit, r.time}, r.filter.columns...)
+}
+
+// checkValues refuses a column whose values are not the durations of single tasks.
+func (r *recordReader) checkValues() error {
+	c := r.columns
+	return cmp.Or(c.checkSample(r.value, r.in.column != ""), c.checkNotAggregate(r.value), c.checkNotMoments(r.value, r.cell.unit))
 }
 
 func statedUnit(in *input, c *columns, d dialect, column int) (time.Duration, string) {
@@ -139,10 +185,13 @@ func (r *recordReader) confirm() error {
 			return fitsLater("--by", r.in.By, c.named([]int{r.by}), c.named([]int{by}))
 		}
 	}
+	if !r.filter.matched && len(r.filter.seen.list) > 0 {
+		return noMatch(r.in.Select, r.filter.seen.list)
+	}
 	if r.pair != nil {
 		return nil
 	}
-	return c.checkSample(r.value, r.in.Select != "")
+	return r.checkValues()
 }
 
 func fitsLater(flag, value string, early, late []string) error {
@@ -199,8 +248,31 @@ func (r *recordReader) record(cells [][]byte, line int) error {
 	return r.task(cells, line, marked)
 }
 
+// showsTimeout is for a format whose marks cannot be mistaken for settings.
+func (r *recordReader) showsTimeout(cells [][]byte) bool {
+	return slices.ContainsFunc(r.marks, func(m markColumn) bool { return m.marks(cellAt(cells, m.column)) })
+}
+
 // task adds a row's task, which another column may have marked as cut off.
 func (r *recordReader) task(cells [][]byte, line int, marked bool) error {
+	if r.time >= 0 {
+		r.in.at(r.in.clock.read(cellAt(cells, r.time)))
+	}
+	var known screening
+	if r.screen != nil {
+		var err error
+		known, err = r.screen(cells, marked)
+		if err != nil {
+			return r.in.rejectIn(cellAt(cells, r.by), line, err)
+		}
+	}
+	if known.skip == "" && len(r.filter.tests) > 0 && !r.filter.passes(cells) {
+		known.skip = "filtered out"
+	}
+	if known.skip != "" {
+		r.in.skip(line, known.skip)
+		return nil
+	}
 	d, cutOff, err := r.measure(cells)
 	// Skipping a task that timed out would leave out just the slow ones.
 	if marked && r.in.CutOff != Unbounded && (errors.Is(err, errMissing) || errors.Is(err, errNoEnd)) {
@@ -218,9 +290,11 @@ func (r *recordReader) task(cells [][]byte, line int, marked bool) error {
 				"Tasks with a start but no end were left out. If they hung or were still running, they are the slow ones.",
 			)
 		}
-		return r.in.reject(line, err)
+		return r.in.rejectIn(cellAt(cells, r.by), line, err)
 	}
 	r.above.add(d)
+	d += min(known.extra, Unbounded-d)
+	cutOff = cutOff || known.cutOff
 	if r.by < 0 {
 		return r.in.add(nil, d, cutOff || marked)
 	}

@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // label is a series' label, or with an operator other than "=", a test of one.
 type label struct{ name, operator, value string }
+
+// nameLabel holds a metric's own name.
+const nameLabel = "__name__"
 
 // cutLabels reads `a="x",b="y"}` and returns what follows the brace.
 func cutLabels(s string) (labels []label, rest string, err error) {
@@ -18,10 +22,19 @@ func cutLabels(s string) (labels []label, rest string, err error) {
 		if strings.HasPrefix(s, "}") {
 			return labels, s[1:], nil
 		}
-		i := strings.IndexAny(s, "=!:")
+		quotedName, _ := strconv.QuotedPrefix(s)
+		afterName := strings.TrimLeft(s[len(quotedName):], " ")
+		if quotedName != "" && (strings.HasPrefix(afterName, ",") || strings.HasPrefix(afterName, "}")) {
+			// Prometheus writes a metric's name inside the braces if it has dots or other such characters.
+			labels = append(labels, label{nameLabel, "=", unquote(quotedName)})
+			s = afterName
+			continue
+		}
+		i := strings.IndexAny(afterName, "=!:")
 		if i < 0 {
 			return nil, "", errors.New(`labels are written {name="value"}`)
 		}
+		i += len(s) - len(afterName)
 		l := label{name: strings.Trim(s[:i], `" `)}
 		value := strings.TrimLeft(s[i:], "=!~:")
 		l.operator = s[i : len(s)-len(value)]
@@ -63,6 +76,10 @@ func parseSelector(s string) (selector, error) {
 		return sel, fmt.Errorf(`--select %s: write it as name{label="value"}`, quote(s))
 	}
 	for _, l := range labels {
+		if l.name == nameLabel && l.operator == "=" {
+			sel.name = l.value
+			continue
+		}
 		switch l.operator {
 		case "=", ":", "!=":
 			l.value = regexp.QuoteMeta(l.value)
@@ -86,6 +103,10 @@ func (s selector) accepts(valueOf func(label string) string) bool {
 		}
 	}
 	return true
+}
+
+func (s selector) testsLabel(name string) bool {
+	return slices.ContainsFunc(s.tests, func(t labelTest) bool { return key(t.name) == key(name) })
 }
 
 // noMatch says that the name exists but its labels never pass, and shows the values that they have.

@@ -28,8 +28,11 @@ func (in *input) eachRow(use func(cells [][]byte, line int) error) error {
 	s := &rowScanner{lineScanner: in.lines(), delimiter: l.delimiter, widest: in.limits.columns}
 	for s.scan() {
 		var err error
+		if s.Number > s.line && s.line >= l.firstLine {
+			err = in.accountForHiddenRows(s, width)
+		}
 		switch first := rawCell(s.cells, 0); {
-		case s.line < l.firstLine:
+		case s.line < l.firstLine || err != nil:
 		case len(s.cells) == width && (startsWithDigit(first) || width > 1 && startsWithDigit(s.cells[width-1])):
 			err = use(s.cells, s.line) // most rows, and none of the cases below
 		case isDecoration(s.cells):
@@ -98,7 +101,7 @@ func readTable(in *input, d dialect) error {
 		if t := strings.Join(
 			title.cells,
 			" ",
-		); percentileTitle.MatchString(t) && in.Select == "" &&
+		); percentileTitle.MatchString(t) && in.column == "" &&
 			!in.promising(l.header) {
 			return notASample(fmt.Sprintf("the title %s says that the file holds percentiles", quote(strings.TrimSpace(t))))
 		}
@@ -133,7 +136,7 @@ func readTable(in *input, d dialect) error {
 
 func readCSV(in *input) error {
 	switch l := in.layout(); {
-	case l.header == nil && len(l.rows) == 1 && in.Select == "" && in.By == "":
+	case l.header == nil && len(l.rows) == 1 && in.column == "" && in.By == "":
 		return readOneLine(in)
 	case l.delimiter == '\t':
 		in.file.Format = "tsv"

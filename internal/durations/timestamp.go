@@ -9,6 +9,8 @@ import (
 	"github.com/fencesim/fencesim/internal/textfile"
 )
 
+const commonLogLayout = "02/Jan/2006:15:04:05 -0700"
+
 // otherLayouts are tried on both ends of a pair. Where day-first and month-first both fit, they must
 // give the same duration.
 var otherLayouts = func() []string {
@@ -16,7 +18,7 @@ var otherLayouts = func() []string {
 		time.RFC1123Z,
 		"Mon, 02 Jan 2006 15:04:05 GMT",
 		time.ANSIC,
-		"02/Jan/2006:15:04:05 -0700",
+		commonLogLayout,
 		"2006-01-02T15:04",
 		"20060102T150405Z",
 		"15:04:05",

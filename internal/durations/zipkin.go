@@ -2,6 +2,7 @@ package durations
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -32,7 +33,9 @@ func readZipkin(in *input) error {
 			}
 			err := r.add(span{
 				name: s.get("name").string(), service: s.get("localEndpoint").get("serviceName").string(), line: s.line,
-				attribute: tag, status: tag("error"),
+				trace: s.get("traceId").string(), id: s.get("id").string(), parent: s.get("parentId").string(),
+				server: s.get("shared").string() == "true" || s.get("kind").string() == "SERVER", start: s.get("timestamp"),
+				attribute: tag, timedOut: zipkinTimedOut(&s),
 				duration: func() (time.Duration, error) { return r.number(s.get("duration")) },
 			})
 			if err != nil {
@@ -45,4 +48,14 @@ func readZipkin(in *input) error {
 		return err
 	}
 	return r.finish()
+}
+
+// zipkinTimedOut looks at the tags, and at the annotations of a span that failed.
+func zipkinTimedOut(s *node) bool {
+	tags := s.get("tags")
+	tagged := slices.ContainsFunc(tags.all(), func(tag node) bool { return labelMarksTimeout(tag.key, tag.text) })
+	annotated := slices.ContainsFunc(s.get("annotations").all(), func(annotation node) bool {
+		return saysTimeout([]byte(annotation.get("value").string()))
+	})
+	return tagged || pairsMarkTimeout(s.get("binaryAnnotations")) || annotated && tags.get("error") != nil
 }

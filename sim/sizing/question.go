@@ -155,6 +155,8 @@ func (q Question) Validate() error {
 		return errors.New("--budget must be from 0 to 1e15 a day, as in --budget 1/month, and --observed cannot be negative")
 	case q.Observed > 0 && q.Budget == 0:
 		return errors.New("--observed is the time that a budget is judged over; add --budget, as in --budget 1/month")
+	case q.Observed > 0 && q.PerDay > 0:
+		return errors.New("--observed and --rate both say how often the durations occur; give one")
 	case q.Tolerance != 0 && !(q.Tolerance >= 1 && q.Tolerance <= 1e3):
 		return errors.New("--tolerance must be from 1 to 1000, as in --tolerance 5x")
 	}

@@ -174,14 +174,16 @@ type GroupResult struct {
 
 // Source says what was read from one file.
 type Source struct {
-	Name     string
-	Format   string
-	Selected string // the column, field, metric or spans
-	Unit     string // of bare numbers, and how that was known
-	Count    int64
-	CutOff   int64 // how many of Count a timeout cut off
-	Skipped  []Skip
-	Notes    []string
+	Name       string
+	Format     string
+	Selected   string // the column, field, metric or spans
+	Unit       string // of bare numbers, and how that was known
+	Count      int64
+	CutOff     int64  // how many of Count a timeout cut off
+	Unreadable int64  // records besides Count, which were judged as being of any length
+	Times      string // the column or field that said when each task ran, if one did
+	Skipped    []Skip
+	Notes      []string
 }
 
 // Skip counts the records of a Source that were left out for one reason.

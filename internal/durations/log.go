@@ -1,0 +1,158 @@
+package durations
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// mostPairs is the number of fields that are read from one line.
+const mostPairs = 500
+
+// ParseMatch reads the value of --match.
+func ParseMatch(pattern string) (*regexp.Regexp, error) {
+	re, err := regexp.Compile(pattern)
+	if err == nil && re.NumSubexp() == 0 {
+		err = errors.New(`put the duration in a group, as in 'took (\S+)'`)
+	}
+	return re, err
+}
+
+// isLog looks for a pair that could be a duration, in a file that is not a list or a table with such text in it.
+func isLog(in *input) bool {
+	hasPairs := func(cells []string) bool {
+		return slices.ContainsFunc(cells, func(cell string) bool { return len(logFields(cell, 1)) > 0 })
+	}
+	l := in.layout()
+	if in.promising(l.header) && !hasPairs(l.header) && (l.width > 1 && l.delimiter != spaces || l.plainRows()) ||
+		isList(in) && l.plainRows() {
+		return false
+	}
+	lines := 0
+	for line := range strings.Lines(string(in.head)) {
+		lines++
+		if lines > headRows {
+			break
+		}
+		if !isComment([]byte(line)) && slices.ContainsFunc(logFields(strings.TrimSpace(line), mostPairs), in.mayBeDuration) {
+			return true
+		}
+	}
+	return false
+}
+
+// plainRows reports whether most rows have the table's width, a measurement and no pair.
+func (l *layout) plainRows() bool {
+	plain := 0
+	for _, r := range l.rows {
+		measured := slices.ContainsFunc(r.cells, func(cell string) bool { return hasUnit(cell) || isNumber([]byte(cell)) })
+		if len(r.cells) == l.width && measured && len(logFields(strings.Join(r.cells, " "), 1)) == 0 {
+			plain++
+		}
+	}
+	return 2*plain > len(l.rows)
+}
+
+func (in *input) mayBeDuration(field node) bool {
+	start, _, _ := strings.Cut(in.column, ",")
+	named := field.key == start || namesDuration(field.key) || unitOf(field.key) != 0 || hasWord(field.key, startWords...)
+	return named && looksMeasured(field.text) || field.text != "0" && !strings.Contains(field.text, ":") && hasUnit(field.text)
+}
+
+// readLog reads lines of key=value or key:value pairs as records, like those of JSON Lines.
+func readLog(in *input) error {
+	records := newFieldRecords(in, dialect{})
+	err := in.eachLogLine(func(line string, number int) error {
+		return records.add("", in.logRecord(line, number))
+	})
+	if err != nil {
+		return err
+	}
+	return records.finish()
+}
+
+func hasMatch(in *input) bool { return in.Match != nil }
+
+// readMatches takes a duration from each line that --match fits. Its other named groups are fields, as pairs are.
+func readMatches(in *input) error {
+	if in.column != "" {
+		return errors.New(`--match gives the duration, so --select can only filter, as in --select '{queue="mail"}'`)
+	}
+	records := newFieldRecords(in, dialect{column: matchField})
+	err := in.eachLogLine(func(line string, number int) error {
+		groups := in.Match.FindStringSubmatch(line)
+		if groups == nil {
+			in.skipUnmatched(line, number)
+			return nil
+		}
+		record := in.logRecord(line, number)
+		record.children = append(record.children, node{key: matchField, text: groups[1]})
+		for i, name := range in.Match.SubexpNames() {
+			if i > 1 && name != "" {
+				record.children = slices.DeleteFunc(record.children, func(field node) bool { return field.key == name })
+				record.children = append(record.children, node{key: name, text: groups[i]})
+			}
+		}
+		return records.add("", record)
+	})
+	switch {
+	case err != nil:
+		return err
+	case records.count == 0:
+		return fmt.Errorf("--match %s fits no line", quote(in.Match.String()))
+	}
+	err = records.finish()
+	in.file.Selected = "the first group of " + in.Match.String()
+	return err
+}
+
+func (in *input) skipUnmatched(line string, number int) {
+	in.skip(number, "a line that does not match")
+	in.at(stampClock.read([]byte(stampOf(line))))
+	if saysTimeout([]byte(line)) {
+		in.note(mentionNote)
+	}
+}
+
+const mentionNote = "Lines with no duration speak of a timeout. If they are tasks, the slowest ones are missing here."
+
+// stampClock reads what stampOf finds.
+var stampClock = clock{layouts: []string{commonLogLayout}}
+
+func (in *input) logRecord(line string, number int) *node {
+	record := &node{kind: '{', line: number, children: logFields(line, mostPairs)}
+	if in.wantsTimes() {
+		stamp := stampOf(line)
+		isOwnField := slices.ContainsFunc(record.children, func(field node) bool { return strings.HasPrefix(field.text, stamp) })
+		if stamp != "" && !isOwnField {
+			record.children = slices.Insert(record.children, 0, node{key: stampField, text: stamp})
+		}
+	}
+	return record
+}
+
+// colour matches the escapes that a logger writes for a terminal.
+var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+func (in *input) eachLogLine(use func(line string, number int) error) error {
+	lines := in.lines()
+	for {
+		raw, ok := lines.next()
+		if !ok {
+			return lines.Err
+		}
+		line := strings.TrimSpace(string(raw))
+		if strings.Contains(line, "\x1b") {
+			line = colour.ReplaceAllString(line, "")
+		}
+		if line == "" {
+			continue
+		}
+		err := use(line, lines.Number)
+		if err != nil {
+			return in.errorf(lines.Number, "%w", err)
+		}
+	}
+}

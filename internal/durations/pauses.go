@@ -1,0 +1,81 @@
+package durations
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/fencesim/fencesim/internal/text"
+)
+
+// pauseLog is what the logs of garbage collectors have in common.
+type pauseLog struct {
+	in *input
+	// uptime is that of the last line, and watched the sum of its rises. It falls when the process restarts.
+	uptime, watched time.Duration
+	started         bool
+}
+
+func newPauseLog(in *input, selected string) (*pauseLog, error) {
+	if in.Select != "" || in.Unit != 0 || in.By != "" && !in.byPeriod() {
+		return nil, errors.New("a collector's log has one series, with its units; drop --select, --unit and --by, " +
+			"or read other figures with --match")
+	}
+	in.file.Selected = selected
+	in.file.Unit = "written in each value"
+	return &pauseLog{in: in}, nil
+}
+
+// read calls use for each line, and keeps the time that the log covers.
+func (p *pauseLog) read(use func(line string, number int) error) error {
+	in := p.in
+	err := in.eachLogLine(func(line string, number int) error {
+		in.at(stampClock.read([]byte(stampOf(line))))
+		return use(line, number)
+	})
+	if in.wantsTimes() {
+		in.file.Observed = p.watched
+	}
+	return err
+}
+
+// reached notes a line's time since the start of its process.
+func (p *pauseLog) reached(number, unit string) {
+	uptime, err := pauseLength(number, unit)
+	if err != nil {
+		return
+	}
+	// Threads write their lines slightly out of order.
+	const disorder = time.Second
+	switch {
+	case !p.started:
+		p.started = true
+	case uptime >= p.uptime:
+		p.watched += uptime - p.uptime
+	case p.uptime-uptime < disorder:
+		return
+	}
+	p.uptime = uptime
+}
+
+// add records a pause that is the sum of its parts.
+func (p *pauseLog) add(line int, unit string, parts ...string) error {
+	var sum time.Duration
+	for _, part := range parts {
+		d, err := pauseLength(part, unit)
+		if err != nil || d > Unbounded-sum {
+			return p.in.reject(line, invalidf("not a duration", "the pause %s is not a duration", quote(part+unit)))
+		}
+		sum += d
+	}
+	return p.in.add(nil, sum, false)
+}
+
+func (p *pauseLog) truncated(line int) error {
+	return p.in.reject(line, invalidf("truncated", "the line stops before the length of its pause"))
+}
+
+// pauseLength reads a number that the JVM may have written with its locale's decimal comma.
+func pauseLength(number, unit string) (time.Duration, error) {
+	return text.ParseDuration(strings.Replace(number, ",", ".", 1) + unit)
+}
