@@ -45,6 +45,9 @@ func (p *leasePage) timeline() {
 		return
 	}
 	write := func(name, layout string, worst sizing.Period) {
+		if worst.N == p.r.N {
+			return // there is no other to compare it with
+		}
 		share := func(over int64) string { return text.Percent(float64(over) / float64(worst.N)) }
 		p.fact(name, "%s, %s of %s (%s UTC)", leaseRange(worst.Over, share), leaseRange(worst.Over, text.Number),
 			text.Number(worst.N), worst.Start.Format(layout))
@@ -150,7 +153,7 @@ func (p *leasePage) recommendation() {
 	p.fact(leaseAdvice(q), "unknown: no lease can be shown to meet %s%s%s", leaseLimit(q, limit), every, leaseFewest(r))
 	if r.Safest != nil {
 		backed, _ := leaseDeciding(q, *r.Safest)
-		if backed.High < now.High {
+		if backed.High < now.High || q.RenewEvery > 0 {
 			p.fact("", "the best that these durations back is %s, for %s", leaseSettings(r.Safest), leaseLimit(q, backed.High))
 		}
 	}

@@ -20,7 +20,7 @@ func FuzzRead(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, content, selected, by string, unit, skip bool) {
-		o := Options{Select: selected, By: by, SkipInvalid: skip}
+		o := Options{Select: selected, By: by, SkipInvalid: skip, Timeline: true}
 		if unit {
 			o.Unit = ms
 		}
@@ -33,6 +33,10 @@ func FuzzRead(f *testing.F) {
 		}
 		var n int64
 		for _, g := range data.Groups {
+			for _, h := range g.Hours {
+				g.Exact = append(g.Exact, h.Exact...)
+				g.Ranges = append(g.Ranges, h.Ranges...)
+			}
 			n += int64(len(g.Exact))
 			for _, d := range g.Exact {
 				if d < 0 {
@@ -45,7 +49,7 @@ func FuzzRead(f *testing.F) {
 				}
 			}
 		}
-		if n == 0 || n != data.Files[0].Count {
+		if n == 0 && data.Percentiles == nil || n != data.Files[0].Count {
 			t.Fatalf("read %d durations, and reported %d", n, data.Files[0].Count)
 		}
 	})

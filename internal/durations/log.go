@@ -36,7 +36,7 @@ func isLog(in *input) bool {
 		if lines > headRows {
 			break
 		}
-		if !isComment([]byte(line)) && slices.ContainsFunc(logFields(strings.TrimSpace(line), mostPairs), in.mayBeDuration) {
+		if !isComment([]byte(line)) && slices.ContainsFunc(logFields(plainLine(line), mostPairs), in.mayBeDuration) {
 			return true
 		}
 	}
@@ -136,6 +136,13 @@ func (in *input) logRecord(line string, number int) *node {
 // colour matches the escapes that a logger writes for a terminal.
 var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
+func plainLine(line string) string {
+	if strings.Contains(line, "\x1b") {
+		line = colour.ReplaceAllString(line, "")
+	}
+	return strings.TrimSpace(line)
+}
+
 func (in *input) eachLogLine(use func(line string, number int) error) error {
 	lines := in.lines()
 	for {
@@ -143,10 +150,7 @@ func (in *input) eachLogLine(use func(line string, number int) error) error {
 		if !ok {
 			return lines.Err
 		}
-		line := strings.TrimSpace(string(raw))
-		if strings.Contains(line, "\x1b") {
-			line = colour.ReplaceAllString(line, "")
-		}
+		line := plainLine(string(raw))
 		if line == "" {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,9 @@ func readString(content string, o Options) (*Data, error) {
 // describe writes exact durations as they are, and a range as COUNT*(ABOVE,ATMOST].
 func describe(data *Data) string {
 	var parts []string
+	for _, p := range data.Percentiles {
+		parts = append(parts, fmt.Sprintf("p%g=%s", p.Percent, text.Duration(p.Duration)))
+	}
 	for _, g := range data.Groups {
 		if g.Name != "" {
 			parts = append(parts, g.Name+":")
@@ -37,6 +41,12 @@ func describe(data *Data) string {
 			} else {
 				parts = append(parts, fmt.Sprintf("%d*(%s,%s]", r.Count, text.About(max(r.Above, 0)), text.About(r.AtMost)))
 			}
+		}
+		for _, h := range g.Hours {
+			parts = append(parts, h.Start.Format("Jan 2 15h:"), describe(&Data{Groups: []Group{{Exact: h.Exact, Ranges: h.Ranges}}}))
+		}
+		if g.Unreadable > 0 {
+			parts = append(parts, fmt.Sprintf("%d*?", g.Unreadable))
 		}
 	}
 	return strings.Join(parts, " ")
@@ -120,11 +130,38 @@ var fixtures = []struct {
 		"7*(0s,500ms] 2*>500ms 1*>10s",
 	},
 	{"prometheus-query.json", "prometheus", Options{}, "4*(0s,1s] 1*>1s"},
-	{"otlp.jsonl", "otlp", Options{By: "service"}, "billing: 30.000000001s 1*>2s"},
+	{"otlp.jsonl", "otlp", Options{Select: `{name=~".*"}`, By: "service"}, "billing: 30.000000001s 1*>2s"},
 	{"otlp.jsonl", "otlp", Options{Select: "GET /orders/{id}", By: "tier"}, "2: 30.000000001s"},
 	{"jaeger.json", "jaeger", Options{By: "service"}, "billing: 2.5s db: 1.2ms"},
 	{"jaeger.json", "jaeger", Options{Select: `{service="db"}`}, "1.2ms"},
 	{"zipkin.json", "zipkin", Options{By: "name"}, "sync: 2.5s"},
+	{"jvm-unified-gc.log", "jvm-gc", Options{}, "4.12ms 6.004ms 9.771ms 1.31ms 12.48ms 3.40025s 5.3ms"},
+	{"go-gctrace.txt", "go-gc", Options{}, "60us 1.5ms 150us"},
+	{"slog.log", "log", Options{}, "1.5s 2.25s 45s 3s 20m50.5s"},
+	{"logfmt.log", "log", Options{Select: `{job=~"j[12]"}`}, "2.25s 45s"},
+	{"sidekiq.log", "log", Options{Unit: sec, By: "class"}, "MailJob: 412ms 41.07s 2.5s 7.9s"},
+	{"celery-worker.log", "log", Options{Match: regexp.MustCompile(`succeeded in (\S+):`)}, "45.8079ms 33.2071s 4.91s"},
+	{"nginx-request-time.log", "log", Options{Match: regexp.MustCompile(`(\S+)$`), Unit: sec}, "31ms 250ms 2.4s 40ms"},
+	{"go-test-package-total.jsonl", "go-test", Options{}, "4s 6.5s 3.25s 7s"},
+	{"otlp-error-type.json", "otlp", Options{}, "1s 1s 1*>10s"},
+	{"otlp-exception.json", "otlp", Options{}, "1s 1s 1*>10s"},
+	{"zipkin-timeout-no-duration.json", "zipkin", Options{}, "200ms 200.001ms 1*>-1ns"},
+	{"zipkin-timeout-no-duration.json", "zipkin", Options{CutOff: 9 * sec}, "200ms 200.001ms 1*>9s"},
+	{"otel-timeout-label.prom", "prometheus", Options{}, "2900*(0s,30s] 100*>-1ns"},
+	{"otel-timeout-label.prom", "prometheus", Options{CutOff: Unbounded}, "3000*(0s,30s]"},
+	{"utf8-mixed.prom", "prometheus", Options{}, "100*(0s,30s] 4900*>30s"},
+	{"utf8-mixed.prom", "prometheus", Options{Select: `{"job.run.duration_seconds"}`}, "100*(0s,30s] 4900*>30s"},
+	{"counter-reset.prom", "prometheus", Options{}, "9000*(0s,30s] 1000*>30s 3000*(0s,30s]"},
+	{"prom-infos.json", "prometheus", Options{}, "5000*(0s,30s]"},
+	{"native.json", "prometheus", Options{}, "4000*(500ms,1s] 1000*(1s,2s]"},
+	{"micrometer.prom", "prometheus", Options{Select: "job_run_seconds"}, "4000*(0s,1s] 1000*(1s,30s]"},
+	{"k6-extra-tags.csv", "k6", Options{Select: `http_req_duration{job!="export"}`}, "900ms"},
+	{"k6-grpc.csv", "k6", Options{}, "210ms 340ms 1*>10s"},
+	{"jmeter-idle.jtl", "jmeter", Options{}, "40.2s 40.201s 40.202s"},
+	{"jmeter-steps.jtl", "jmeter", Options{}, "240ms 40s"},
+	{"jmeter-steps.jtl", "jmeter", Options{Select: `{label="step0"}`}, "120ms 20s"},
+	{"wrk2-timeouts.txt", "hdr", Options{}, "1*(0s,200ms] 2999*(200ms,350ms] 2999*(350ms,500ms] 1*(500ms,500ms] 2900*>-1ns"},
+	{"percentiles.txt", "percentiles", Options{}, "p50=4s p99=40s p100=3m"},
 }
 
 func TestFormats(t *testing.T) {
@@ -226,7 +263,17 @@ var sameDurations = []struct {
 		"1700000000000,1500,a,200,OK,t 1-1,text,true,9\n1700000002000,250,b,200,OK,t 1-1,,true,9\n1700000003000,1234500,c,504,Gateway Timeout,t 1-1,text,false,9\n",
 		Options{CutOff: Unbounded},
 	},
-	{"1.5s\nNaN\n250ms\n-3s\nsoon\n1234.5s\n", Options{SkipInvalid: true}},
+	{"took=1.5s\nnothing here\ntook=250ms url=/a?took=9s\ntook=\"20m 34.5s\"\n", Options{}},
+	{"Starting\nI0105 job.go:12] \"done\" took:1.5s\nINFO: took: 250 ms, rows: 7\n[took:20m34.5s]\n", Options{}},
+	{"host:a\treqtime_s:1.5\nhost:b\treqtime_s:0.25\nhost:c\treqtime_s:1234.5\n", Options{}},
+	{"id=1,elapsed_ms=1500,ok=true\nid=2,elapsed_ms=250,ok=true\nid=3,elapsed_ms=1234500,ok=true\n", Options{}},
+	{"\x1b[2mtook=\x1b[0m1.5s\n\x1b[2mtook=\x1b[0m250ms\n\x1b[2mtook=\x1b[0m1234.5s\n", Options{}},
+	{"note,took\nwait=3s,1.5s\nwait=3s,250ms\nwait=3s,1234.5s\n", Options{}},
+	{"user,took\np50,1.5s\nbob,250ms\ncarl,1234.5s\n", Options{}},
+	{"queue,took\na,1.5s\nb,9s\na,250ms\na,1234.5s\n", Options{Select: `took{queue="a"}`}},
+	{`{"q":"a","took":"1.5s"}{"took":"9s"}{"q":"a","took":"250ms"}{"q":"a","took":"1234.5s"}` + "\n", Options{Select: `{q="a"}`}},
+	{"at,\"s{q=\"\"a\"\"}\"\n1,1.5s\n2,250ms\n3,1234.5s\n", Options{Select: `s{q="a"}`}},
+	{`{"took":"1.5s"}{"took":"250ms"}{"took":"1234.5s"}{"name":"total","took":"1236.25s"}` + "\n", Options{}},
 }
 
 func TestManyWaysToWriteTheSameDurations(t *testing.T) {
@@ -376,22 +423,26 @@ func TestLimits(t *testing.T) {
 		durations: 1000,
 		groups:    3,
 		buckets:   2,
+		spans:     1,
+		hours:     2,
 	}
 	for want, content := range map[string]string{
-		"holds more than 4 MiB":    "1s\n" + strings.Repeat(strings.Repeat(" ", 1000)+"\n", 5000),
-		"expands more than 500":    gzipped("1s\n" + strings.Repeat("\n", 2<<20)),
-		"line 2 is longer":         "1s\n" + strings.Repeat("x", 1<<19),
-		"JSON record is larger":    `["` + strings.Repeat("x", 1<<19) + `"]`,
-		"more than 100 values":     "[[" + strings.Repeat("0,", 200) + "0]]",
-		"more than 50 columns":     strings.Repeat(strings.Repeat("1s,", 60)+"\n", 2),
-		"nested more than 10":      strings.Repeat("[", 1<<20),
-		"longer than 512 bytes":    `{"` + strings.Repeat("k", 600) + `": [1]}`,
-		"elements are nested":      "<testResults>" + strings.Repeat("<a>", 1000),
-		"more than 1,000 duration": strings.Repeat("1s\n", 1001),
-		"more than 2 buckets":      fixture(t, "prometheus.txt"),
-		"more than 3 groups":       "id,took\na,1s\nb,1s\nc,1s\nd,1s\n",
+		"holds more than 4 MiB":       "1s\n" + strings.Repeat(strings.Repeat(" ", 1000)+"\n", 5000),
+		"expands more than 500":       gzipped("1s\n" + strings.Repeat("\n", 2<<20)),
+		"line 2 is longer":            "1s\n" + strings.Repeat("x", 1<<19),
+		"JSON record is larger":       `["` + strings.Repeat("x", 1<<19) + `"]`,
+		"more than 100 values":        "[[" + strings.Repeat("0,", 200) + "0]]",
+		"more than 50 columns":        strings.Repeat(strings.Repeat("1s,", 60)+"\n", 2),
+		"nested more than 10":         strings.Repeat("[", 1<<20),
+		"longer than 512 bytes":       `{"` + strings.Repeat("k", 600) + `": [1]}`,
+		"elements are nested":         "<testResults>" + strings.Repeat("<a>", 1000),
+		"more than 1,000 duration":    strings.Repeat("1s\n", 1001),
+		"more than 2 buckets":         fixture(t, "prometheus.txt"),
+		"more than 1 spans":           fixture(t, "jaeger.json"),
+		"more than 2 different hours": "at,took\n2026-01-05 01:00:00,1s\n2026-01-05 02:00:00,1s\n2026-01-05 03:00:00,1s\n",
+		"more than 3 groups":          "id,took\na,1s\nb,1s\nc,1s\nd,1s\n",
 	} {
-		var o Options
+		o := Options{Timeline: true}
 		if strings.Contains(want, "groups") {
 			o.By = "id"
 		}
@@ -429,12 +480,12 @@ func TestLargeFilesLoseNothing(t *testing.T) {
 }
 
 func TestSeveralFiles(t *testing.T) {
-	jaeger := filepath.Join("testdata", "jaeger.json")
-	data, err := Read([]string{jaeger, "-"}, strings.NewReader("7s\n"), Options{})
-	if err != nil || describe(data) != "2.5s 1.2ms 7s" || len(data.Files) != 2 {
+	zipkin := filepath.Join("testdata", "zipkin.json")
+	data, err := Read([]string{zipkin, "-"}, strings.NewReader("7s\n"), Options{})
+	if err != nil || describe(data) != "2.5s 7s" || len(data.Files) != 2 {
 		t.Errorf("got %+v, %v", data, err)
 	}
-	for want, paths := range map[string][]string{"named twice": {jaeger, "./" + jaeger}, "folder": {"testdata"}, "absent.csv: ": {"absent.csv"}} {
+	for want, paths := range map[string][]string{"named twice": {zipkin, "./" + zipkin}, "folder": {"testdata"}, "absent.csv: ": {"absent.csv"}} {
 		if _, err := Read(paths, nil, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -13,14 +13,17 @@ type summed struct {
 }
 
 func newSummed(task law, q Question, smooth bool) *summed {
-	return &summed{task: task, count: q.Batch, negligible: q.Risk * 1e-8, smooth: smooth, grids: map[gridPlan]gridLaw{}}
+	return &summed{task: task, count: q.Batch, negligible: q.Risk * 1e-5, smooth: smooth, grids: map[gridPlan]gridLaw{}}
 }
 
 // reachFor is a power of two, so that neighbouring leases share a grid.
 func reachFor(t float64) float64 { return math.Exp2(math.Ceil(math.Log2(1.25*t + 1))) }
 
 func (s *summed) grid(t float64, coarseness int) gridLaw {
-	plan := gridPlan{reach: reachFor(t), negligible: s.negligible / float64(s.count), coarseness: coarseness}
+	plan := gridPlan{reach: reachFor(t), negligible: s.negligible / float64(s.count), cells: 2500, coarseness: coarseness}
+	if s.smooth {
+		plan.cells *= 2 // no sampling error hides that of the grid
+	}
 	g, made := s.grids[plan]
 	if !made {
 		g = newGridLaw(plan.sum(s.task, s.count))
@@ -51,9 +54,9 @@ func (s *summed) bounds(a, b float64) Interval[float64] {
 	}
 	g := s.grid(b, 1)
 	try := func(shift, exceeded float64) {
-		high = min(high, (mean(g, a-shift, b-shift)+g.dropped)/(1-exceeded))
+		high = min(high, (mean(g, a-shift, b-shift)+g.moved)/(1-exceeded))
 		if b+shift <= reachFor(b) {
-			low = max(low, (mean(g, a+shift, b+shift)-g.dropped-exceeded)/(1-exceeded))
+			low = max(low, (mean(g, a+shift, b+shift)-g.moved-exceeded)/(1-exceeded))
 		}
 	}
 	try(g.rounding, 0)

@@ -18,6 +18,8 @@ func reason(r *Result) string {
 		return fmt.Sprintf("%s outlasts the worst case, %s when every attempt times out", lease, text.About(r.WorstHold))
 	case q.Budget > 0:
 		return budgetReason(r, lease)
+	case r.Verdict == Enough && q.Stalls && r.Over.Low > 0:
+		return fmt.Sprintf("%s, though it could have been lost %s in these data", riskReason(r, lease), text.Count(r.Over.Low, "time"))
 	}
 	return riskReason(r, lease)
 }
@@ -50,7 +52,7 @@ func riskReason(r *Result, lease string) string {
 		return fmt.Sprintf("%s whether %s %s in %s or in %s %s, and the risk is %s",
 			r.whatHides(), lease, expires, text.Percent(e.Estimate.Low), text.Percent(e.Estimate.High), of, risk)
 	case e.Method == Calculated:
-		return fmt.Sprintf("%s %s in %s to %s %s, too near the risk of %s for the sum of a batch to settle",
+		return fmt.Sprintf("the grid that sums the batch leaves open whether %s %s in %s or in %s %s, and the risk is %s",
 			lease, expires, low, high, of, risk)
 	}
 	evidence := text.Count(r.N, "sample")

@@ -15,7 +15,7 @@ type grid struct {
 	mass   []float64 // the chance of each grid point
 	beyond float64   // the chance of a sum past the reach that the grid was made for
 
-	dropped  float64 // the chance in the far tails, which were left out
+	moved    float64 // the chance in the far tails, which was moved to the ends of mass
 	rounding float64 // the sum of the steps of all roundings
 	squares  float64 // the sum of their squares
 }
@@ -23,11 +23,10 @@ type grid struct {
 // gridPlan says how fine and how wide the grids of one sum are.
 type gridPlan struct {
 	reach      float64 // longer sums need not be told apart
-	negligible float64 // the chance that each tail may lose, for each task in a sum
+	negligible float64 // the chance that may be moved from each tail, for each task in a sum
+	cells      int     // about how many points a grid may have
 	coarseness int     // 1, or 2 for steps that are twice as long
 }
-
-const cells = 2500
 
 // roundStep returns a step of at least the given length that has durations in whole seconds on its grid.
 func roundStep(least float64) float64 {
@@ -66,7 +65,7 @@ func (p gridPlan) single(task law) *grid {
 	from := firstAtMost(1 - max(p.negligible, 1e-15))
 	to := max(firstAtMost(beyond+p.negligible), from)
 	// The floor on the step keeps the index of a sum within an int64.
-	step := roundStep(max((to-from)/cells, to/1e9)) * float64(p.coarseness)
+	step := roundStep(max((to-from)/float64(p.cells), to/1e9)) * float64(p.coarseness)
 	g := &grid{step: step, first: int64(from / step), beyond: beyond}
 	last := int64(math.Ceil(to / step))
 
@@ -74,7 +73,7 @@ func (p gridPlan) single(task law) *grid {
 	if g.first > 0 {
 		before = task.over(float64(g.first)*step - 1)
 	}
-	g.dropped = 1 - before
+	below := 1 - before
 	for j := g.first; j <= last; j++ {
 		at := float64(j) * step
 		tail := task.over(at)
@@ -87,7 +86,7 @@ func (p gridPlan) single(task law) *grid {
 		g.mass = append(g.mass, before-tail)
 		before = tail
 	}
-	g.dropped += max(before-beyond, 0)
+	g.addToEnds(below, max(before-beyond, 0))
 	return g
 }
 
@@ -105,7 +104,7 @@ func (p gridPlan) add(a, b *grid, size int) *grid {
 		first:    a.first + b.first,
 		mass:     make([]float64, len(a.mass)+len(b.mass)),
 		beyond:   a.beyond + b.beyond - a.beyond*b.beyond,
-		dropped:  a.dropped + b.dropped,
+		moved:    a.moved + b.moved,
 		rounding: a.rounding + b.rounding,
 		squares:  a.squares + b.squares,
 	}
@@ -120,29 +119,37 @@ func (p gridPlan) add(a, b *grid, size int) *grid {
 		}
 	}
 	sum.trim(p.reach, p.negligible*float64(size))
-	for len(sum.mass) > cells/p.coarseness {
+	for len(sum.mass) > p.cells/p.coarseness {
 		sum = sum.coarser()
 	}
 	return sum
 }
 
-// trim removes what lies past the reach, and a negligible chance from each end.
+// trim removes what lies past the reach, and folds a negligible chance into each end.
 func (g *grid) trim(reach, negligible float64) {
 	for len(g.mass) > 0 && float64(g.first+int64(len(g.mass))-1)*g.step > reach {
 		g.beyond += g.mass[len(g.mass)-1]
 		g.mass = g.mass[:len(g.mass)-1]
 	}
 	var high, low float64
-	for len(g.mass) > 0 && high+g.mass[len(g.mass)-1] <= negligible {
+	for len(g.mass) > 1 && high+g.mass[len(g.mass)-1] <= negligible {
 		high += g.mass[len(g.mass)-1]
 		g.mass = g.mass[:len(g.mass)-1]
 	}
-	for len(g.mass) > 0 && low+g.mass[0] <= negligible {
+	for len(g.mass) > 1 && low+g.mass[0] <= negligible {
 		low += g.mass[0]
 		g.mass = g.mass[1:]
 		g.first++
 	}
-	g.dropped += low + high
+	if len(g.mass) > 0 {
+		g.addToEnds(low, high)
+	}
+}
+
+func (g *grid) addToEnds(low, high float64) {
+	g.mass[0] += low
+	g.mass[len(g.mass)-1] += high
+	g.moved += low + high
 }
 
 // coarser doubles the step.

@@ -34,11 +34,8 @@ func stallNotes(r *Result) []string {
 	}
 	var all []string
 	if q.Budget == 0 {
-		warning := "This verdict is about a share of stalls, so logging more harmless pauses makes any lease look safer."
-		if r.Over.Low > 0 {
-			warning += fmt.Sprintf(" The lease could have been lost %s in these data.", text.Count(r.Over.Low, "time"))
-		}
-		all = append(all, warning+" Judge it by its losses over time, as with --budget 1/month.")
+		all = append(all, "This verdict is about a share of stalls, so logging more harmless pauses makes any lease look "+
+			"safer. Judge it by its losses over time, as with --budget 1/month.")
 	}
 	all = append(all, "Each stall is taken to begin just before a renewal.")
 	if q.RoundTrip == 0 {
@@ -77,11 +74,17 @@ func sampleNotes(r *Result, s *sample) []string {
 		all = append(all, fmt.Sprintf("%s pile up at about %s and none is longer, as if a timeout had cut them off. "+
 			"If one did, and it will not in future, add --cut-off %[2]s.", text.Count(count, "duration"), text.About(at)))
 	}
+	deciding := r
+	if r.Deciding != nil && r.Deciding.clusters() {
+		deciding = r.Deciding.Result
+	}
 	switch {
-	case r.clusters():
+	case r.Deciding != nil && !r.Deciding.clusters() && r.clusters():
+		all = append(all, "Over all groups together, the slow durations cluster in time.")
+	case deciding.clusters():
 		all = append(all, fmt.Sprintf("The slow durations cluster in time, so the samples are not independent. The "+
 			"bounds are widened to those of a sample %.3g times smaller, and are approximate. They are for the long run: "+
-			"a bad hour is far worse, and --by hour judges each.", r.Timeline.DesignEffect))
+			"a bad hour is far worse, and --by hour judges each.", deciding.Timeline.DesignEffect))
 	case r.Expiry.Method != Calculated:
 		all = append(all, "The bounds take the samples to be independent and typical. "+
 			"They say nothing of an outage or a load that the samples did not see.")

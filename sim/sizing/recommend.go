@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"cmp"
 	"time"
 )
 
@@ -84,7 +85,7 @@ func (m *model) recommend(slowest time.Duration) *Point {
 	return new(m.point(ttl))
 }
 
-// safest returns the shortest lease that outlasts every duration with a known end, or nil if there is none.
+// safest returns the shortest lease that has the lowest bound, or nil if no lease outlasts the durations.
 func (m *model) safest() *Point {
 	if m.sample == nil {
 		return nil
@@ -98,6 +99,11 @@ func (m *model) safest() *Point {
 	})
 	if ttl == 0 {
 		return nil
+	}
+	if q.severalDraws() {
+		// It is so unlikely that every draw is the slowest that a far shorter lease does as well.
+		almostAsGood := 1.01 * m.high(ttl)
+		ttl = cmp.Or(q.shortestLease(1, func(ttl time.Duration) bool { return m.high(ttl) <= almostAsGood }), ttl)
 	}
 	return new(m.point(ttl))
 }

@@ -56,8 +56,8 @@ func TestWithoutABudgetTheAdviceOutlastsEveryStall(t *testing.T) {
 	if r.Deadline != 9500*time.Millisecond || r.Recommended.TTL != 70500*time.Millisecond || r.Recommended.RenewEvery != 10*s {
 		t.Errorf("usable %v, recommended %+v", r.Deadline, r.Recommended)
 	}
-	if !strings.Contains(r.Notes[0], "lost 28 times") || !strings.Contains(r.Notes[0], "--budget") {
-		t.Errorf("the first note is %q", r.Notes[0])
+	if !strings.Contains(r.Reason, "lost 28 times") || !strings.Contains(r.Notes[0], "--budget") {
+		t.Errorf("the reason is %q, and the first note %q", r.Reason, r.Notes[0])
 	}
 }
 

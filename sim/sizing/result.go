@@ -86,7 +86,7 @@ type Result struct {
 	// Recommended is the shortest lease that is enough, or nil if the durations back none. A renewed one comes with its
 	// period, and lasts at least three of them. Without a budget it also outlasts every stall that was measured.
 	Recommended *Point
-	// Safest is set where Recommended is nil: the shortest lease that outlasts every duration with a known end.
+	// Safest is set where Recommended is nil: the shortest lease with the lowest bound that the durations can give.
 	Safest *Point
 	// Fitted extrapolates where Recommended is nil. It never affects a verdict.
 	Fitted *Fit

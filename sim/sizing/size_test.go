@@ -92,11 +92,15 @@ func readWithEncodingCSV(b *testing.B, path string, reuse bool) {
 }
 
 func judgeFile(b *testing.B, path string, rows int) {
-	data, err := durations.Read([]string{path}, nil, durations.Options{})
+	data, err := durations.Read([]string{path}, nil, durations.Options{Timeline: true})
 	if err != nil {
 		b.Fatal(err)
 	}
-	r, err := sizing.Judge(sizing.Question{TTL: 30 * time.Second}, sizing.Durations{Exact: data.Groups[0].Exact})
+	d := sizing.Durations{Exact: data.Groups[0].Exact}
+	for _, h := range data.Groups[0].Hours {
+		d.Hours = append(d.Hours, sizing.Hour{Start: h.Start, Exact: h.Exact})
+	}
+	r, err := sizing.Judge(sizing.Question{TTL: 30 * time.Second}, d)
 	if err != nil || r.N != int64(rows) {
 		b.Fatal(r, err)
 	}
