@@ -23,7 +23,10 @@ func leaseCharts(r *sizing.Result) page.Columns {
 		guides = append(
 			guides,
 			page.Guide{
-				Tick: page.Tick{At: float64(best.TTL), Label: strings.TrimSuffix(leaseAdvice(q), " lease") + ": " + text.AtLeast(best.TTL)},
+				Tick: page.Tick{
+					At:    float64(best.TTL),
+					Label: strings.TrimSuffix(leaseAdvice(q), " lease") + ": " + text.AtLeast(best.TTL),
+				},
 				Tone: page.Good,
 			},
 		)

@@ -96,7 +96,13 @@ func (p *leasePage) duplicates() {
 func (p *leasePage) sqsCap() {
 	c := p.r.Cap
 	if c != nil {
-		p.fact("12-hour cap", "%s: %s of tasks outlast it%s", c.Verdict, leaseRange(c.Expiry.Estimate, text.Percent), leaseBounds(c.Expiry))
+		p.fact(
+			"12-hour cap",
+			"%s: %s of tasks outlast it%s",
+			c.Verdict,
+			leaseRange(c.Expiry.Estimate, text.Percent),
+			leaseBounds(c.Expiry),
+		)
 	}
 }
 
@@ -154,7 +160,12 @@ func (p *leasePage) recommendation() {
 	if r.Safest != nil {
 		backed, _ := leaseDeciding(q, *r.Safest)
 		if backed.High < now.High || q.RenewEvery > 0 {
-			p.fact("", "the best that these durations back is %s, for %s", leaseSettings(r.Safest), leaseLimit(q, backed.High))
+			p.fact(
+				"",
+				"the best that these durations back is %s, for %s",
+				leaseSettings(r.Safest),
+				leaseLimit(q, backed.High),
+			)
 		}
 	}
 	p.fact("recovery", "a dead holder blocks the resource for up to %s", text.AtLeast(r.Recovery))
@@ -231,7 +242,10 @@ func (p *leasePage) needed() {
 		ways = append(ways, text.Count(need.IfNoneOver, "more sample")+" with none over the lease would show enough")
 	}
 	if need.TimeIfNoneOver > 0 {
-		ways = append(ways, "another "+leaseDays(need.TimeIfNoneOver.Hours()/24)+" with none over the lease would show enough")
+		ways = append(
+			ways,
+			"another "+leaseDays(need.TimeIfNoneOver.Hours()/24)+" with none over the lease would show enough",
+		)
 	}
 	p.fact("to settle it", "%s", strings.Join(ways, "; "))
 }

@@ -89,7 +89,14 @@ func (p *leasePage) sources() {
 		p.Gap()
 	}
 	for _, s := range p.r.Sources {
-		read := fmt.Sprintf("%s from %s: %s, %s; unit: %s", text.Count(s.Count, "duration"), s.Name, s.Format, s.Selected, s.Unit)
+		read := fmt.Sprintf(
+			"%s from %s: %s, %s; unit: %s",
+			text.Count(s.Count, "duration"),
+			s.Name,
+			s.Format,
+			s.Selected,
+			s.Unit,
+		)
 		if s.Count == 0 {
 			read = fmt.Sprintf("%s from %s: %s; unit: %s", s.Format, s.Name, s.Selected, s.Unit)
 		}
@@ -142,7 +149,11 @@ func leaseBounds(c sizing.Chance) string {
 	switch {
 	case c.Method != sizing.Calculated:
 	case c.Low != c.Estimate.Low || c.High != c.Estimate.High:
-		return fmt.Sprintf(" (calculated on a grid, whose error leaves %s to %s)", text.Percent(c.Low), text.Percent(c.High))
+		return fmt.Sprintf(
+			" (calculated on a grid, whose error leaves %s to %s)",
+			text.Percent(c.Low),
+			text.Percent(c.High),
+		)
 	default:
 		return " (calculated, with no sampling error)"
 	}

@@ -26,8 +26,13 @@ func (l *lease) questionFlags(cmd *cobra.Command) {
 		"the highest acceptable `CHANCE` that a grant expires, as 0.001 (the default) or 0.1%", parseRisk)
 	parsedFlag(cmd, &q.Budget, "budget",
 		"the highest acceptable `RATE` of expiries, as 1/month; it decides in place of --risk", rate.Parse)
-	parsedFlag(cmd, &q.Observed, "observed",
-		"the `DURATION` over which the durations were collected, for --budget (default: what the files show)", parseTimeLimit)
+	parsedFlag(
+		cmd,
+		&q.Observed,
+		"observed",
+		"the `DURATION` over which the durations were collected, for --budget (default: what the files show)",
+		parseTimeLimit,
+	)
 	parsedFlag(cmd, &q.PerDay, "rate", "the `RATE` of grants, as 5000/d or 2/s, to count expiries a day", rate.Parse)
 	parsedFlag(cmd, &q.Tolerance, "tolerance",
 		"exit 0 on cannot-tell if the upper bound is within this `FACTOR` of the risk or budget, as 5x", parseFactor)
@@ -50,8 +55,13 @@ func (l *lease) readingFlags(cmd *cobra.Command) {
 		"the `NAME` of the column or field that says when a task ran, or none (default: the first with times)", notEmpty)
 	parsedFlag(cmd, &o.Decimal, "decimal",
 		"the decimal `MARK`, point or comma, where the file leaves it open", durations.ParseDecimal)
-	parsedFlag(cmd, &o.CutOff, "cut-off",
-		"a timeout cut off the tasks that took this `DURATION` or more; none ignores a file's own marks", durations.ParseCutOff)
+	parsedFlag(
+		cmd,
+		&o.CutOff,
+		"cut-off",
+		"a timeout cut off the tasks that took this `DURATION` or more; none ignores a file's own marks",
+		durations.ParseCutOff,
+	)
 	cmd.Flags().BoolVar(&o.SkipInvalid, "skip-invalid", false,
 		"count records that cannot be read as possibly over the lease, instead of stopping")
 }

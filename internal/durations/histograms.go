@@ -111,7 +111,9 @@ func (h *histograms) choose() (string, error) {
 			"the file has no histogram of durations (NAME_bucket lines); gauges and counters are not samples of tasks",
 		)
 	case name == "" && len(own) == 0 && len(rivals) > 0:
-		return "", notASample("besides the runtime's own histograms, the file has only summaries of quantiles (" + quoteAll(rivals) + ")")
+		return "", notASample(
+			"besides the runtime's own histograms, the file has only summaries of quantiles (" + quoteAll(rivals) + ")",
+		)
 	case name == "" && len(own) == 0:
 		return "", fmt.Errorf("the file has only the runtime's own histograms (%s), which do not time tasks; "+
 			"if one is meant, as pauses may be for --stalls, name it with --select", quoteAll(timed))

@@ -84,7 +84,8 @@ func k6TimedOut(metric string, tag func(string) string) bool {
 		status = byGRPCStatus
 	}
 	code := tag("error_code")
-	return code == requestTimeout || code == dialTimeout || saysTimeout([]byte(tag("error"))) || status.marks([]byte(tag("status")))
+	return code == requestTimeout || code == dialTimeout || saysTimeout([]byte(tag("error"))) ||
+		status.marks([]byte(tag("status")))
 }
 
 func (k *k6Points) finish() error {

@@ -58,7 +58,8 @@ func (l *layout) plainRows() bool {
 func (in *input) mayBeDuration(field node) bool {
 	start, _, _ := strings.Cut(in.column, ",")
 	named := field.key == start || namesDuration(field.key) || unitOf(field.key) != 0 || hasWord(field.key, startWords...)
-	return named && looksMeasured(field.text) || field.text != "0" && !strings.Contains(field.text, ":") && hasUnit(field.text)
+	return named && looksMeasured(field.text) ||
+		field.text != "0" && !strings.Contains(field.text, ":") && hasUnit(field.text)
 }
 
 // readLog reads lines of key=value or key:value pairs as records, like those of JSON Lines.
@@ -125,7 +126,10 @@ func (in *input) logRecord(line string, number int) *node {
 	record := &node{kind: '{', line: number, children: logFields(line, mostPairs)}
 	if in.wantsTimes() {
 		stamp := stampOf(line)
-		isOwnField := slices.ContainsFunc(record.children, func(field node) bool { return strings.HasPrefix(field.text, stamp) })
+		isOwnField := slices.ContainsFunc(
+			record.children,
+			func(field node) bool { return strings.HasPrefix(field.text, stamp) },
+		)
 		if stamp != "" && !isOwnField {
 			record.children = slices.Insert(record.children, 0, node{key: stampField, text: stamp})
 		}
@@ -136,11 +140,14 @@ func (in *input) logRecord(line string, number int) *node {
 // colour matches the escapes that a logger writes for a terminal.
 var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
+// plainSpaces undoes what copying from a web page does.
+func plainSpaces(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") }
+
 func plainLine(line string) string {
 	if strings.Contains(line, "\x1b") {
 		line = colour.ReplaceAllString(line, "")
 	}
-	return strings.TrimSpace(line)
+	return strings.TrimSpace(plainSpaces(line))
 }
 
 func (in *input) eachLogLine(use func(line string, number int) error) error {

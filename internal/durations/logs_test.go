@@ -10,7 +10,11 @@ import (
 func TestLogLines(t *testing.T) {
 	outcomes{
 		{"msg=done took=1s timeout=30s\nmsg=\"job timed out\" took=30s\n", Options{}, "1s 1*>30s"},
-		{"took=1s status=200\ntook=9s status=504\ntook=8s err=\"context deadline exceeded\"\n", Options{}, "1s 1*>9s 1*>8s"},
+		{
+			"took=1s status=200\ntook=9s status=504\ntook=8s err=\"context deadline exceeded\"\n",
+			Options{},
+			"1s 1*>9s 1*>8s",
+		},
 		{"took=1s\nERROR gave up, timed out took=9s\nusing a timeout of a minute\n", Options{}, "1s 1*>9s"},
 		{"took=1s\nerr=timeout\n", Options{}, "!does not say after how long"},
 		{"wait_ms=1 run_ms=2\n", Options{}, `!"wait_ms", "run_ms"`},
@@ -44,6 +48,7 @@ func TestCollectorLogs(t *testing.T) {
 	const g1 = "[1.0s][info][gc,start] GC(0) Pause Young (Normal)\n[1.1s][info][gc] GC(0) Pause Young (Normal) 9M->1M(20M) 4,120ms\n"
 	outcomes{
 		{g1, Options{}, "4.12ms"},
+		{strings.ReplaceAll(g1, " 4,", "\u00a04,"), Options{}, "4.12ms"},
 		{g1 + "[2s][info][gc] GC(1) Pause Full (System.gc()) 9M->1M(2", Options{}, "!input:3: the line stops"},
 		{g1 + `[1.1s][info][safepoint] Safepoint "G1Collect", Time since last: 5 ns, Total: 9000000 ns`, Options{}, "9ms"},
 		{
@@ -94,7 +99,11 @@ func TestTasksByHour(t *testing.T) {
 		{table, Options{Timeline: true, TimeColumn: "at"}, "3s Jan 5 10h: 1s Jan 6 00h: 1*>2s"},
 		{table, Options{Timeline: true, TimeColumn: NoTimes}, "1s 3s 1*>2s"},
 		{table, Options{Timeline: true, TimeColumn: "took"}, "!does not hold dates"},
-		{table, Options{Timeline: true, TimeColumn: "at", By: "day"}, "(none): 3s 2026-01-05: Jan 5 10h: 1s 2026-01-06: Jan 6 00h: 1*>2s"},
+		{
+			table,
+			Options{Timeline: true, TimeColumn: "at", By: "day"},
+			"(none): 3s 2026-01-05: Jan 5 10h: 1s 2026-01-06: Jan 6 00h: 1*>2s",
+		},
 		{"hour,took\n7,1s\n", Options{Timeline: true, By: "hour"}, "7: 1s"},
 		{"id,took\n7,1s\n", Options{Timeline: true, By: "hour"}, "!needs the time of each task"},
 		{fixture(t, "zipkin.json"), Options{Timeline: true, By: "hour"}, "2024-03-01 12:00: Mar 1 12h: 2.5s"},
@@ -118,6 +127,11 @@ func TestPercentilesInManyShapes(t *testing.T) {
 		{"percentile;seconds\n50;4\n99,9;40\n100;180\n", Options{}, want},
 		{"stat,seconds\np50,4\np99.9,40\nmax,180\n", Options{}, want},
 		{`{"p50": "4s", "p99.9": "40s", "max": "3m"}`, Options{}, want},
+		{"seconds,host,percentile,\n4,a,50,\n40,a,99.9,\n180,a,100,\n,a,75,\n", Options{}, want},
+		{"p50 0:00:04\np99.9 0:00:40\nmax 0:03:00\n", Options{}, want},
+		{"p50 4s\np99 1m 30s\nmax 1h2m3s\n", Options{}, "p50=4s p99=90s p100=1h2m3s"},
+		{"p50 900\np99 1 200\n", Options{Unit: ms}, "p50=900ms p99=1.2s"},
+		{"p50 4s 5s\np99 40s 50s\n", Options{}, `!"4s 5s"`},
 		{"p50 4s\np99 3s\n", Options{}, "!shorter than a lower one"},
 		{"p50 4s\np99 40s\np50 5s\np99 41s\n", Options{}, "!is not a sample"},
 		{"p50,p99\n4s,40s\n5s,41s\n", Options{}, "!is not a sample"},

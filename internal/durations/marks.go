@@ -47,8 +47,15 @@ var (
 		"responsemessage",
 		"statusdescription",
 	}
-	httpStatusKeys = []string{"status", "statuscode", "responsecode", "httpstatus", "httpstatuscode", "httpresponsestatuscode"}
-	flagKeys       = []string{"istimeout", "wastimeout", "hastimedout", "didtimeout", "censored", "iscensored", "cutoff"}
+	httpStatusKeys = []string{
+		"status",
+		"statuscode",
+		"responsecode",
+		"httpstatus",
+		"httpstatuscode",
+		"httpresponsestatuscode",
+	}
+	flagKeys = []string{"istimeout", "wastimeout", "hastimedout", "didtimeout", "censored", "iscensored", "cutoff"}
 )
 
 // markerOf judges a column by its name, and by its values where the name leaves a doubt.

@@ -23,7 +23,9 @@ func (c *columns) checkNotAggregate(column int) error {
 			counted = hasSummary
 		}
 		if counted {
-			return notASample(fmt.Sprintf("%s %s shows that %s holds aggregates", c.noun, quote(name), quote(c.names[column])))
+			return notASample(
+				fmt.Sprintf("%s %s shows that %s holds aggregates", c.noun, quote(name), quote(c.names[column])),
+			)
 		}
 	}
 	return nil

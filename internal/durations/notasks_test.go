@@ -23,7 +23,11 @@ func TestWhatIsNoTaskIsRefused(t *testing.T) {
 		{fixture(t, "summary-beside-histogram.prom"), Options{Select: "go_sched_latencies_seconds"}, "90000*(0s,1ms]"},
 		{"jvm_gc_pause_seconds_bucket{le=\"+Inf\"} 1\n", Options{}, "!the runtime's own"},
 		{"job_seconds{quantile=\"0.5\"} 95\nhttp_seconds_bucket{le=\"+Inf\"} 1\n", Options{}, "!choose with --select"},
-		{fixture(t, "go-test-package-total.jsonl") + `{"Action":"pass","Test":"TestSync/a","Elapsed":7}`, Options{}, "4s 6.5s 3.25s 7s"},
+		{
+			fixture(t, "go-test-package-total.jsonl") + `{"Action":"pass","Test":"TestSync/a","Elapsed":7}`,
+			Options{},
+			"4s 6.5s 3.25s 7s",
+		},
 	}.check(t)
 }
 
@@ -52,10 +56,22 @@ func TestTimeoutsAsToolsRecordThem(t *testing.T) {
 		{jaeger(`"tags":[{"key":"retries","value":4},{"key":"timeout","value":"30s"}]`), Options{}, "2s"},
 		{jaeger(exception), Options{}, "1*>2s"},
 		{jaeger(`"tags":[{"key":"otel.status_code","value":"OK"}],` + exception), Options{}, "2s"},
-		{jaeger(`"tags":[{"key":"error","value":true}],"logs":[{"fields":[{"key":"message","value":"timed out"}]}]`), Options{}, "1*>2s"},
-		{header + "1,5,get,,Read timed out,t1\n" + transaction("job", "1") + transaction("job", "1"), Options{}, "9s 1*>9s"},
+		{
+			jaeger(`"tags":[{"key":"error","value":true}],"logs":[{"fields":[{"key":"message","value":"timed out"}]}]`),
+			Options{},
+			"1*>2s",
+		},
+		{
+			header + "1,5,get,,Read timed out,t1\n" + transaction("job", "1") + transaction("job", "1"),
+			Options{},
+			"9s 1*>9s",
+		},
 		{header + transaction("job", "0") + transaction("visit", "0"), Options{}, "!choose the one that holds the lease"},
-		{`<testResults><sample t="9" lb="job"><httpSample t="8" rm="Read timed out"/></sample></testResults>`, Options{}, "1*>9ms"},
+		{
+			`<testResults><sample t="9" lb="job"><httpSample t="8" rm="Read timed out"/></sample></testResults>`,
+			Options{},
+			"1*>9ms",
+		},
 	}.check(t)
 }
 
@@ -66,7 +82,11 @@ func TestPrometheusAnswers(t *testing.T) {
 	outcomes{
 		{scrape("5", "6") + scrape("7", "9"), Options{}, "7*(0s,1s] 2*>1s"},
 		{scrape("5", "9") + scrape("20", "20") + scrape("30", "30"), Options{}, "5*(0s,1s] 4*>1s 30*(0s,1s]"},
-		{`{"status":"error","errorType":"timeout","error":"too slow"}`, Options{}, `!the query failed (timeout): "too slow"`},
+		{
+			`{"status":"error","errorType":"timeout","error":"too slow"}`,
+			Options{},
+			`!the query failed (timeout): "too slow"`,
+		},
 		{`{"data":{"resultType":"vector","result":[]}}`, Options{}, "!has no series"},
 		{
 			`{"data":{"resultType":"vector","result":[{"metric":{},"histogram":[1,{"count":"5.2",` +

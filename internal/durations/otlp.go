@@ -87,7 +87,10 @@ func otlpTimedOut(s *node) bool {
 	}
 	succeeded := slices.Contains([]string{"1", "STATUS_CODE_OK"}, status.get("code").string())
 	return !succeeded &&
-		slices.ContainsFunc(s.get("events").all(), func(event node) bool { return pairsMarkTimeout(event.get("attributes")) })
+		slices.ContainsFunc(
+			s.get("events").all(),
+			func(event node) bool { return pairsMarkTimeout(event.get("attributes")) },
+		)
 }
 
 // otlpAttribute unwraps {"stringValue": "x"} and its kin.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,26 +17,6 @@ type Percentile struct {
 	Duration time.Duration
 }
 
-const (
-	percentileLabel = `p\(?\d+(?:[.,]\d+)?\)?|\d+(?:[.,]\d+)? ?(?:%|th)(?: ?(?:percentile|pct|line))?|median|med|max|maximum|min|minimum`
-	mostPercentiles = 30
-)
-
-var (
-	// labelled is a label and its value, as in "p99=40s", "99%  40 s" and `"max_ms": 180`.
-	labelled = regexp.MustCompile(`(?i)(?:^|[\s,;|{"])(` + percentileLabel + `)(_[a-z]+| ?\([a-zµ]+\))?"?[\s=:,;|]+"?` +
-		`(\d+(?:[.,]\d+)*(?:e[-+]?\d+)?(?: ?[a-zµ]+\b(?: \d+(?:\.\d+)?[a-z]+\b)?|(?:[a-zµ]+\d+(?:\.\d+)?)+[a-z]+)?)`)
-	labelCell  = regexp.MustCompile(`(?i)^(` + percentileLabel + `)(_[a-z]+| ?\([a-zµ]+\))?$`)
-	nines      = regexp.MustCompile(`^p(99)(\d+)$`)
-	firstDigit = regexp.MustCompile(`\d+(?:[.,]\d+)?`)
-)
-
-// figure is a percentile as it was written.
-type figure struct {
-	label, value string
-	unit         time.Duration // that the label or a header states
-}
-
 // ParsePercentiles reads "p50=4s p99=40s max=3m". It returns nil, and no error, if expr names no percentile.
 func ParsePercentiles(expr string) ([]Percentile, error) {
 	figures, rest := labelledFigures(expr)
@@ -45,7 +24,10 @@ func ParsePercentiles(expr string) ([]Percentile, error) {
 		return nil, nil
 	}
 	if strings.Trim(rest, " \t,;") != "" {
-		return nil, fmt.Errorf("%s is not a percentile; write them as in 'p50=4s p99=40s max=3m'", quote(strings.TrimSpace(rest)))
+		return nil, fmt.Errorf(
+			"%s is not a percentile; write them as in 'p50=4s p99=40s max=3m'",
+			quote(strings.TrimSpace(rest)),
+		)
 	}
 	for _, f := range figures {
 		if !hasUnit(f.value) {
@@ -53,108 +35,6 @@ func ParsePercentiles(expr string) ([]Percentile, error) {
 		}
 	}
 	return (&input{}).percentiles(figures)
-}
-
-// labelledFigures also returns the text that is left without them.
-func labelledFigures(s string) (figures []figure, rest string) {
-	var left strings.Builder
-	for {
-		m := labelled.FindStringSubmatchIndex(s)
-		if m == nil {
-			return figures, left.String() + s
-		}
-		f := figure{label: s[m[2]:m[3]], value: s[m[6]:m[7]]}
-		if m[4] >= 0 {
-			f.unit = unitOf("time" + s[m[4]:m[5]])
-		}
-		end := m[1]
-		number, word, _ := strings.Cut(f.value, " ")
-		if labelCell.MatchString(word) && !strings.EqualFold(word, "min") { // as in "p99=40 max=60"
-			f.value = number
-			end = m[6] + len(number)
-		}
-		figures = append(figures, f)
-		left.WriteString(s[:m[0]] + " ")
-		s = s[end:]
-	}
-}
-
-// figures finds the percentiles of a small file: labelled one by one, in one row below their labels, or in a column
-// beside one named "percentile" or "quantile".
-func (in *input) figures() []figure {
-	if !in.whole || len(in.head) > 4096 {
-		return nil
-	}
-	l := in.layout()
-	if l.width == 2 && len(l.header) == 2 && l.index("percentile", "quantile") == 0 {
-		return l.figuresByRow()
-	}
-	var lines []string
-	for line := range strings.Lines(string(in.head)) {
-		if !isComment([]byte(line)) {
-			lines = append(lines, line)
-		}
-	}
-	figures, _ := labelledFigures(strings.Join(lines, ""))
-	if len(figures) < 2 {
-		return in.figuresByColumn()
-	}
-	// Below many other rows they are the summary of a table of tasks.
-	if 2*len(figures) < len(l.rows) {
-		return nil
-	}
-	if len(l.header) == 2 {
-		for i := range figures {
-			figures[i].unit = cmp.Or(figures[i].unit, unitOf(l.header[1]))
-		}
-	}
-	return figures
-}
-
-func (l *layout) figuresByRow() []figure {
-	number := func(r row) (float64, error) { return strconv.ParseFloat(strings.Replace(r.cells[0], ",", ".", 1), 64) }
-	// Labels of up to 1 are shares, as 0.99 is.
-	scale := 100.0
-	for _, r := range l.rows {
-		n, err := number(r)
-		if err == nil && n > 1 {
-			scale = 1
-		}
-	}
-	var figures []figure
-	for _, r := range l.rows {
-		if len(r.cells) != 2 {
-			return nil
-		}
-		f := figure{r.cells[0], r.cells[1], unitOf(l.header[1])}
-		n, err := number(r)
-		if err == nil {
-			f.label = strconv.FormatFloat(n*scale, 'g', 12, 64) + "%"
-		}
-		figures = append(figures, f)
-	}
-	return figures
-}
-
-func (in *input) figuresByColumn() []figure {
-	for _, delimiter := range []byte{'\t', ';', '|', ',', spaces} {
-		rows := slices.DeleteFunc(in.headRows(delimiter), func(r row) bool { return isComment([]byte(r.cells[0])) })
-		last := len(rows) - 1
-		if last < 1 || len(rows[last-1].cells) != len(rows[last].cells) {
-			continue
-		}
-		var figures []figure
-		for i, name := range rows[last-1].cells {
-			m := labelCell.FindStringSubmatch(name)
-			if m != nil {
-				figures = append(figures, figure{m[1], rows[last].cells[i], unitOf("time" + m[2])})
-			}
-		}
-		if len(figures) >= 2 {
-			return figures
-		}
-	}
-	return nil
 }
 
 // isPercentiles wants a usual percentile among several figures, since tasks may be named p1, p2 and max.
@@ -169,13 +49,17 @@ func isPercentiles(in *input) bool {
 
 // isJSONPercentiles wants one flat object, so that no other field's figures are mixed in.
 func isJSONPercentiles(in *input) bool {
-	return isJSON(in) && bytes.Count(in.head, []byte("{")) == 1 && !bytes.Contains(in.head, []byte("[")) && isPercentiles(in)
+	return isJSON(in) && bytes.Count(in.head, []byte("{")) == 1 && !bytes.Contains(in.head, []byte("[")) &&
+		isPercentiles(in)
 }
 
 // readPercentiles reads the few figures that a dashboard shows.
 func readPercentiles(in *input) error {
 	if in.By != "" || in.Select != "" || in.CutOff != 0 && in.heedsMarks() {
 		return errors.New("percentiles have no single tasks to group, filter or mark; drop --by, --select and --cut-off")
+	}
+	if saysTimeout(in.head) {
+		in.note("The file speaks of a timeout. Percentiles leave out or shorten the tasks that one cut off.")
 	}
 	var err error
 	in.out.percentiles, err = in.percentiles(in.figures())
@@ -213,7 +97,9 @@ func (in *input) percentiles(figures []figure) ([]Percentile, error) {
 		case !ok:
 			return nil, fmt.Errorf("%s is not a percentile from 0 to 100", quote(f.label))
 		case labels[f.label]:
-			return nil, notASample(fmt.Sprintf("%s has several values, so these are a series of percentiles", quote(f.label)))
+			return nil, notASample(
+				fmt.Sprintf("%s has several values, so these are a series of percentiles", quote(f.label)),
+			)
 		}
 		labels[f.label] = true
 		var err error
@@ -223,6 +109,10 @@ func (in *input) percentiles(figures []figure) ([]Percentile, error) {
 			return nil, err
 		}
 		d, cutOff, err := values.duration([]byte(f.value))
+		if errors.Is(err, errMissing) {
+			in.note("A percentile with no value was left out, which only widens the bounds.")
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -81,7 +81,9 @@ func (h *histograms) queried(series *node) error {
 	case metric.get("le") == nil && series.get("histograms") == nil:
 		return notASample("the query's answer holds values over time with no buckets")
 	case len(value) != 2:
-		return errors.New("this answers a range query; make an instant query, such as increase(NAME_bucket[30d]) inside round()")
+		return errors.New(
+			"this answers a range query; make an instant query, such as increase(NAME_bucket[30d]) inside round()",
+		)
 	}
 	return h.sample(name, labels, value[1].text, series.line)
 }

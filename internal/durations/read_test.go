@@ -43,7 +43,11 @@ func describe(data *Data) string {
 			}
 		}
 		for _, h := range g.Hours {
-			parts = append(parts, h.Start.Format("Jan 2 15h:"), describe(&Data{Groups: []Group{{Exact: h.Exact, Ranges: h.Ranges}}}))
+			parts = append(
+				parts,
+				h.Start.Format("Jan 2 15h:"),
+				describe(&Data{Groups: []Group{{Exact: h.Exact, Ranges: h.Ranges}}}),
+			)
 		}
 		if g.Unreadable > 0 {
 			parts = append(parts, fmt.Sprintf("%d*?", g.Unreadable))
@@ -160,7 +164,12 @@ var fixtures = []struct {
 	{"jmeter-idle.jtl", "jmeter", Options{}, "40.2s 40.201s 40.202s"},
 	{"jmeter-steps.jtl", "jmeter", Options{}, "240ms 40s"},
 	{"jmeter-steps.jtl", "jmeter", Options{Select: `{label="step0"}`}, "120ms 20s"},
-	{"wrk2-timeouts.txt", "hdr", Options{}, "1*(0s,200ms] 2999*(200ms,350ms] 2999*(350ms,500ms] 1*(500ms,500ms] 2900*>-1ns"},
+	{
+		"wrk2-timeouts.txt",
+		"hdr",
+		Options{},
+		"1*(0s,200ms] 2999*(200ms,350ms] 2999*(350ms,500ms] 1*(500ms,500ms] 2900*>-1ns",
+	},
 	{"percentiles.txt", "percentiles", Options{}, "p50=4s p99=40s p100=3m"},
 }
 
@@ -271,7 +280,10 @@ var sameDurations = []struct {
 	{"note,took\nwait=3s,1.5s\nwait=3s,250ms\nwait=3s,1234.5s\n", Options{}},
 	{"user,took\np50,1.5s\nbob,250ms\ncarl,1234.5s\n", Options{}},
 	{"queue,took\na,1.5s\nb,9s\na,250ms\na,1234.5s\n", Options{Select: `took{queue="a"}`}},
-	{`{"q":"a","took":"1.5s"}{"took":"9s"}{"q":"a","took":"250ms"}{"q":"a","took":"1234.5s"}` + "\n", Options{Select: `{q="a"}`}},
+	{
+		`{"q":"a","took":"1.5s"}{"took":"9s"}{"q":"a","took":"250ms"}{"q":"a","took":"1234.5s"}` + "\n",
+		Options{Select: `{q="a"}`},
+	},
 	{"at,\"s{q=\"\"a\"\"}\"\n1,1.5s\n2,250ms\n3,1234.5s\n", Options{Select: `s{q="a"}`}},
 	{`{"took":"1.5s"}{"took":"250ms"}{"took":"1234.5s"}{"name":"total","took":"1236.25s"}` + "\n", Options{}},
 }

@@ -137,7 +137,11 @@ func (r *recordReader) describing() []int {
 // checkValues refuses a column whose values are not the durations of single tasks.
 func (r *recordReader) checkValues() error {
 	c := r.columns
-	return cmp.Or(c.checkSample(r.value, r.in.column != ""), c.checkNotAggregate(r.value), c.checkNotMoments(r.value, r.cell.unit))
+	return cmp.Or(
+		c.checkSample(r.value, r.in.column != ""),
+		c.checkNotAggregate(r.value),
+		c.checkNotMoments(r.value, r.cell.unit),
+	)
 }
 
 func statedUnit(in *input, c *columns, d dialect, column int) (time.Duration, string) {

@@ -103,7 +103,9 @@ func (in *input) addScrape(s *series, counts scrape, edges *cellReader) error {
 		)
 	}
 	if len(buckets) == 1 {
-		in.note("A series has no bucket but +Inf, as a native histogram has in a scrape. Ask Prometheus's API for it instead.")
+		in.note(
+			"A series has no bucket but +Inf, as a native histogram has in a scrape. Ask Prometheus's API for it instead.",
+		)
 	}
 	above, below := time.Duration(-1), int64(0)
 	for _, b := range buckets {

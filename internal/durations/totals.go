@@ -125,7 +125,8 @@ func (r *recordReader) isTotal(h heldRow) bool {
 // isTotalRecord recognises a record with a field such as "name": "total", whose value is the sum of those above it.
 func (r *recordReader) isTotalRecord(record *node, cells [][]byte) bool {
 	return r.above.count > 1 && slices.ContainsFunc(record.children, func(field node) bool {
-		isSum := len(field.text) <= len("total") && (strings.EqualFold(field.text, "total") || strings.EqualFold(field.text, "sum"))
+		isSum := len(field.text) <= len("total") &&
+			(strings.EqualFold(field.text, "total") || strings.EqualFold(field.text, "sum"))
 		return isSum && r.isTotal(heldRow{label: field.text, cells: cells})
 	})
 }

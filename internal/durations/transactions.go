@@ -1,7 +1,6 @@
 package durations
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,14 +24,19 @@ type transactions struct {
 func newTransactions(in *input, header []string, head []row) *transactions {
 	l := &layout{header: header}
 	t := &transactions{
-		in:      in,
-		message: l.index("responsemessage"), label: l.index("label"), thread: l.index("threadname"), idle: l.index("idletime"),
+		in: in,
+		message: l.index(
+			"responsemessage",
+		),
+		label:          l.index("label"),
+		thread:         l.index("threadname"),
+		idle:           l.index("idletime"),
 		labelsChosen:   key(in.By) == "label" || in.filter.testsLabel("label"),
 		timeouts:       map[string]int{},
 		timeoutsBefore: map[[2]string]int{},
 	}
 	t.only = !t.labelsChosen && t.message >= 0 && slices.ContainsFunc(head, func(r row) bool {
-		return t.message < len(r.cells) && strings.HasPrefix(r.cells[t.message], transactionMessage)
+		return t.message < len(r.cells) && strings.HasPrefix(plainSpaces(r.cells[t.message]), transactionMessage)
 	})
 	return t
 }
@@ -40,8 +44,8 @@ func newTransactions(in *input, header []string, head []row) *transactions {
 // screen is that of a dialect.
 func (t *transactions) screen(cells [][]byte, marked bool) (screening, error) {
 	thread := cellAt(cells, t.thread)
-	message := cellAt(cells, t.message)
-	if !bytes.HasPrefix(message, []byte(transactionMessage)) {
+	message := plainSpaces(string(cellAt(cells, t.message)))
+	if !strings.HasPrefix(message, transactionMessage) {
 		if marked {
 			t.timeouts[string(thread)]++
 		}
@@ -61,7 +65,7 @@ func (t *transactions) screen(cells [][]byte, marked bool) (screening, error) {
 		return t.withIdleTime(cells, false)
 	}
 	// A transaction's row says that a step failed, but not how.
-	failed := !bytes.HasSuffix(message, []byte("failing samples : 0"))
+	failed := !strings.HasSuffix(message, "failing samples : 0")
 	kind := [2]string{string(thread), label}
 	stepTimedOut := timeouts > t.timeoutsBefore[kind]
 	t.timeoutsBefore[kind] = timeouts

@@ -28,7 +28,10 @@ func Parse(s string) (float64, error) {
 	n, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	length := lengthOf(strings.TrimSpace(per))
 	if err != nil || !(n > 0) || length <= 0 {
-		return 0, fmt.Errorf("%q is not a number above 0 and the time it is counted over, such as 5000/d, 2/s or 1/month", s)
+		return 0, fmt.Errorf(
+			"%q is not a number above 0 and the time it is counted over, such as 5000/d, 2/s or 1/month",
+			s,
+		)
 	}
 	return n * (float64(24*time.Hour) / float64(length)), nil
 }

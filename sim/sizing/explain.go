@@ -19,7 +19,11 @@ func reason(r *Result) string {
 	case q.Budget > 0:
 		return budgetReason(r, lease)
 	case r.Verdict == Enough && q.Stalls && r.Over.Low > 0:
-		return fmt.Sprintf("%s, though it could have been lost %s in these data", riskReason(r, lease), text.Count(r.Over.Low, "time"))
+		return fmt.Sprintf(
+			"%s, though it could have been lost %s in these data",
+			riskReason(r, lease),
+			text.Count(r.Over.Low, "time"),
+		)
 	}
 	return riskReason(r, lease)
 }
@@ -47,7 +51,14 @@ func riskReason(r *Result, lease string) string {
 	case r.Verdict == TooShort && exact:
 		return fmt.Sprintf("%s %s in %s %s, above the risk of %s", lease, expires, low, of, risk)
 	case r.Verdict == TooShort:
-		return fmt.Sprintf("%s %s in at least %s %s, above the risk of %s", lease, expires, strings.TrimPrefix(low, ">"), of, risk)
+		return fmt.Sprintf(
+			"%s %s in at least %s %s, above the risk of %s",
+			lease,
+			expires,
+			strings.TrimPrefix(low, ">"),
+			of,
+			risk,
+		)
 	case open:
 		return fmt.Sprintf("%s whether %s %s in %s or in %s %s, and the risk is %s",
 			r.whatHides(), lease, expires, text.Percent(e.Estimate.Low), text.Percent(e.Estimate.High), of, risk)
@@ -77,9 +88,19 @@ func budgetReason(r *Result, lease string) string {
 	budget := period.Write(r.Question.Budget)
 	switch r.Verdict {
 	case Enough:
-		return fmt.Sprintf("losses of %s come to at most %s, within the budget of %s", lease, period.Write(r.PerDay.High), budget)
+		return fmt.Sprintf(
+			"losses of %s come to at most %s, within the budget of %s",
+			lease,
+			period.Write(r.PerDay.High),
+			budget,
+		)
 	case TooShort:
-		return fmt.Sprintf("losses of %s come to at least %s, above the budget of %s", lease, period.Write(r.PerDay.Low), budget)
+		return fmt.Sprintf(
+			"losses of %s come to at least %s, above the budget of %s",
+			lease,
+			period.Write(r.PerDay.Low),
+			budget,
+		)
 	}
 	return fmt.Sprintf("losses of %s may come to anything from %s to %s, and the budget is %s",
 		lease, period.Number(r.PerDay.Low), period.Write(r.PerDay.High), budget)

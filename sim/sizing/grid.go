@@ -59,7 +59,9 @@ func (p gridPlan) sum(task law, count int) *grid {
 
 func (p gridPlan) single(task law) *grid {
 	firstAtMost := func(chance float64) float64 {
-		return float64(firstDuration(0, floor(p.reach), func(t time.Duration) bool { return task.over(float64(t)) <= chance }))
+		return float64(
+			firstDuration(0, floor(p.reach), func(t time.Duration) bool { return task.over(float64(t)) <= chance }),
+		)
 	}
 	beyond := task.over(p.reach)
 	from := firstAtMost(1 - max(p.negligible, 1e-15))

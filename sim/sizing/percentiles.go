@@ -18,7 +18,10 @@ type Percentile struct {
 func betweenPercentiles(given []Percentile) (*sample, error) {
 	// Whole weights keep the share above p99.9 at exactly 0.001.
 	const partsPerPercent = 1e10
-	sorted := slices.SortedFunc(slices.Values(given), func(a, b Percentile) int { return cmp.Compare(a.Percent, b.Percent) })
+	sorted := slices.SortedFunc(
+		slices.Values(given),
+		func(a, b Percentile) int { return cmp.Compare(a.Percent, b.Percent) },
+	)
 	var fast, slow []atom
 	var before Percentile
 	for _, p := range append(sorted, Percentile{100, Unbounded}) {

@@ -152,7 +152,9 @@ func (q Question) Validate() error {
 	case q.RoundTrip > 0 && q.RenewEvery == 0:
 		return errors.New("--round-trip is that of a renewal; add --renew-every")
 	case !(q.Budget >= 0 && q.Budget <= 1e15) || q.Observed < 0:
-		return errors.New("--budget must be from 0 to 1e15 a day, as in --budget 1/month, and --observed cannot be negative")
+		return errors.New(
+			"--budget must be from 0 to 1e15 a day, as in --budget 1/month, and --observed cannot be negative",
+		)
 	case q.Observed > 0 && q.Budget == 0:
 		return errors.New("--observed is the time that a budget is judged over; add --budget, as in --budget 1/month")
 	case q.Observed > 0 && q.PerDay > 0:

@@ -53,7 +53,8 @@ func TestABudgetWithAReaperOrADistribution(t *testing.T) {
 func TestWithoutABudgetTheAdviceOutlastsEveryStall(t *testing.T) {
 	q := Question{TTL: 30 * s, RenewEvery: 20 * s, RoundTrip: s / 2, Stalls: true}
 	r := mustJudge(t, q, samples(28, 100_000))
-	if r.Deadline != 9500*time.Millisecond || r.Recommended.TTL != 70500*time.Millisecond || r.Recommended.RenewEvery != 10*s {
+	if r.Deadline != 9500*time.Millisecond || r.Recommended.TTL != 70500*time.Millisecond ||
+		r.Recommended.RenewEvery != 10*s {
 		t.Errorf("usable %v, recommended %+v", r.Deadline, r.Recommended)
 	}
 	if !strings.Contains(r.Reason, "lost 28 times") || !strings.Contains(r.Notes[0], "--budget") {
@@ -73,7 +74,13 @@ func TestAKubernetesLeaderStepsDownBeforeItsLeaseEnds(t *testing.T) {
 	if best.TTL != 21*s || best.RenewDeadline != 14*s || best.RenewEvery != 2*s {
 		t.Fatalf("recommended %+v", best)
 	}
-	q = Question{TTL: best.TTL, RenewDeadline: best.RenewDeadline, RenewEvery: best.RenewEvery, System: Kubernetes, Stalls: true}
+	q = Question{
+		TTL:           best.TTL,
+		RenewDeadline: best.RenewDeadline,
+		RenewEvery:    best.RenewEvery,
+		System:        Kubernetes,
+		Stalls:        true,
+	}
 	if r := mustJudge(t, q, stallsOf(12*s)); r.Verdict != Enough {
 		t.Errorf("the recommended settings fail: %s", r.Reason)
 	}

@@ -63,7 +63,11 @@ func (r *Result) JudgeCap(tasks Durations) error {
 	}
 	if capped.Verdict.severity() > r.Verdict.severity() {
 		r.Verdict = capped.Verdict
-		r.Reason = fmt.Sprintf("SQS stops extending a visibility timeout after %s, and %s", text.Duration(sqsCap), capped.Reason)
+		r.Reason = fmt.Sprintf(
+			"SQS stops extending a visibility timeout after %s, and %s",
+			text.Duration(sqsCap),
+			capped.Reason,
+		)
 	}
 	return nil
 }

@@ -99,7 +99,11 @@ func TestAToleranceSteadiesADailyCheck(t *testing.T) {
 	rng := rand.New(rand.NewPCG(10, 10))
 	outcomes := func(chance float64) (enough, passed int) {
 		for range 100 {
-			r, _, err := judge(Question{TTL: 30 * s, Tolerance: 5}.withDefaults(), samples(byChance(rng, 5000, chance), 5000), 0)
+			r, _, err := judge(
+				Question{TTL: 30 * s, Tolerance: 5}.withDefaults(),
+				samples(byChance(rng, 5000, chance), 5000),
+				0,
+			)
 			switch {
 			case err != nil:
 				t.Fatal(err)
@@ -131,7 +135,8 @@ func TestPercentilesGiveBounds(t *testing.T) {
 		verdict   Verdict
 	}{{s, 0.5, 1, TooShort}, {20 * s, 0.01, 0.5, TooShort}, {60 * s, 0.001, 0.01, CannotTell}, {90 * s, 0, 0.001, Enough}} {
 		r := mustJudge(t, Question{TTL: c.ttl}, d)
-		if r.Verdict != c.verdict || r.Expiry.Low != c.low || r.Expiry.High != c.high || r.N != 0 || r.Recommended.TTL != 90*s {
+		if r.Verdict != c.verdict || r.Expiry.Low != c.low || r.Expiry.High != c.high || r.N != 0 ||
+			r.Recommended.TTL != 90*s {
 			t.Errorf("%v: %s, %+v", c.ttl, r.Verdict, r.Expiry)
 		}
 	}
