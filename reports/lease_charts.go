@@ -19,7 +19,8 @@ func leaseCharts(r *sizing.Result) page.Columns {
 	guides := []page.Guide{
 		{Tick: page.Tick{At: float64(q.TTL), Label: "yours: " + text.Duration(q.TTL)}, Tone: leaseTones[r.Verdict]},
 	}
-	if best := r.Recommended; best != nil && best.TTL != q.TTL {
+	best := r.Recommended
+	if best != nil && best.TTL != q.TTL {
 		guides = append(
 			guides,
 			page.Guide{
@@ -98,7 +99,8 @@ func durationChart(r *sizing.Result, chances page.Axis) page.Chart {
 		if i > 0 && r.Profile[i-1].Longer.High >= chances.Min {
 			longest = s.Duration
 		}
-		if n := len(c.Points); n > 0 && r.Dist == "" && r.Profile[i-1].Longer.High < 0.1 {
+		n := len(c.Points)
+		if n > 0 && r.Dist == "" && r.Profile[i-1].Longer.High < 0.1 {
 			// The tail has few samples, and the share stays level between them.
 			level := c.Points[n-1]
 			level.X = float64(s.Duration)
@@ -162,7 +164,8 @@ func timeAxis(title string, from, to time.Duration) page.Axis {
 	// The roundest come first, since an axis keeps those that it has room for.
 	for _, multiple := range []time.Duration{1, 10, 100, 30, 3, 5, 20, 2, 300, 15} {
 		for _, unit := range units {
-			if d := multiple * unit; multiple < 60 || unit != time.Second && unit != time.Minute {
+			d := multiple * unit
+			if multiple < 60 || unit != time.Second && unit != time.Minute {
 				a.Ticks = append(a.Ticks, page.Tick{At: float64(d), Label: text.Duration(d)})
 			}
 		}

@@ -153,7 +153,7 @@ func (l *lease) simulate(ctx context.Context, r *sizing.Result) error {
 		r.Notes = append(r.Notes, fmt.Sprintf("Nothing was simulated, since the simulator cannot run this: %v.", err))
 		return nil
 	}
-	if err != nil || l.out == "" {
+	if err != nil || l.out == "" || r.Harm == nil {
 		return err
 	}
 	l.deferInterrupts()

@@ -11,7 +11,8 @@ func parseShare(s string) (float64, error) {
 	digits := strings.TrimSpace(s)
 	exponent := ""
 	for suffix, e := range map[string]string{"%": "e-2", "ppm": "e-6"} {
-		if before, found := strings.CutSuffix(strings.TrimSpace(s), suffix); found {
+		before, found := strings.CutSuffix(strings.TrimSpace(s), suffix)
+		if found {
 			// Dividing would round twice, and 0.7% would differ from 0.007.
 			digits = strings.TrimSpace(before)
 			exponent = e

@@ -141,7 +141,7 @@ func (in *input) addCutOff(group []byte, above time.Duration, count int64) error
 // addTimeouts records tasks that timed out after a time that the file does not give.
 func (in *input) addTimeouts(group []byte, count int64) error {
 	switch {
-	case !in.heedsMarks():
+	case !in.heedsMarks() || in.forScenario:
 		return nil
 	case in.CutOff > 0:
 		return in.addCutOff(group, in.CutOff, count)

@@ -30,6 +30,8 @@ type Options struct {
 	Match       *regexp.Regexp // makes the file a log, in which the first group is a duration
 	Timeline    bool           // keep the tasks whose time is known in Group.Hours
 	TimeColumn  string         // the column or field that has those times, or NoTimes; by default the first that does
+
+	forScenario bool // a task that timed out takes the time that it ran, and is left out if that is unknown
 }
 
 // Data is everything that was read.

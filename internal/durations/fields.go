@@ -135,13 +135,15 @@ func (j *fieldRecords) column(path string) int {
 
 // lookUp returns the column of a field, which may be new, or -1 for one that cannot matter.
 func (j *fieldRecords) lookUp(path []byte, value string) int {
-	if i, known := j.index[string(path)]; known {
+	i, known := j.index[string(path)]
+	if known {
 		return i
 	}
 	most := j.in.limits.columns
 	if len(j.index) >= most && j.in.column != "" {
 		// Where ids are keys, there is no end to the fields. With the choice made, only marks matter.
-		if v := []byte(value); !saysTimeout(v) && !isTrue(v) || markerOf(string(path), nil) == noMarker {
+		v := []byte(value)
+		if !saysTimeout(v) && !isTrue(v) || markerOf(string(path), nil) == noMarker {
 			return -1
 		}
 		most *= 2
@@ -158,7 +160,8 @@ func (j *fieldRecords) lookUp(path []byte, value string) int {
 
 func (j *fieldRecords) observe(path []byte, value string) {
 	j.held += len(value) + 16
-	if i := j.lookUp(path, value); i >= 0 {
+	i := j.lookUp(path, value)
+	if i >= 0 {
 		j.columns.observe(i, []byte(value))
 	}
 }
@@ -199,7 +202,8 @@ func (j *fieldRecords) start() error {
 	j.path = make([]byte, 0, 1024)
 	j.widen()
 	for i := range j.head {
-		if err := j.record(j.head[i].path, &j.head[i].node); err != nil {
+		err := j.record(j.head[i].path, &j.head[i].node)
+		if err != nil {
 			return err
 		}
 	}
@@ -226,7 +230,8 @@ func (j *fieldRecords) take(path []byte, value string) {
 	}
 	j.widen()
 	f := &j.fields[i]
-	if had := len(j.columns.values[i]); j.pastHead && had < enoughValues {
+	had := len(j.columns.values[i])
+	if j.pastHead && had < enoughValues {
 		j.columns.observe(i, []byte(text.Shorten(value, 100)))
 		if had == 0 && len(j.columns.values[i]) > 0 {
 			f.markColumn = r.consider(i)
@@ -331,7 +336,8 @@ func (j *fieldRecords) record(path string, n *node) error {
 			j.in.skip(n.line, "a total of the records above")
 			return nil
 		}
-		if err := r.task(j.cells, n.line, marked != nil && marked[k]); err != nil {
+		err := r.task(j.cells, n.line, marked != nil && marked[k])
+		if err != nil {
 			return err
 		}
 	}

@@ -61,10 +61,8 @@ func FuzzISOTime(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, s string) {
 		got, ok := textfile.ParseTime([]byte(s), time.UTC)
-		if want, err := time.Parse(
-			time.RFC3339,
-			s,
-		); err == nil && (ok || want.Format(time.RFC3339Nano) == s && !strings.Contains(s[19:], "24:")) &&
+		if want, err := time.Parse(time.RFC3339, s); err == nil && (ok || want.Format(time.RFC3339Nano) == s &&
+			!strings.Contains(s[19:], "24:")) &&
 			!got.Equal(want) {
 			t.Errorf("%q is %v, not %v", s, want, got)
 		}

@@ -30,7 +30,8 @@ func newHistograms(in *input) (*histograms, error) {
 
 func (h *histograms) sample(name string, labels []label, value string, line int) error {
 	valueOf := func(name string) string {
-		if i := slices.IndexFunc(labels, func(l label) bool { return l.name == name }); i >= 0 {
+		i := slices.IndexFunc(labels, func(l label) bool { return l.name == name })
+		if i >= 0 {
 			return labels[i].value
 		}
 		return ""
@@ -151,7 +152,8 @@ func (h *histograms) finish() error {
 	}
 	edges := &cellReader{unit: unit, column: "the label le of " + quote(family), notation: notation{mark: '.'}}
 	for _, s := range chosen {
-		if err := in.addSeries(s, edges); err != nil {
+		err := in.addSeries(s, edges)
+		if err != nil {
 			return in.errorf(s.line, "%w", err)
 		}
 	}

@@ -45,8 +45,9 @@ func (in *input) readAll(r io.Reader) error {
 			continue
 		}
 		in.file.Format = f.name
-		if err := f.read(in); err != nil {
-			return in.errorf(0, "%w", err)
+		err := f.read(in)
+		if err != nil {
+			return in.suggestMatch(in.errorf(0, "%w", err))
 		}
 		break
 	}

@@ -198,10 +198,7 @@ func (in *input) holdsBadValue(cells []string) bool {
 		cells = strings.Split(cells[0], ",") // a table's header, while the file is tried as a list
 	}
 	names := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool {
-		return slices.ContainsFunc(
-			amount.FindAllStringSubmatch(remark.ReplaceAllString(cell, ""), -1),
-			func(m []string) bool { return unitCell(m[1]) != 0 },
-		) ||
+		return slices.ContainsFunc(amount.FindAllStringSubmatch(remark.ReplaceAllString(cell, ""), -1), func(m []string) bool { return unitCell(m[1]) != 0 }) ||
 			len(cells) == 1 && (leadingNumber.MatchString(cell) || saysTimeout([]byte(cell)) && unitOf(cell) == 0)
 	})
 	return len(names) < len(cells) && !in.promising(names)

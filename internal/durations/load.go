@@ -56,6 +56,7 @@ func Load(source, baseDir string) ([]time.Duration, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(baseDir, path)
 	}
+	o.forScenario = true
 	data, err := Read([]string{path}, nil, o)
 	if err != nil {
 		return nil, sourceError{err}
@@ -72,7 +73,7 @@ func Load(source, baseDir string) ([]time.Duration, error) {
 	for i, r := range g.Ranges {
 		if r.AtMost == Unbounded {
 			open += r.Count
-			g.Ranges[i].AtMost = max(r.Above, 0)
+			g.Ranges[i].AtMost = r.Above
 		}
 	}
 	if open > file.CutOff {
@@ -89,10 +90,8 @@ func (e sourceError) Unwrap() error { return e.error }
 func (e sourceError) Error() string {
 	message := strings.Replace(e.error.Error(), skipHint, "", 1)
 	if flagHint.MatchString(message) {
-		message = flagHint.ReplaceAllString(
-			message,
-			"$1=",
-		) + " (options follow the path: file(times.csv, select=elapsed, unit=ms))"
+		message = flagHint.ReplaceAllString(message, "$1=") +
+			" (options follow the path: file(times.csv, select=elapsed, unit=ms))"
 	}
 	return message
 }

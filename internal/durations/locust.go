@@ -183,10 +183,7 @@ func locustPercentiles(header []string) []percentile {
 	var all []percentile
 	for i, name := range header {
 		digits, isPercent := strings.CutSuffix(name, "%")
-		if p, err := strconv.ParseFloat(
-			strings.Replace(digits, ",", ".", 1),
-			64,
-		); isPercent && err == nil && p >= 0 &&
+		if p, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64); isPercent && err == nil && p >= 0 &&
 			p <= 100 {
 			all = append(all, percentile{i, math.Round(p*1e6) / 1e8})
 		}

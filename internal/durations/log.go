@@ -74,6 +74,16 @@ func readLog(in *input) error {
 	return records.finish()
 }
 
+// suggestMatch adds a way out to the error of a log that was taken for a table, for want of pairs.
+func (in *input) suggestMatch(err error) error {
+	first, _, _ := strings.Cut(string(in.head[:min(len(in.head), 1000)]), "\n")
+	isTable := slices.Contains([]string{"list", "csv", "table"}, in.file.Format)
+	if !isTable || stampOf(first) == "" || len(strings.Fields(first)) < 4 {
+		return err
+	}
+	return fmt.Errorf(`%w. If this is a log, show where its durations are, as in --match 'took (\S+)'`, err)
+}
+
 func hasMatch(in *input) bool { return in.Match != nil }
 
 // readMatches takes a duration from each line that --match fits. Its other named groups are fields, as pairs are.

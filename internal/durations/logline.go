@@ -54,7 +54,7 @@ const wordBreaks = " \t,;|([{"
 // isMessageKey also knows the levels, since "WARN: timeout" looks like a pair.
 func isMessageKey(key string) bool {
 	switch strings.ToLower(key) {
-	case "msg", "message", "event", "info", "warn", "warning", "fatal":
+	case "msg", "message", "event", "desc", "info", "warn", "warning", "fatal":
 		return true
 	}
 	return false
@@ -104,16 +104,30 @@ func cutPair(s string) (key, value string, length int) {
 		value, _ = strconv.Unquote(quoted) // QuotedPrefix has checked it
 		return key, value, len(s) - len(rest) + len(quoted)
 	}
-	end := bareValueEnd(rest)
-	if end > 0 && isDigit(rest[end-1]) && isNumber([]byte(rest[:end])) && strings.HasPrefix(rest[end:], " ") {
-		// As in "Duration: 102.25 ms".
-		unitEnd := end + 1 + bareValueEnd(rest[end+1:])
-		_, isUnit := text.Unit(strings.TrimRight(rest[end+1:unitEnd], closers))
-		if isUnit {
-			end = unitEnd
+	end := spacedDurationEnd(rest, bareValueEnd(rest))
+	return key, strings.Trim(strings.TrimRight(rest[:end], closers), `'"`), len(s) - len(rest) + end
+}
+
+// spacedDurationEnd moves the end of a value past further words of one duration, as in "102.25 ms" and "1m 45s".
+func spacedDurationEnd(s string, end int) int {
+	const mostWords = 8
+	next := end
+	for range mostWords {
+		if next == 0 || !isDigit(s[0]) || !strings.HasPrefix(s[next:], " ") {
+			break
+		}
+		wordEnd := next + 1 + bareValueEnd(s[next+1:])
+		word := strings.TrimRight(s[next+1:wordEnd], closers)
+		_, isUnit := text.Unit(word)
+		if !isUnit && !startsWithDigit([]byte(word)) {
+			break
+		}
+		next = wordEnd
+		if hasUnit(strings.TrimRight(s[:next], closers)) {
+			end = next
 		}
 	}
-	return key, strings.Trim(strings.TrimRight(rest[:end], closers), `'"`), len(s) - len(rest) + end
+	return end
 }
 
 // closers are the punctuation that may follow a value.

@@ -22,6 +22,9 @@ func TestLogLines(t *testing.T) {
 		{"REPORT Duration: 102.25 ms\tBilled Duration: 103 ms\n", Options{Select: "Duration"}, "102.25ms"},
 		{"took=1s\ntook=soon\ntook=2s\n", Options{}, "!input:2:"},
 		{"Elapsed: 3s\n1s\n2s\n", Options{}, "!input:1:"},
+		{"took=1m 45s rows=3\ntook=1 minute 45 seconds\ntook=3s 5 rows\n", Options{}, "105s 105s 3s"},
+		{fixture(t, "celery-worker.log"), Options{}, "!--match"},
+		{fixture(t, "nginx-request-time.log"), Options{}, "!--match"},
 		{"start=2026-01-05T10:00:00Z end=2026-01-05T10:00:45Z\n", Options{}, "45s"},
 		{"p99_ms=40 avg_ms=3\np99_ms=41 avg_ms=4\n", Options{}, "!is not a sample"},
 	}.check(t)

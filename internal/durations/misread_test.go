@@ -148,12 +148,7 @@ func TestJSONRefusalsNameTheirCause(t *testing.T) {
 	}.check(t)
 	small := defaultLimits
 	small.values = 100
-	if _, err := read(
-		[]string{"-"},
-		strings.NewReader(record(200)),
-		Options{Select: "ms"},
-		small,
-	); err == nil ||
+	if _, err := read([]string{"-"}, strings.NewReader(record(200)), Options{Select: "ms"}, small); err == nil ||
 		!strings.Contains(err.Error(), "more than 100 values") {
 		t.Errorf("got %v", err)
 	}

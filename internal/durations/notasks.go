@@ -20,7 +20,7 @@ func (c *columns) checkNotAggregate(column int) error {
 		case "calls", "ncalls", "executions", "executioncount", "execcount", "invocations", "countstar":
 			counted = true
 		case "count", "requests", "samples", "n":
-			counted = hasSummary
+			counted = hasSummary || hasWord(c.names[column], "sum")
 		}
 		if counted {
 			return notASample(
@@ -30,6 +30,32 @@ func (c *columns) checkNotAggregate(column int) error {
 	}
 	return nil
 }
+
+// cautionAboutRows warns of a column which suggests, but does not show, that a row is more or less than one task.
+func (r *recordReader) cautionAboutRows() {
+	c := r.columns
+	for i, name := range c.names {
+		if i == r.by || slices.Contains(r.filter.columns, i) {
+			continue
+		}
+		switch key(lastPart(name)) {
+		case "calls", "ncalls", "executions", "invocations":
+			r.in.note(
+				fmt.Sprintf(
+					"The %s %s suggests that a row sums several tasks. If so, it hides the slowest.",
+					c.noun,
+					quote(name),
+				),
+			)
+		case "step", "stepname", "stage", "phase":
+			r.in.note(fmt.Sprintf("The %s %s suggests that a row is one step of a task. "+
+				"If one grant covers all the steps, give their sum.", c.noun, quote(name)))
+		}
+	}
+}
+
+// longestTask is less than any time since 1970, even one in seconds that is read as milliseconds.
+const longestTask = 10 * 24 * time.Hour
 
 var timeOfDay = regexp.MustCompile(`^([01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?$`)
 
@@ -42,13 +68,14 @@ func (c *columns) checkNotMoments(column int, unit time.Duration) error {
 	sinceEpochs := c.mostly(column, func(v string) bool {
 		at := sinceEpoch([]byte(v))
 		d, _, err := (&cellReader{unit: unit, notation: notation{mark: '.'}}).duration([]byte(v))
-		return !at.IsZero() && (surelyMoment && unitOf(name) == 0 || err == nil && int64(d) == at.UnixNano())
+		return !at.IsZero() && (surelyMoment && unitOf(name) == 0 || !namesDuration(name) && err == nil && d > longestTask)
 	})
 	values := c.values[column]
 	// A log's clock rises, and unlike sorted durations it does not start near zero.
-	rises := len(values) > 2 && slices.IsSorted(values) && values[0] != values[len(values)-1] && values[0] >= "01" &&
-		len(values[0]) >= len("01:00:00") && values[0][2] == ':'
-	timesOfDay := c.mostly(column, timeOfDay.MatchString) && (surelyMoment || rises && !namesDuration(name))
+	rises := len(values) > 2 && slices.IsSorted(values) && values[0] != values[len(values)-1]
+	afterOne := !slices.ContainsFunc(values, func(v string) bool { return len(v) < 3 || v[2] != ':' || v < "01" })
+	isClock := afterOne && (rises && !namesDuration(name) || key(name) == "time")
+	timesOfDay := c.mostly(column, timeOfDay.MatchString) && (surelyMoment || isClock)
 	if !sinceEpochs && !timesOfDay {
 		return nil
 	}

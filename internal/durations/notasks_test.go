@@ -1,6 +1,7 @@
 package durations
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -15,6 +16,10 @@ func TestWhatIsNoTaskIsRefused(t *testing.T) {
 		{"ts,n\n1767607200,1\n", Options{Select: "ts", Unit: ms}, "!holds moments"},
 		{"took_ns\n1767607200\n", Options{}, "1.7676072s"},
 		{"started,n\n10:00:01,1\n", Options{Select: "started"}, "!holds moments"},
+		{"endpoint,count,sum_seconds\na,9000,45000\n", Options{}, "!holds aggregates"},
+		{"name,took\na,1s\nb,2s\nSubtotal,3s\nc,4s\nSubtotal,4s\nTotal,7s\n", Options{}, "1s 2s 4s"},
+		{"job,time\na,10:00:05\nb,09:12:00\n", Options{Select: "time"}, "!holds moments"},
+		{"1767607200\n1767607201\n", Options{Unit: ms}, "!holds moments"},
 		{clock, Options{}, "!holds moments"},
 		{"duration\n" + clock, Options{}, "10h1s 10h5s 10h2m"},
 		{"00:00:01\n00:00:05\n00:02:00\n", Options{}, "1s 5s 2m"},
@@ -102,6 +107,8 @@ func TestCautionsAreNoted(t *testing.T) {
 		"Prometheus warned":        strings.Replace(fixture(t, "prom-infos.json"), "infos", "warnings", 1),
 		"Locust counts 7 failures": strings.Replace(fixture(t, "locust.csv"), "200,0,", "200,7,", 1),
 		"line 3 runs to line 6":    fixture(t, "stray-quote.tsv"),
+		"one step of a task":       "job,step,took\n1,a,20s\n",
+		"sums several tasks":       "name,calls,took\na,9,20s\n",
 		"speak of a timeout":       "took=1s\nworker timed out\n",
 	} {
 		data, err := readString(content, Options{})
@@ -129,4 +136,19 @@ func TestAFilterThatFitsNothing(t *testing.T) {
 		{`{"q":"a","took":"1s"}`, Options{Select: `{queue!="b"}`}, "!no such field"},
 		{"q,took\na,1s\n", Options{Select: `took{q="a"`}, "!write it as"},
 	}.check(t)
+}
+
+func TestAScenarioDrawsOnlyTimesThatTasksRan(t *testing.T) {
+	for file, want := range map[string]int{"wrk2-timeouts.txt": 6000, "otel-timeout-label.prom": 3000} {
+		got, err := Load(file, "testdata")
+		if err != nil || len(got) != want || slices.Min(got) <= 0 {
+			t.Errorf("%s: got %d durations, %v", file, len(got), err)
+		}
+	}
+	for file, want := range map[string]string{"percentiles.txt": "which durations to draw", "stray-quote.tsv": "stray"} {
+		_, err := Load(file, "testdata")
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", file, err, want)
+		}
+	}
 }

@@ -22,7 +22,8 @@ func (in *input) queryFailure() error {
 	}
 	s := in.jsonScanner(bufio.NewReader(bytes.NewReader(in.head)))
 	answer := s.record(0)
-	if s.err != nil || s.peek() != 0 || answer.get("status").string() != "error" {
+	isAll := s.peek() == 0 && s.err == nil
+	if !isAll || answer.get("status").string() != "error" {
 		return nil
 	}
 	return fmt.Errorf("the query failed (%s): %s", answer.get("errorType").string(), quote(answer.get("error").string()))

@@ -309,10 +309,7 @@ func TestEditedExports(t *testing.T) {
 		"locust.csv": strings.NewReplacer("Aggregated", "Gesamt", ",", ";", ".", ","),
 	} {
 		want, _ := readString(fixture(t, name), Options{})
-		if got, err := readString(
-			edit.Replace(fixture(t, name)),
-			Options{},
-		); err != nil ||
+		if got, err := readString(edit.Replace(fixture(t, name)), Options{}); err != nil ||
 			describe(got) != describe(want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
@@ -458,12 +455,7 @@ func TestLimits(t *testing.T) {
 		if strings.Contains(want, "groups") {
 			o.By = "id"
 		}
-		if _, err := read(
-			[]string{"-"},
-			strings.NewReader(content),
-			o,
-			small,
-		); err == nil ||
+		if _, err := read([]string{"-"}, strings.NewReader(content), o, small); err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -509,10 +501,7 @@ func TestLoad(t *testing.T) {
 	if err != nil || !slices.Equal(got, slices.Repeat([]time.Duration{time.Minute}, 10)) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if got, err = Load(
-		`"jmeter.jtl"`,
-		"testdata",
-	); err != nil ||
+	if got, err = Load(`"jmeter.jtl"`, "testdata"); err != nil ||
 		!slices.Equal(got, []time.Duration{1172 * ms, 772 * ms, 5003 * ms}) {
 		t.Errorf("got %v, %v", got, err)
 	}

@@ -189,6 +189,7 @@ func (r *recordReader) confirm() error {
 			return fitsLater("--by", r.in.By, c.named([]int{r.by}), c.named([]int{by}))
 		}
 	}
+	r.cautionAboutRows()
 	if !r.filter.matched && len(r.filter.seen.list) > 0 {
 		return noMatch(r.in.Select, r.filter.seen.list)
 	}

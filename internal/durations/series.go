@@ -84,7 +84,8 @@ func (in *input) addScrape(s *series, counts scrape, edges *cellReader) error {
 			atMost, _, err = edges.duration([]byte(edge))
 			if err != nil {
 				// Some libraries write the largest float64 where they mean no edge.
-				if huge, _ := strconv.ParseFloat(edge, 64); !(huge > 1e9) || edges.unit == 0 {
+				huge, _ := strconv.ParseFloat(edge, 64)
+				if !(huge > 1e9) || edges.unit == 0 {
 					return err
 				}
 				atMost = Unbounded
@@ -116,7 +117,7 @@ func (in *input) addScrape(s *series, counts scrape, edges *cellReader) error {
 			)
 		}
 		var err error
-		if s.timedOut && in.heedsMarks() {
+		if s.timedOut && in.heedsMarks() && !in.forScenario {
 			err = in.addCutOff([]byte(s.group), above, b.Count-below)
 		} else {
 			err = in.addRange([]byte(s.group), Range{above, b.AtMost, b.Count - below})

@@ -110,7 +110,8 @@ func (r *spanReader) add(s span) error {
 	var err error
 	task.duration, err = s.duration()
 	task.timed = err == nil
-	if err != nil && !(errors.Is(err, errMissing) && s.timedOut && in.heedsMarks()) {
+	neverEnded := errors.Is(err, errMissing) && s.timedOut && in.heedsMarks()
+	if err != nil && !neverEnded {
 		return in.rejectIn([]byte(task.group), s.line, err)
 	}
 	if len(r.tasks) == in.limits.spans {

@@ -86,7 +86,8 @@ func readTable(in *input, d dialect) error {
 	l := in.layout()
 	if len(l.rows) == 0 || l.width > in.limits.columns {
 		// Whatever kept the rows out of the head explains more than their absence does.
-		if err := in.eachRow(func([][]byte, int) error { return nil }); err != nil {
+		err := in.eachRow(func([][]byte, int) error { return nil })
+		if err != nil {
 			return err
 		}
 		if !in.whole {
@@ -98,10 +99,7 @@ func readTable(in *input, d dialect) error {
 		)
 	}
 	for _, title := range slices.Concat(l.comments, l.titles) {
-		if t := strings.Join(
-			title.cells,
-			" ",
-		); percentileTitle.MatchString(t) && in.column == "" &&
+		if t := strings.Join(title.cells, " "); percentileTitle.MatchString(t) && in.column == "" &&
 			!in.promising(l.header) {
 			return notASample(fmt.Sprintf("the title %s says that the file holds percentiles", quote(strings.TrimSpace(t))))
 		}
@@ -112,23 +110,27 @@ func readTable(in *input, d dialect) error {
 	if err != nil {
 		return err
 	}
-	rows := withoutTotals{in: in, use: r.record}
+	rows := withoutTotals{in: in, reader: r, use: r.record}
 	c := r.columns
-	if empty := c.where(func(i int, _ string) bool { return len(c.values[i]) == 0 }); len(empty) > 0 && r.selected == "" {
+	empty := c.where(func(i int, _ string) bool { return len(c.values[i]) == 0 })
+	if len(empty) > 0 && r.selected == "" {
 		// Such a column may fill up further down, and then be a candidate too.
 		rows.use = func(cells [][]byte, line int) error {
 			for _, i := range empty {
-				if cell := rawCell(cells, i); len(cell) > 0 && len(c.values[i]) < enoughValues {
+				cell := rawCell(cells, i)
+				if len(cell) > 0 && len(c.values[i]) < enoughValues {
 					c.observe(i, cell)
 				}
 			}
 			return r.record(cells, line)
 		}
 	}
-	if err := in.eachRow(rows.row); err != nil {
+	err = in.eachRow(rows.row)
+	if err != nil {
 		return err
 	}
-	if err := rows.finish(r); err != nil {
+	err = rows.finish()
+	if err != nil {
 		return err
 	}
 	return r.confirm()

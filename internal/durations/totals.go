@@ -28,13 +28,15 @@ func isFooter(cell []byte) bool {
 	return cell[0] == '(' && footer.Match(cell) || cell[0] == ' ' && isFooter(bytes.TrimLeft(cell, " "))
 }
 
-// withoutTotals keeps rows such as "Total" at the very end of a table from counting as tasks. It
+// withoutTotals keeps rows such as "Total" within or below a table from counting as tasks. It
 // holds such a row back until another follows, since a task may well be named "sum".
 type withoutTotals struct {
-	in     *input
-	use    func(cells [][]byte, line int) error
-	held   []heldRow
-	labels names // that turned out to name tasks
+	in          *input
+	reader      *recordReader
+	subtotalled tally // the rows above the last subtotal; only count and sum are kept
+	use         func(cells [][]byte, line int) error
+	held        []heldRow
+	labels      names // that turned out to name tasks
 }
 
 type heldRow struct {
@@ -60,6 +62,10 @@ func (w *withoutTotals) row(cells [][]byte, line int) error {
 		return nil
 	}
 	for _, h := range w.held {
+		if w.isSubtotal(h) {
+			w.in.skip(h.line, "a subtotal")
+			continue
+		}
 		w.labels.add(h.label)
 		if err := w.use(h.cells, h.line); err != nil {
 			return err
@@ -69,10 +75,24 @@ func (w *withoutTotals) row(cells [][]byte, line int) error {
 	return w.use(cells, line)
 }
 
+// isSubtotal reports whether a row within the table sums the rows since the last that did.
+func (w *withoutTotals) isSubtotal(h heldRow) bool {
+	above := &w.reader.above
+	sum := above.sum - w.subtotalled.sum
+	d, cutOff, err := w.reader.measure(h.cells)
+	enoughRows := above.count-w.subtotalled.count > 1 || hasWord(h.label, "subtotal")
+	if !hasWord(h.label, "subtotal", "total", "sum") || !enoughRows || err != nil || cutOff ||
+		math.Abs(float64(d)-sum) > sum/100 {
+		return false
+	}
+	w.subtotalled = tally{count: above.count, sum: above.sum}
+	return true
+}
+
 // finish settles the rows that are still held. Each is a task unless its value bears out its label.
-func (w *withoutTotals) finish(r *recordReader) error {
+func (w *withoutTotals) finish() error {
 	for _, h := range w.held {
-		if r.isTotal(h) {
+		if w.reader.isTotal(h) || w.isSubtotal(h) {
 			w.in.skip(h.line, "a total below the table")
 			continue
 		}

@@ -32,7 +32,8 @@ func TestRealExports(t *testing.T) {
 				o.Select = f[2]
 			}
 			want := []string{f[1], f[5], f[6], f[7]}
-			if counts := callsCountedOnce[f[0]]; counts != nil {
+			counts := callsCountedOnce[f[0]]
+			if counts != nil {
 				o.Select = `{name=~".*"}`
 				want = append(want[:1], counts...)
 			}

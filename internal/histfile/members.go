@@ -66,9 +66,8 @@ func notAnObject(line []byte) error {
 		return fmt.Errorf("%s is not a JSON object; %s, and a logfmt log needs --map", quoted(line), shape)
 	}
 	err := json.Unmarshal(line, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](
-		err,
-	); ok && line[len(line)-1] != '}' && int(syntax.Offset) >= len(line) &&
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && line[len(line)-1] != '}' &&
+		int(syntax.Offset) >= len(line) &&
 		line[len(line)-1] != ',' {
 		return errors.New("the line ends in the middle of its JSON object; if the log was cut short, remove the line")
 	}

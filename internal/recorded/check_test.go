@@ -351,11 +351,7 @@ func FuzzCheck(f *testing.F) {
 
 func TestAnEditedRunIsNoted(t *testing.T) {
 	const header = `{"format":1,"digest":"0000000000000001","setup":{"actors":[{"name":"A","role":"worker"}],"resources":[{"name":"r"}],"keys":["r"],"targets":[{"name":"t","actor":"A"}]}}`
-	if r := mustCheck(
-		t,
-		Options{},
-		header+"\n"+short("1 granted A grant=1"),
-	); len(r.Notes) != 1 ||
+	if r := mustCheck(t, Options{}, header+"\n"+short("1 granted A grant=1")); len(r.Notes) != 1 ||
 		!strings.Contains(r.Notes[0], "not the header's") {
 		t.Errorf("got %q", r.Notes)
 	}

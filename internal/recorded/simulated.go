@@ -84,10 +84,7 @@ func (r *Result) checkSimulated(log *histfile.Log, o Options) error {
 			continue
 		}
 		finding := notJudged(name, "Only the run itself could judge it, and it reported no violation.")
-		if i := slices.IndexFunc(
-			f.Header.Reported,
-			func(v histfile.Violation) bool { return v.Invariant == name },
-		); i >= 0 {
+		if i := slices.IndexFunc(f.Header.Reported, func(v histfile.Violation) bool { return v.Invariant == name }); i >= 0 {
 			v := invariants.Violation(f.Header.Reported[i])
 			finding = Finding{Invariant: name, Answer: Broken, Why: v.Why, Event: v.Event}
 			r.Broken = append(r.Broken, v)

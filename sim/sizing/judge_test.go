@@ -182,11 +182,8 @@ func TestCutOffTasksNeverEarnEnough(t *testing.T) {
 	if r := mustJudge(t, Question{TTL: time.Hour}, d); r.Verdict != CannotTell || r.Recommended != nil {
 		t.Errorf("got %s, and the lease %+v", r.Verdict, r.Recommended)
 	}
-	if r := mustJudge(
-		t,
-		Question{TTL: 30 * s, Attempts: 2, Timeout: 10 * s},
-		d,
-	); r.Verdict != Enough || r.Headroom().Low != 10*s ||
+	if r := mustJudge(t, Question{TTL: 30 * s, Attempts: 2, Timeout: 10 * s}, d); r.Verdict != Enough ||
+		r.Headroom().Low != 10*s ||
 		r.Expiry.High != 0 {
 		t.Errorf("timeouts bound the hold, but got %s with headroom %v", r.Verdict, r.Headroom())
 	}
@@ -235,10 +232,7 @@ func TestTheWorstGroupDecides(t *testing.T) {
 	for _, g := range r.Groups {
 		order = append(order, g.Name+" "+string(g.Verdict))
 	}
-	if got := strings.Join(
-		order,
-		", ",
-	); r.Verdict != TooShort || r.Expiry.High > DefaultRisk ||
+	if got := strings.Join(order, ", "); r.Verdict != TooShort || r.Expiry.High > DefaultRisk ||
 		got != "slow too-short, few cannot-tell, many enough" {
 		t.Errorf("%s (%s), from %s", r.Verdict, r.Reason, got)
 	}
@@ -267,13 +261,8 @@ func TestCoverage(t *testing.T) {
 				t.Fatalf("%s: the upper bound %g says nothing about %g", c.name, e.High, c.want)
 			}
 		}
-		if allowed := 0.05*float64(
-			trials,
-		) + 2.5*math.Sqrt(
-			0.05*float64(trials),
-		); float64(
-			max(missed[0], missed[1]),
-		) > allowed {
+		if allowed := 0.05*float64(trials) +
+			2.5*math.Sqrt(0.05*float64(trials)); float64(max(missed[0], missed[1])) > allowed {
 			t.Errorf("%s: the bounds missed %v of %d times", c.name, missed, trials)
 		}
 	}

@@ -166,7 +166,8 @@ func (m *model) point(ttl time.Duration) Point {
 	if q.Budget > 0 {
 		p.PerDay = new(m.daily(ttl, p.Expiry))
 	}
-	switch c := p.deciding(); {
+	c := p.deciding()
+	switch {
 	case c.Low > q.limit() || q.allowsTwoLeaders(ttl):
 		p.Verdict = TooShort
 	case c.High <= q.limit():

@@ -52,7 +52,8 @@ func moreUntil(n int64, method Method, settled func(n int64) bool) int64 {
 		return 0
 	}
 	for hi-lo > max(1, hi/slack) {
-		if mid := lo + (hi-lo)/2; settled(mid) {
+		mid := lo + (hi-lo)/2
+		if settled(mid) {
 			hi = mid
 		} else {
 			lo = mid

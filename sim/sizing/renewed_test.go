@@ -42,7 +42,8 @@ func TestABudgetIsMetOnlyAfterLongEnough(t *testing.T) {
 func TestABudgetWithAReaperOrADistribution(t *testing.T) {
 	q := Question{TTL: 55 * s, ReapEvery: 10 * s, Budget: 1, Observed: day}
 	r := mustJudge(t, q, samples(40, 1000))
-	if c := r.PerDay; c.Estimate.Low != 20 || c.Low < 10 || c.Low > 13.3 || c.High < 29 || c.High > 34 {
+	c := r.PerDay
+	if c.Estimate.Low != 20 || c.Low < 10 || c.Low > 13.3 || c.High < 29 || c.High > 34 {
 		t.Errorf("40 tasks that are each reclaimed half of the time: %+v", c)
 	}
 	q = Question{TTL: 30 * s, Budget: 5, PerDay: 100}
@@ -81,7 +82,8 @@ func TestAKubernetesLeaderStepsDownBeforeItsLeaseEnds(t *testing.T) {
 		System:        Kubernetes,
 		Stalls:        true,
 	}
-	if r := mustJudge(t, q, stallsOf(12*s)); r.Verdict != Enough {
+	r := mustJudge(t, q, stallsOf(12*s))
+	if r.Verdict != Enough {
 		t.Errorf("the recommended settings fail: %s", r.Reason)
 	}
 }
@@ -116,7 +118,8 @@ func TestSQSCountsDuplicateDeliveries(t *testing.T) {
 	if r.Recommended.TTL != 70*s {
 		t.Errorf("recommended %v, where 69.08s is rounded up", r.Recommended.TTL)
 	}
-	if r := mustJudge(t, q, stallsOf(13*time.Hour)); r.Recommended != nil {
+	r = mustJudge(t, q, stallsOf(13*time.Hour))
+	if r.Recommended != nil {
 		t.Errorf("recommended %v, which SQS refuses", r.Recommended.TTL)
 	}
 }

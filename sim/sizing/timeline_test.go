@@ -41,7 +41,8 @@ func TestOneBadHourIsNotIndependentEvidence(t *testing.T) {
 	if r.Recommended.TTL != 60*s || strings.Contains(strings.Join(r.Notes, " "), "to be independent") {
 		t.Errorf("recommended %v, with the notes %q", r.Recommended.TTL, r.Notes)
 	}
-	if spread := mustJudge(t, q, week(func(hour int) int { return hour % 2 })); spread.Verdict != Enough {
+	spread := mustJudge(t, q, week(func(hour int) int { return hour % 2 }))
+	if spread.Verdict != Enough {
 		t.Errorf("as many overruns, spread over the week: %s", spread.Reason)
 	}
 }
@@ -116,10 +117,12 @@ func TestAToleranceSteadiesADailyCheck(t *testing.T) {
 		}
 		return enough, passed
 	}
-	if enough, passed := outcomes(0.0004); enough < 20 || enough > 80 || passed != 100 {
+	enough, passed := outcomes(0.0004)
+	if enough < 20 || enough > 80 || passed != 100 {
 		t.Errorf("a good lease was enough on %d days of 100, and passed on %d", enough, passed)
 	}
-	if _, passed := outcomes(0.01); passed != 0 {
+	_, passed = outcomes(0.01)
+	if passed != 0 {
 		t.Errorf("a bad lease passed on %d days", passed)
 	}
 	if mustJudge(t, Question{TTL: 30 * s, Tolerance: 5}, samples(0, 100)).Tolerated {
@@ -140,7 +143,8 @@ func TestPercentilesGiveBounds(t *testing.T) {
 			t.Errorf("%v: %s, %+v", c.ttl, r.Verdict, r.Expiry)
 		}
 	}
-	if r := mustJudge(t, Question{TTL: time.Hour}, Durations{Percentiles: d.Percentiles[:2]}); r.Verdict != CannotTell {
+	r := mustJudge(t, Question{TTL: time.Hour}, Durations{Percentiles: d.Percentiles[:2]})
+	if r.Verdict != CannotTell {
 		t.Errorf("nothing is known above p99, but got %s", r.Reason)
 	}
 }

@@ -31,7 +31,8 @@ func (q Question) Within(s spec.Scenario) (Question, error) {
 		q.System = cmp.Or(q.System, s.Coordinator.System)
 	}
 	if isElector && q.System == Kubernetes {
-		q.RenewDeadline = cmp.Or(q.RenewDeadline, max(q.TTL-s.Lease.Margin, 1))
+		written := Question{TTL: s.Lease.TTL, RenewDeadline: s.Lease.TTL - s.Lease.Margin}
+		q.RenewDeadline = cmp.Or(q.RenewDeadline, written.renewDeadlineFor(q.TTL))
 	}
 	if q.Renewed() {
 		slowMessage := s.Network.Latency.At(math.MaxUint64 / 100 * 99)
