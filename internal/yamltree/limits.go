@@ -29,7 +29,7 @@ func checkMarks(source string) error {
 		marks += strings.Count(source, mark)
 	}
 	if marks > maxMarks {
-		return Errorf(Pos{}, "the file has more than %s lines and separators; is it a scenario?", text.Number(maxMarks))
+		return Errorf(Pos{}, "the file has more than %s lines and separators; is it the right file?", text.Number(maxMarks))
 	}
 	return nil
 }
@@ -65,7 +65,7 @@ func checkShape(tokens token.Tokens) error {
 		case n > maxDepth:
 			return tooDeep(at)
 		case n > 0 && (s.open[n-1].keys > maxKeys || s.open[n-1].braces && s.open[n-1].commas > maxKeys):
-			return Errorf(at, "more than %d keys stand side by side; is this a scenario?", maxKeys)
+			return Errorf(at, "more than %d keys stand side by side; is this the right file?", maxKeys)
 		case s.empty > maxEmpty:
 			return Errorf(at, "more than %s values are empty; remove them", text.Number(maxEmpty))
 		}
@@ -128,5 +128,5 @@ func lacksValue(t *token.Token, column int) bool {
 }
 
 func tooDeep(at Pos) error {
-	return Errorf(at, "values are nested more than %d deep; a scenario needs only five levels", maxDepth)
+	return Errorf(at, "values are nested more than %d deep; five levels are enough", maxDepth)
 }

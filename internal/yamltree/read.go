@@ -36,7 +36,7 @@ func Read(data []byte) (*Node, error) {
 // normalize returns the text as UTF-8 with line feeds.
 func normalize(data []byte) (string, error) {
 	if len(data) > MaxBytes {
-		return "", Errorf(Pos{}, "the file is over the limit of %d MiB; is it a scenario?", MaxBytes>>20)
+		return "", Errorf(Pos{}, "the file is over the limit of %d MiB; is it the right file?", MaxBytes>>20)
 	}
 	data, err := io.ReadAll(textfile.Decode(bytes.NewReader(data)))
 	if err != nil {
@@ -56,7 +56,7 @@ func normalize(data []byte) (string, error) {
 			case r == utf8.RuneError && !strings.HasPrefix(line[i:], string(utf8.RuneError)):
 				return "", Errorf(Pos{number, column}, "this is not UTF-8 text; save the file as UTF-8")
 			case r < ' ' && r != '\t' && r != '\n':
-				return "", Errorf(Pos{number, column}, "control character %q; a scenario is plain text", r)
+				return "", Errorf(Pos{number, column}, "control character %q; the file must be plain text", r)
 			}
 		}
 		content := strings.TrimLeft(line, " \t\u00a0")
