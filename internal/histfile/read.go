@@ -38,11 +38,15 @@ func (log *Log) Read(name string, source io.Reader) error {
 	return r.eachLine(source, r.historyLine)
 }
 
-// ReadTranslated is like Read, for an application's own log.
+// ReadTranslated is like Read, for an application's own log. Terminal colour codes are ignored.
 func (log *Log) ReadTranslated(name string, source io.Reader, t Translator) error {
 	r := newReader(log, name, t.Header())
 	r.zone = t.Zone()
 	return r.eachLine(source, func(place Place, line []byte) error {
+		line = bytes.TrimSpace(textfile.StripColour(line))
+		if len(line) == 0 {
+			return nil
+		}
 		members, err := t.Translate(place, line)
 		if err != nil || len(members) == 0 {
 			return err
