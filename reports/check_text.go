@@ -60,13 +60,14 @@ func CheckText(w io.Writer, r *recorded.Result, style Style) error {
 const settlingAdvice = "To judge only what this history can settle, give"
 
 // settlingFlag is the flag with which an inconclusive history would hold. It is empty if there is a sign of a
-// violation, which the flag would hide.
+// violation, which the flag would hide. A write under a name that is not its grant's is judged apart, and so holds.
 func settlingFlag(r *recorded.Result) string {
 	var names []string
 	for _, name := range recorded.CanSettle(r) {
 		names = append(names, string(name))
 	}
-	if r.Verdict != sim.Inconclusive || r.Simulated || len(names) == 0 || len(r.Affected) > 0 {
+	suspect := len(r.Affected) > 0 || len(r.Lookalikes) > 0 || r.Ungranted > 0
+	if r.Verdict != sim.Inconclusive || r.Simulated || len(names) == 0 || suspect {
 		return ""
 	}
 	return "--invariants " + strings.Join(names, ",")

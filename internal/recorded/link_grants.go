@@ -121,6 +121,20 @@ func (w *world) linkGrants() {
 	}
 }
 
+// ungrantedWrites counts the writes that match no grant, if the history records grants.
+func (w *world) ungrantedWrites() int {
+	if !w.system.records[history.Granted] {
+		return 0
+	}
+	count := 0
+	for _, e := range w.events {
+		if (e.Kind == history.Wrote || e.Kind == history.Added || e.Kind == history.Merged) && e.grant == nil {
+			count++
+		}
+	}
+	return count
+}
+
 // underGrant reports whether an event can have been done to or under a grant.
 func underGrant(e *event) bool {
 	switch e.Kind {

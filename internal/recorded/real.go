@@ -29,7 +29,7 @@ type judgement struct {
 	whole  *world
 	digest history.Digest
 
-	resources, repeats, lapses int
+	resources, repeats, lapses, ungranted int
 }
 
 func (r *Result) checkReal(log *histfile.Log, o Options, limits batchLimits) error {
@@ -107,6 +107,7 @@ func (j *judgement) add(w *world) {
 	j.resources += len(w.resources)
 	j.repeats += w.repeats
 	j.lapses += w.lapses
+	j.ungranted += w.ungrantedWrites()
 	j.digest = j.digest*0x100000001b3 + w.history.Digest()
 	if !w.partial {
 		j.whole = w
@@ -156,6 +157,7 @@ func (r *Result) conclude(j *judgement) {
 	r.Affected = j.affected.sorted()
 	r.AffectedLeftOff = j.affected.leftOff
 	r.Lookalikes = j.lookalikes.sets
+	r.Ungranted = j.ungranted
 }
 
 func (j *judgement) notes(r *Result) []string {

@@ -58,6 +58,8 @@ type Result struct {
 	AffectedLeftOff int
 	// Lookalikes has sets of resources that were judged apart, and differ only in spaces, case or Unicode form.
 	Lookalikes [][]string
+	// Ungranted counts the writes that match no grant, in a history that records grants.
+	Ungranted int
 
 	// History is in the order in which it was judged, and Places says where each
 	// of its events was read.
