@@ -46,6 +46,9 @@ func (p *leasePage) cases() {
 			sizing.EquallySlow: "each is as slow as the first",
 			sizing.WorstCase:   "each times out: " + text.About(p.r.WorstHold),
 		}[c.Assume]
+		if c.Expiry.Method == sizing.Consecutive {
+			meaning = "refuted, so taken in the order measured"
+		}
 		if c.Assume == p.r.Question.Assume {
 			meaning += " (used above)"
 		}

@@ -37,7 +37,12 @@ func (m *model) perDay() float64 {
 	if m.q.PerDay > 0 {
 		return m.q.PerDay
 	}
-	return float64(m.sample.n) * float64(day) / float64(m.q.Observed)
+	return m.q.observedGrants(m.sample.n)
+}
+
+// observedGrants is the number of grants a day under which so many tasks ran in the time observed.
+func (q Question) observedGrants(tasks int64) float64 {
+	return float64(tasks) / float64(q.Batch) * float64(day) / float64(q.Observed)
 }
 
 // daily turns the chance of one expiry into expiries a day. Where single durations decide, its bounds rest on the count
@@ -91,7 +96,7 @@ func (m *model) neededTime(p Point) *Needed {
 	if p.PerDay.Method != Poisson {
 		return nil
 	}
-	days := m.n / m.perDay()
+	days := m.n / float64(m.q.Batch) / m.perDay()
 	more := ceiling((p.PerDay.High/m.q.Budget - 1) * days * float64(day))
 	if more == Unbounded {
 		return nil

@@ -10,7 +10,7 @@ import (
 )
 
 // Judge answers q from the durations. Measurements are taken to be typical of the tasks to come, and to be independent
-// unless their Hours refute it.
+// unless their Hours or their order refute it.
 func Judge(q Question, d Durations) (*Result, error) {
 	r, _, err := judgeInFull(q, d)
 	return r, err
@@ -32,7 +32,7 @@ func judgeInFull(q Question, d Durations) (*Result, *model, error) {
 	if r.Recommended == nil {
 		r.Safest = m.safest()
 	}
-	if r.Recommended == nil && m.measured() && q.Budget == 0 && q.RenewEvery == 0 {
+	if r.Recommended == nil && m.measured() && q.Budget == 0 && q.RenewEvery == 0 && m.sample.batches == nil {
 		r.Fitted = fit(q, m.sample)
 	}
 	r.Profile = profile(d, m.sample)
@@ -72,7 +72,7 @@ func judge(q Question, d Durations, groups int) (*Result, *model, error) {
 	case r.Verdict != CannotTell || !m.measured():
 	case q.Budget > 0:
 		r.Needed = m.neededTime(here)
-	case groups == 0 || r.Expiry.Method != Band: // a band takes too many convolutions to repeat for every group
+	case groups == 0 || m.method(q.TTL) != Band: // a band takes too many convolutions to repeat for every group
 		r.Needed = m.needed(r.Expiry.Estimate)
 	}
 	r.Recommended = m.recommend(r.LongestHold.Low)
@@ -112,7 +112,11 @@ func (r *Result) describe(d Durations) error {
 	case len(d.Percentiles) > 0:
 		r.sample, err = betweenPercentiles(d.Percentiles)
 	default:
+		dependent := dependentBatches(q, d) // before newSample sorts the durations
 		r.sample, err = newSample(d)
+		if err == nil {
+			r.sample.batches = dependent
+		}
 	}
 	if err != nil {
 		return err

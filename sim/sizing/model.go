@@ -124,7 +124,7 @@ func (m *model) high(ttl time.Duration) float64 {
 		if m.slowBand == nil {
 			m.slowBand = atMost(m.q.hold(slowBand(m.sample.slow, n)))
 		}
-		return max(seen, m.q.expiry(m.slowBand, ttl))
+		return max(seen, m.q.expiry(m.slowBand, ttl), m.consecutiveHigh(ttl))
 	}
 	return seen
 }
@@ -141,6 +141,9 @@ func (m *model) low(ttl time.Duration) float64 {
 	case Hoeffding:
 		return hoeffdingLower(seen, n, level)
 	case Band:
+		if m.dependent(ttl) {
+			return m.consecutiveLow(ttl, level)
+		}
 		if m.fastBand == nil {
 			m.fastBand = atLeast(m.q.hold(fastBand(m.sample.fast, n, level)))
 		}
@@ -163,6 +166,10 @@ func (m *model) point(ttl time.Duration) Point {
 	fast := q.expiry(m.fast, ttl)
 	slow := q.expiry(m.slow, ttl)
 	p.Expiry = Chance{Interval[float64]{min(fast, slow), slow}, m.low(ttl), m.high(ttl), m.method(ttl)}
+	if m.dependent(ttl) {
+		p.Expiry.Estimate = m.consecutiveEstimate(ttl)
+		p.Expiry.Method = Consecutive
+	}
 	if q.Budget > 0 {
 		p.PerDay = new(m.daily(ttl, p.Expiry))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/rate"
 	"github.com/fencesim/fencesim/internal/text"
 )
 
@@ -20,11 +21,31 @@ func notes(r *Result, s *sample) []string {
 		all = append(all, fmt.Sprintf("Some durations are known only as a range. Raw durations, a bucket edge at %s, "+
 			"or a timeout longer than the lease would narrow the answer.", text.About(q.overLimit())))
 	}
-	if r.Verdict == Enough && q.Assume == Independent && len(r.Cases) > 1 && r.Cases[1].Verdict != Enough {
+	assumesIndependence := q.Assume == Independent && r.Expiry.Method != Consecutive
+	if r.Verdict == Enough && assumesIndependence && len(r.Cases) > 1 && r.Cases[1].Verdict != Enough {
 		all = append(all, fmt.Sprintf("This verdict needs the work under one grant to be independent. "+
 			"If what slows one attempt slows them all, it is %s (--assume equally-slow).", r.Cases[1].Verdict))
 	}
-	return slices.Concat(all, stallNotes(r), systemNotes(q), sampleNotes(r, s))
+	return slices.Concat(all, batchNotes(r), stallNotes(r), systemNotes(q), sampleNotes(r, s))
+}
+
+func batchNotes(r *Result) []string {
+	q := r.Question
+	var all []string
+	if r.Expiry.Method == Consecutive || r.Deciding != nil && r.Deciding.Expiry.Method == Consecutive {
+		all = append(all, fmt.Sprintf("Slow tasks follow one another, so those of a batch are not independent. "+
+			"The figures are those of runs of %s in the order measured.", text.Count(q.Batch, "task")))
+	}
+	switch {
+	case q.Budget == 0 || q.Batch == 1:
+	case q.PerDay > 0:
+		all = append(all, fmt.Sprintf("The rate is taken as %s grants a day, each of %s.",
+			rate.Day.Number(q.PerDay), text.Count(q.Batch, "task")))
+	default:
+		all = append(all, fmt.Sprintf("The rate is taken as %s grants a day, one for each %s observed. "+
+			"Give another with --rate.", rate.Day.Number(q.observedGrants(r.N)), text.Count(q.Batch, "task")))
+	}
+	return all
 }
 
 func stallNotes(r *Result) []string {
@@ -85,6 +106,8 @@ func sampleNotes(r *Result, s *sample) []string {
 		all = append(all, fmt.Sprintf("The slow durations cluster in time, so the samples are not independent. The "+
 			"bounds are widened to those of a sample %.3g times smaller, and are approximate. They are for the long run: "+
 			"a bad hour is far worse, and --by hour judges each.", deciding.Timeline.DesignEffect))
+	case r.Expiry.Method == Consecutive:
+		all = append(all, "The bounds take the batches to be independent of each other, and typical.")
 	case r.Expiry.Method != Calculated:
 		all = append(all, "The bounds take the samples to be independent and typical. "+
 			"They say nothing of an outage or a load that the samples did not see.")

@@ -29,6 +29,9 @@ type Durations struct {
 	Ranges []Range
 	// Hours holds further measurements, whose time is known. They show whether overruns cluster.
 	Hours []Hour
+	// InOrder says that Exact, and that of each hour, lists the tasks in the order in which they ran. That shows
+	// whether the tasks of a batch are independent.
+	InOrder bool
 	// Percentiles are taken as the truth, and say nothing of the durations between them.
 	Percentiles []Percentile
 	// Dist, if set, is taken as the truth, so that the answer has no sampling error.

@@ -27,6 +27,7 @@ const (
 	Hoeffding      Method = "hoeffding"            // a reaper gives each sample a chance between 0 and 1
 	Band           Method = "clopper-pearson-band" // several draws under one grant, from a simultaneous band
 	Poisson        Method = "poisson"              // expiries a day, from the count of overruns in the time observed
+	Consecutive    Method = "consecutive-batches"  // from runs of tasks as they were measured, which refute independence
 )
 
 // Interval is a number known to lie between two limits. They are equal when it is known exactly.

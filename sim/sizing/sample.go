@@ -14,6 +14,7 @@ type sample struct {
 	n          int64 // 0 for percentiles
 	fast, slow *steps
 	timeline   *timeline // nil if the measurements have no times
+	batches    *batches  // nil unless consecutive tasks refute independence
 }
 
 const maxSamples = 1 << 50 // counts stay exact in a float64

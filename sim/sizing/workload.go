@@ -80,6 +80,9 @@ func (r *Result) workload(own *spec.Scenario) (spec.Scenario, *Harm) {
 	} else {
 		note("Three workers compete for one resource here. With less contention, fewer expiries do harm.")
 	}
+	if r.Expiry.Method == Consecutive {
+		note("The simulation draws each task afresh, so it leaves out the runs of slow tasks.")
+	}
 	s.AllFaults = false
 	s.Faults = nil
 	s.Coordinator.ClockRate = 1 + q.Drift
