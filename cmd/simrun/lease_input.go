@@ -40,7 +40,7 @@ func (l *lease) readStalls() (*leaseInput, error) {
 func (l *lease) read(flag, expr string, files []string) (*leaseInput, error) {
 	in := &leaseInput{}
 	if expr == "" {
-		return in, l.readFiles(in, files)
+		return in, l.readFiles(in, files, flag == "--stalls")
 	}
 	readsOtherFiles := l.question.System == sizing.SQS && l.question.Renewed()
 	if len(files) > 0 || l.reading != (durations.Options{}) && !readsOtherFiles {
@@ -76,7 +76,10 @@ func isDistribution(s string) bool {
 	return err == nil || strings.HasSuffix(s, ")") || strings.Contains(s, "=") && !strings.ContainsAny(s, `/\`)
 }
 
-func (l *lease) readFiles(in *leaseInput, files []string) error {
+// quickRoundTrip is the least time between two pauses in which a renewal is taken to get through, without --round-trip.
+const quickRoundTrip = 10 * time.Millisecond
+
+func (l *lease) readFiles(in *leaseInput, files []string, areStalls bool) error {
 	if len(files) == 0 {
 		if f, ok := l.stdin.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 			return errors.New(
@@ -87,6 +90,9 @@ func (l *lease) readFiles(in *leaseInput, files []string) error {
 	}
 	options := l.reading
 	options.Timeline = true
+	if areStalls {
+		options.JoinWithin = cmp.Or(l.question.RoundTrip, quickRoundTrip)
+	}
 	data, err := durations.Read(files, l.stdin, options)
 	if err != nil {
 		return err
@@ -94,17 +100,21 @@ func (l *lease) readFiles(in *leaseInput, files []string) error {
 	in.all.Percentiles = sizingPercentiles(data.Percentiles)
 	for _, g := range data.Groups {
 		in.all = sizingDurations(g)
+		in.all.InOrder = true
 		if options.By != "" {
 			in.groups = append(in.groups, sizing.Group{Name: g.Name, Durations: in.all})
 		}
 	}
 	var count int64
 	for _, f := range data.Files {
+		if f.Unobserved > 0 && needsObserved(l.question) {
+			f.Notes = append(f.Notes, gapNote(f))
+		}
 		in.sources = append(in.sources, sizingSource(f))
 		in.observed += min(f.Observed, sizing.Unbounded-in.observed)
 		count += f.Count
 	}
-	if slices.ContainsFunc(data.Files, func(f durations.File) bool { return f.Observed == 0 }) {
+	if slices.ContainsFunc(data.Files, func(f durations.File) bool { return f.Observed == 0 && f.Count > 0 }) {
 		in.observed = 0
 	}
 	if count > 1e6 {
@@ -112,6 +122,19 @@ func (l *lease) readFiles(in *leaseInput, files []string) error {
 		debug.SetGCPercent(25)
 	}
 	return nil
+}
+
+// needsObserved reports whether the files must show the time that they cover.
+func needsObserved(q sizing.Question) bool { return q.Budget > 0 && q.PerDay == 0 && q.Observed == 0 }
+
+func gapNote(f durations.File) string {
+	gaps := text.About(f.Unobserved)
+	days := int64(f.Unobserved.Hours() / 24)
+	if days > 2 {
+		gaps = text.Count(days, "day")
+	}
+	return fmt.Sprintf("Gaps between records that dwarf the others, %s in all, do not count as time observed, which "+
+		"leaves %s. If the log did cover them, give the whole time with --observed.", gaps, text.About(f.Observed))
 }
 
 func sizingPercentiles(read []durations.Percentile) []sizing.Percentile {
@@ -160,8 +183,8 @@ func sizingSource(f durations.File) sizing.Source {
 }
 
 func (in *leaseInput) judge(q sizing.Question) (r *sizing.Result, err error) {
-	if q.Budget > 0 && q.PerDay == 0 {
-		q.Observed = cmp.Or(q.Observed, in.observed)
+	if needsObserved(q) {
+		q.Observed = in.observed
 	}
 	if in.groups != nil {
 		r, err = sizing.JudgeGroups(q, in.groups)

@@ -17,9 +17,9 @@ var noTime time.Time
 
 // clock follows the times of a file's records.
 type clock struct {
-	now         time.Time // of the current record; zero if it has none
-	first, last time.Time
-	layouts     []string // those of otherLayouts that the file's times fit, if they are not ISO 8601
+	now     time.Time // of the current record; zero if it has none
+	covered coverage
+	layouts []string // those of otherLayouts that the file's times fit, if they are not ISO 8601
 }
 
 // at says when the next record was written.
@@ -27,16 +27,9 @@ func (in *input) at(t time.Time) {
 	if !in.wantsTimes() {
 		return
 	}
-	c := &in.clock
-	c.now = t
-	if t.IsZero() {
-		return
-	}
-	if c.first.IsZero() || t.Before(c.first) {
-		c.first = t
-	}
-	if t.After(c.last) {
-		c.last = t
+	in.clock.now = t
+	if !t.IsZero() {
+		in.clock.covered.add(t.UnixMicro())
 	}
 }
 

@@ -19,6 +19,7 @@ type collector struct {
 	tasks  int64
 
 	percentiles []Percentile
+	spans       map[spanDigest]bool
 }
 
 type groupBuilder struct {
@@ -48,10 +49,7 @@ func (in *input) group(name []byte) (*groupBuilder, error) {
 	c := in.out
 	c.held++
 	if c.held > in.limits.durations {
-		return nil, fmt.Errorf(
-			"there are more than %s durations; give a random sample or a histogram",
-			text.Number(in.limits.durations),
-		)
+		return nil, in.tooManyDurations()
 	}
 	switch {
 	case in.By == "":
@@ -80,6 +78,11 @@ func (in *input) group(name []byte) (*groupBuilder, error) {
 		c.groups[c.last.name] = c.last
 	}
 	return c.last, nil
+}
+
+func (in *input) tooManyDurations() error {
+	return fmt.Errorf("there are more than %s durations; give a random sample or a histogram",
+		text.Number(in.limits.durations))
 }
 
 const secondsPerHour = 3600
@@ -115,6 +118,15 @@ func (in *input) heedsMarks() bool { return in.CutOff != Unbounded }
 
 // add records one task. One that was cut off would have taken longer than d.
 func (in *input) add(group []byte, d time.Duration, cutOff bool) error {
+	now := in.clock.now
+	if in.joinsPauses() && !now.IsZero() {
+		return in.holdPause(pauseSeries{group: string(group)}, pause{now.Sub(time.Unix(0, 0)), d, now, cutOff})
+	}
+	return in.addTask(group, d, cutOff)
+}
+
+// addTask is add for a duration that is not joined with others.
+func (in *input) addTask(group []byte, d time.Duration, cutOff bool) error {
 	d = min(d, Unbounded-1)
 	if cutOff && in.heedsMarks() || in.CutOff > 0 && d >= in.CutOff {
 		return in.addCutOff(group, d, 1)

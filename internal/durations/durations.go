@@ -11,9 +11,11 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // Unbounded is the upper end of a Range that has none.
@@ -30,6 +32,8 @@ type Options struct {
 	Match       *regexp.Regexp // makes the file a log, in which the first group is a duration
 	Timeline    bool           // keep the tasks whose time is known in Group.Hours
 	TimeColumn  string         // the column or field that has those times, or NoTimes; by default the first that does
+	// JoinWithin, with Timeline, makes one stall of pauses that are at most so far apart.
+	JoinWithin time.Duration
 
 	forScenario bool // a task that timed out takes the time that it ran, and is left out if that is unknown
 }
@@ -75,7 +79,8 @@ type File struct {
 	CutOff     int64
 	Unreadable int64         // not among Count
 	Times      string        // the column or field that gave the times of tasks, if one did
-	Observed   time.Duration // from the first record to the last, where they show it
+	Observed   time.Duration // from the first record to the last, where they show it, less Unobserved
+	Unobserved time.Duration // the gaps between records that dwarf the others
 	Skipped    []Skip
 	Notes      []string
 }
@@ -93,10 +98,14 @@ func Read(paths []string, stdin io.Reader, o Options) (*Data, error) {
 }
 
 func read(paths []string, stdin io.Reader, o Options, l limits) (*Data, error) {
-	out := &collector{groups: map[string]*groupBuilder{}}
+	out := &collector{groups: map[string]*groupBuilder{}, spans: map[spanDigest]bool{}}
 	var data Data
 	var seen []fs.FileInfo
+	originals := newOriginals(l)
 	for _, path := range paths {
+		if len(paths) > 1 && path != "-" && data.noteCopy(path, originals.of(path)) {
+			continue
+		}
 		in := &input{Options: o, limits: l, out: out, file: File{Name: path}}
 		var err error
 		if path == "-" && stdin != nil {
@@ -116,6 +125,16 @@ func read(paths []string, stdin io.Reader, o Options, l limits) (*Data, error) {
 	data.Percentiles = out.percentiles
 	data.Groups = out.finish()
 	return &data, nil
+}
+
+// noteCopy reports whether path is a copy that must be left out. The same file named twice is left to be refused.
+func (d *Data) noteCopy(path, original string) bool {
+	i := slices.IndexFunc(d.Files, func(f File) bool { return f.Name == original })
+	if i < 0 || textfile.RealPath(path) == textfile.RealPath(original) {
+		return false
+	}
+	d.Files[i].Notes = append(d.Files[i].Notes, path+" has the same content, and was not counted again.")
+	return true
 }
 
 func (in *input) readFile(path string, seen []fs.FileInfo) ([]fs.FileInfo, error) {

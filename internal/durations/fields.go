@@ -259,7 +259,7 @@ func (j *fieldRecords) marked(count int, elsewhere bool) ([]bool, error) {
 				return nil, err
 			case !is:
 				continue
-			case f.marker == byMention && len(j.fields[j.reader.value].values) == 0:
+			case f.marker == byMention && len(j.fields[j.reader.value].values) == 0 && !timedOutWords.Match(value):
 				j.in.note(mentionNote)
 				continue
 			case elsewhere && j.in.CutOff == 0:

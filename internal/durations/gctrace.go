@@ -18,12 +18,14 @@ func readGCTrace(in *input) error {
 	}
 	return p.read(func(line string, number int) error {
 		cycle := goCycle.FindStringSubmatch(line)
-		if cycle == nil {
+		phases := goClock.FindStringSubmatch(line)
+		if cycle == nil && phases == nil { // the program's own output can break a line in two
 			in.skip(number, "not a pause")
 			return nil
 		}
-		p.reached(cycle[1], "s")
-		phases := goClock.FindStringSubmatch(line)
+		if cycle != nil {
+			p.reached(cycle[1], "s")
+		}
 		if phases == nil {
 			return p.truncated(number)
 		}

@@ -32,6 +32,8 @@ type input struct {
 	badFilter error // matters only there, since a span's name may have braces
 
 	clock   clock
+	pauses  pauseTimes
+	repeats bool // some span was left out, since it had been read before
 	grouped bool // some task had a value for By
 }
 
@@ -46,16 +48,19 @@ func (in *input) readAll(r io.Reader) error {
 		}
 		in.file.Format = f.name
 		err := f.read(in)
+		if err == nil {
+			err = in.addStalls()
+		}
 		if err != nil {
 			return in.suggestMatch(in.errorf(0, "%w", err))
 		}
 		break
 	}
-	in.file.Observed = max(in.file.Observed, in.clock.last.Sub(in.clock.first))
+	in.file.cover(&in.clock.covered)
 	switch {
 	case in.file.Count > 0 && in.byPeriod() && !in.grouped:
 		return in.errorf(0, "--by %s needs the time of each task, and none was found; name it with --time-column", in.By)
-	case in.file.Count > 0 || in.out.percentiles != nil:
+	case in.file.Count > 0 || in.out.percentiles != nil || in.repeats:
 		return nil
 	}
 	if len(in.file.Skipped) > 0 {

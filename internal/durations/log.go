@@ -1,24 +1,16 @@
 package durations
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fencesim/fencesim/internal/textfile"
 )
 
 // mostPairs is the number of fields that are read from one line.
 const mostPairs = 500
-
-// ParseMatch reads the value of --match.
-func ParseMatch(pattern string) (*regexp.Regexp, error) {
-	re, err := regexp.Compile(pattern)
-	if err == nil && re.NumSubexp() == 0 {
-		err = errors.New(`put the duration in a group, as in 'took (\S+)'`)
-	}
-	return re, err
-}
 
 // isLog looks for a pair that could be a duration, in a file that is not a list or a table with such text in it.
 func isLog(in *input) bool {
@@ -31,12 +23,12 @@ func isLog(in *input) bool {
 		return false
 	}
 	lines := 0
-	for line := range strings.Lines(string(in.head)) {
+	for line := range bytes.Lines(in.head) {
 		lines++
 		if lines > headRows {
 			break
 		}
-		if !isComment([]byte(line)) && slices.ContainsFunc(logFields(plainLine(line), mostPairs), in.mayBeDuration) {
+		if !isComment(line) && slices.ContainsFunc(logFields(plainLine(line), mostPairs), in.mayBeDuration) {
 			return true
 		}
 	}
@@ -84,49 +76,6 @@ func (in *input) suggestMatch(err error) error {
 	return fmt.Errorf(`%w. If this is a log, show where its durations are, as in --match 'took (\S+)'`, err)
 }
 
-func hasMatch(in *input) bool { return in.Match != nil }
-
-// readMatches takes a duration from each line that --match fits. Its other named groups are fields, as pairs are.
-func readMatches(in *input) error {
-	if in.column != "" {
-		return errors.New(`--match gives the duration, so --select can only filter, as in --select '{queue="mail"}'`)
-	}
-	records := newFieldRecords(in, dialect{column: matchField})
-	err := in.eachLogLine(func(line string, number int) error {
-		groups := in.Match.FindStringSubmatch(line)
-		if groups == nil {
-			in.skipUnmatched(line, number)
-			return nil
-		}
-		record := in.logRecord(line, number)
-		record.children = append(record.children, node{key: matchField, text: groups[1]})
-		for i, name := range in.Match.SubexpNames() {
-			if i > 1 && name != "" {
-				record.children = slices.DeleteFunc(record.children, func(field node) bool { return field.key == name })
-				record.children = append(record.children, node{key: name, text: groups[i]})
-			}
-		}
-		return records.add("", record)
-	})
-	switch {
-	case err != nil:
-		return err
-	case records.count == 0:
-		return fmt.Errorf("--match %s fits no line", quote(in.Match.String()))
-	}
-	err = records.finish()
-	in.file.Selected = "the first group of " + in.Match.String()
-	return err
-}
-
-func (in *input) skipUnmatched(line string, number int) {
-	in.skip(number, "a line that does not match")
-	in.at(stampClock.read([]byte(stampOf(line))))
-	if saysTimeout([]byte(line)) {
-		in.note(mentionNote)
-	}
-}
-
 const mentionNote = "Lines with no duration speak of a timeout. If they are tasks, the slowest ones are missing here."
 
 // stampClock reads what stampOf finds.
@@ -147,17 +96,11 @@ func (in *input) logRecord(line string, number int) *node {
 	return record
 }
 
-// colour matches the escapes that a logger writes for a terminal.
-var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
-
 // plainSpaces undoes what copying from a web page does.
 func plainSpaces(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") }
 
-func plainLine(line string) string {
-	if strings.Contains(line, "\x1b") {
-		line = colour.ReplaceAllString(line, "")
-	}
-	return strings.TrimSpace(plainSpaces(line))
+func plainLine(line []byte) string {
+	return strings.TrimSpace(plainSpaces(string(textfile.StripColour(line))))
 }
 
 func (in *input) eachLogLine(use func(line string, number int) error) error {
@@ -167,7 +110,7 @@ func (in *input) eachLogLine(use func(line string, number int) error) error {
 		if !ok {
 			return lines.Err
 		}
-		line := plainLine(string(raw))
+		line := plainLine(raw)
 		if line == "" {
 			continue
 		}

@@ -44,9 +44,23 @@ func logFields(line string, limit int) []node {
 		prose = i
 	}
 	if mentions || saysTimeout([]byte(line[prose:])) {
-		fields = append(fields, node{key: mentionField, text: "timeout"})
+		mention := "timeout"
+		if reportsTimeout(line) {
+			mention = "timed out"
+		}
+		fields = append(fields, node{key: mentionField, text: mention})
 	}
 	return fields
+}
+
+var (
+	timedOutWords = regexp.MustCompile(`(?i)timed[ _-]?out|(deadline|time[ _-]?limit)[ _-]?exceeded`)
+	failureWords  = regexp.MustCompile(`(?i)error|exception|fatal|fail|\bwarn|\berr\b|time-?out after`)
+)
+
+// reportsTimeout tells a line that says that a timeout struck from one that only names it, as a setting.
+func reportsTimeout(line string) bool {
+	return saysTimeout([]byte(line)) && (timedOutWords.MatchString(line) || failureWords.MatchString(line))
 }
 
 const wordBreaks = " \t,;|([{"

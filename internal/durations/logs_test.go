@@ -58,7 +58,7 @@ func TestCollectorLogs(t *testing.T) {
 			"[5135ms] GC(1) Y: Pause Mark Start 4.975ms\n[5256ms] GC(1) Concurrent Mark 120.118ms\n" +
 				"[5300ms] Allocation Stall (main) 80.000ms\n",
 			Options{},
-			"4.975ms 80ms",
+			"80ms 4.975ms",
 		},
 		{
 			"1.204: [GC (Allocation Failure) 1.204: [ParNew\nDesired survivor size 8 bytes\n" +

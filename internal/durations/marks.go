@@ -17,7 +17,8 @@ const (
 	bySetting
 	byHTTPStatus // it is 408 or 504, or says so in words
 	byGRPCStatus // it is 4, or says so in words
-	byMention    // the text of a log line says so, which counts only beside a duration
+	byMention    // the text of a log line says so, though it may only name a setting
+	byMessage    // a record's message says that a timeout struck
 )
 
 var (
@@ -79,6 +80,8 @@ func markerOf(name string, values []string) marker {
 	case hasWord(name, errorWords...), hasWord(last, statusWords...), slices.Contains(statusKeys, k),
 		hasWord(parent, statusWords...) && hasWord(last, detailWords...):
 		return byWord
+	case name == "msg" || name == "message":
+		return byMessage
 	}
 	return noMarker
 }
@@ -87,6 +90,8 @@ func (m marker) marks(cell []byte) bool {
 	switch m {
 	case byWord, byMention:
 		return saysTimeout(cell)
+	case byMessage:
+		return saysTimeout(cell) && timedOutWords.Match(cell)
 	case byHTTPStatus:
 		return string(cell) == "408" || string(cell) == "504" || saysTimeout(cell)
 	case byGRPCStatus:

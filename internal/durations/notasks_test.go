@@ -109,7 +109,7 @@ func TestCautionsAreNoted(t *testing.T) {
 		"line 3 runs to line 6":    fixture(t, "stray-quote.tsv"),
 		"one step of a task":       "job,step,took\n1,a,20s\n",
 		"sums several tasks":       "name,calls,took\na,9,20s\n",
-		"speak of a timeout":       "took=1s\nworker timed out\n",
+		"speak of a timeout":       "took=1s\nusing a timeout of a minute\n",
 	} {
 		data, err := readString(content, Options{})
 		if err != nil || !strings.Contains(strings.Join(data.Files[0].Notes, " "), want) {

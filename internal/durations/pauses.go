@@ -13,8 +13,18 @@ type pauseLog struct {
 	in *input
 	// uptime is that of the last line, and watched the sum of its rises. It falls when the process restarts.
 	uptime, watched time.Duration
-	started         bool
+	// process counts the processes so far, and is 0 until a line has given an uptime.
+	process int
+	covered coverage
 }
+
+// loggedPause is a pause with its place in the log. Its time is an uptime, unless process is 0.
+type loggedPause struct {
+	pause
+	line, process int
+}
+
+func (p loggedPause) timed() bool { return p.process > 0 || !p.date.IsZero() }
 
 func newPauseLog(in *input, selected string) (*pauseLog, error) {
 	if in.Select != "" || in.Unit != 0 || in.By != "" && !in.byPeriod() {
@@ -34,7 +44,7 @@ func (p *pauseLog) read(use func(line string, number int) error) error {
 		return use(line, number)
 	})
 	if in.wantsTimes() {
-		in.file.Observed = p.watched
+		in.file.cover(&p.covered)
 	}
 	return err
 }
@@ -48,27 +58,52 @@ func (p *pauseLog) reached(number, unit string) {
 	// Threads write their lines slightly out of order.
 	const disorder = time.Second
 	switch {
-	case !p.started:
-		p.started = true
+	case p.process == 0:
+		p.process++
 	case uptime >= p.uptime:
 		p.watched += uptime - p.uptime
 	case p.uptime-uptime < disorder:
 		return
+	default:
+		p.process++
 	}
 	p.uptime = uptime
+	p.covered.add(p.watched.Microseconds())
+}
+
+// here returns a pause of no length at the current line.
+func (p *pauseLog) here(line int) loggedPause {
+	found := loggedPause{pause: pause{at: p.uptime, date: p.in.clock.now}, line: line, process: p.process}
+	if p.process == 0 && found.timed() {
+		found.at = found.date.Sub(time.Unix(0, 0))
+	}
+	return found
+}
+
+func (p *pauseLog) keep(found loggedPause) error {
+	in := p.in
+	if in.joinsPauses() && found.timed() {
+		return in.holdPause(pauseSeries{process: found.process}, found.pause)
+	}
+	in.clock.now = found.date
+	return in.addTask(nil, found.length, false)
 }
 
 // add records a pause that is the sum of its parts.
 func (p *pauseLog) add(line int, unit string, parts ...string) error {
-	var sum time.Duration
+	found := p.here(line)
 	for _, part := range parts {
 		d, err := pauseLength(part, unit)
-		if err != nil || d > Unbounded-sum {
-			return p.in.reject(line, invalidf("not a duration", "the pause %s is not a duration", quote(part+unit)))
+		if err != nil || d > Unbounded-found.length {
+			return p.notADuration(line, part+unit)
 		}
-		sum += d
+		found.length += d
 	}
-	return p.in.add(nil, sum, false)
+	return p.keep(found)
+}
+
+func (p *pauseLog) notADuration(line int, value string) error {
+	return p.in.reject(line, invalidf("not a duration", "the pause %s is not a duration", quote(value)))
 }
 
 func (p *pauseLog) truncated(line int) error {

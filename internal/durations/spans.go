@@ -1,6 +1,7 @@
 package durations
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"time"
@@ -111,7 +112,15 @@ func (r *spanReader) add(s span) error {
 	task.duration, err = s.duration()
 	task.timed = err == nil
 	neverEnded := errors.Is(err, errMissing) && s.timedOut && in.heedsMarks()
+	if r.isRepeat(task) {
+		in.repeats = true
+		in.skip(s.line, "a repeat of another span")
+		return nil
+	}
 	if err != nil && !neverEnded {
+		if errors.Is(err, errMissing) {
+			in.note("Spans with no duration were left out. If they hung or were still running, they are the slow ones.")
+		}
 		return in.rejectIn([]byte(task.group), s.line, err)
 	}
 	if len(r.tasks) == in.limits.spans {
@@ -119,6 +128,22 @@ func (r *spanReader) add(s span) error {
 	}
 	r.tasks = append(r.tasks, task)
 	return nil
+}
+
+// spanDigest stands for a span, in far less memory.
+type spanDigest [16]byte
+
+// isRepeat reports whether a span has been read before, from any file: exporters resend, and queries overlap.
+// Its ids alone would not do, since Zipkin gives them to both halves of a call.
+func (r *spanReader) isRepeat(t spanTask) bool {
+	if t.trace == "" || t.id == "" {
+		return false
+	}
+	sum := sha256.Sum256(fmt.Appendln(nil, t.trace, t.id, t.name, t.server, t.start.UnixNano(), int64(t.duration)))
+	key := spanDigest(sum[:])
+	repeat := r.in.out.spans[key]
+	r.in.out.spans[key] = true
+	return repeat
 }
 
 // joinHalves counts a call once if both the client's and the server's span were selected: Zipkin gives them one id,
