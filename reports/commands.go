@@ -21,7 +21,7 @@ func (s Searched) replayCommands(f *sim.Failure) []string {
 		list = append(list, "simrun replay "+shellPath(file))
 	}
 	for i := range list {
-		if len(f.Story.Commands())+len(s.Result.Scenario.Commands()) > 0 {
+		if len(f.Story.Paths())+len(s.Result.Scenario.Paths()) > 0 {
 			list[i] += " --allow-commands"
 		}
 	}

@@ -16,6 +16,10 @@ func contractDefaults(s, _ *spec.Scenario) {
 	usual.Version = s.Version
 	usual.Name = s.Name
 	usual.About = s.About
+	usual.Programs = s.Programs
+	usual.Servers = s.Servers
+	usual.Duration = s.Duration
+	usual.Finally = s.Finally
 	*s = usual
 }
 

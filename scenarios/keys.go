@@ -23,6 +23,14 @@ var document = section(
 		"Names the scenario in reports and saved failures. The default is the file's name without its extension."),
 	key("about", func(x *spec.Scenario) *string { return &x.About }, label,
 		"Says in a line what the scenario shows."),
+	key("programs", func(x *spec.Scenario) *[]spec.Program { return &x.Programs }, list(program),
+		"Your own programs, unmodified, in place of a design. See [Programs](programs.md).").implying(programDefaults),
+	key("servers", func(x *spec.Scenario) *[]spec.Server { return &x.Servers }, serverList,
+		"The servers that the programs talk to, each under its name. See [Servers](servers.md)."),
+	key("duration", func(x *spec.Scenario) *time.Duration { return &x.Duration }, duration,
+		"How long the programs run before they get SIGTERM. The default is 5m. A run also ends when all have exited."),
+	key("finally", func(x *spec.Scenario) *[]spec.FinalCheck { return &x.Finally }, list(finalCheck),
+		"What the servers must answer after each run of the programs."),
 	key("contract", func(x *spec.Scenario) *spec.Contract { return &x.Contract }, choice[spec.Contract](),
 		"The rule by which workers share a resource. It decides the default checks.").implying(contractDefaults),
 	key("coordinator", func(x *spec.Scenario) *spec.Coordinator { return &x.Coordinator }, coordinator,
@@ -172,7 +180,7 @@ var fault = orName(section(
 	),
 ))
 
-var invariant = oneOf(invariants.Names())
+var invariant = oneOf(append(invariants.Names(), spec.NeverPrinted, spec.FinalState))
 
 var checked = section(
 	key("also", func(x *spec.Invariants) *[]invariants.Name { return &x.Also }, list(invariant),

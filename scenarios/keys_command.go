@@ -53,13 +53,20 @@ var commandLine = codec[spec.Command]{
 	},
 }
 
-// folder is read from the file's own, and written as it stands.
-var folder = scalar(schema{Type: types{"string"}, word: "text"}, "the path of a folder",
-	func(r *reader, s string) (string, error) {
-		s = filepath.FromSlash(s)
-		if s == "" || filepath.IsAbs(s) {
-			return s, nil
-		}
-		return filepath.Join(r.dir, s), nil
-	},
-	func(dir string) *node { return quoted(filepath.ToSlash(dir)) })
+var (
+	folder   = relativePath("the path of a folder")
+	filePath = relativePath("the path of a file")
+)
+
+// relativePath is read from the scenario file's folder, and written as it stands.
+func relativePath(wanted string) codec[string] {
+	return scalar(schema{Type: types{"string"}, word: "text"}, wanted,
+		func(r *reader, s string) (string, error) {
+			s = filepath.FromSlash(s)
+			if s == "" || filepath.IsAbs(s) {
+				return s, nil
+			}
+			return filepath.Join(r.dir, s), nil
+		},
+		func(dir string) *node { return quoted(filepath.ToSlash(dir)) })
+}

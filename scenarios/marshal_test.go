@@ -3,6 +3,7 @@ package scenarios
 import (
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -85,6 +86,12 @@ func scramble(t *rapid.T, v reflect.Value) {
 		if r, ok := v.Addr().Interface().(*spec.Resource); ok && r.Text != "" {
 			r.Value = 0
 		}
+		normalizePrograms(v.Addr().Interface())
+	case reflect.Map:
+		value := reflect.New(v.Type().Elem()).Elem()
+		scramble(t, value)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(reflect.ValueOf(anyText.Draw(t, "key")), value)
 	case reflect.Slice:
 		n := rapid.IntRange(0, 3).Draw(t, "length")
 		v.Set(reflect.MakeSlice(v.Type(), n, n))
@@ -111,6 +118,31 @@ func scramble(t *rapid.T, v reflect.Value) {
 		v.SetUint(rapid.Uint64Range(0, 1<<49).Draw(t, "counter"))
 	default:
 		t.Fatalf("cannot scramble a %s", v.Type())
+	}
+}
+
+// normalizePrograms leaves the parts of a scenario of programs as the loader would.
+func normalizePrograms(part any) {
+	clean := func(path *string) {
+		if *path != "" {
+			*path = filepath.Join(".", *path)
+		}
+	}
+	switch p := part.(type) {
+	case *spec.Scenario:
+		for i := range p.Servers {
+			p.Servers[i].Name = "server-" + strconv.Itoa(i)
+		}
+	case *spec.Executable:
+		if p.Dir != "" || p.Go != "" {
+			p.Dir = filepath.Join(".", p.Dir)
+		}
+	case *spec.Server:
+		clean(&p.Setup)
+	case *spec.Route:
+		for i := range p.Replies {
+			clean(&p.Replies[i])
+		}
 	}
 }
 

@@ -132,6 +132,9 @@ func parse(name string, data []byte) (*File, error) {
 		err = readVersion(root, &f.Scenario)
 	}
 	if err == nil {
+		err = checkProgramKeys(root, f.Scenario.Version)
+	}
+	if err == nil {
 		err = document.read(
 			&reader{scenario: &f.Scenario, dir: filepath.Dir(name), places: f.places},
 			root,

@@ -86,6 +86,9 @@ func (s *schema) keys() properties {
 			return inner.keys()
 		}
 	}
+	if len(s.Properties) == 0 && len(s.PatternProperties) == 1 {
+		return s.PatternProperties[0].schema.keys()
+	}
 	return s.Properties
 }
 

@@ -21,6 +21,9 @@ type entry[R any] func(context.Context, search.Subject, search.Options) (*R, err
 // host makes a scenario a subject for an entry point. It starts and ends the scenario's commands, and puts the
 // user's code under a watchdog.
 func host[R any](ctx context.Context, s spec.Scenario, o Options, do entry[R]) (*R, error) {
+	if len(s.Programs) > 0 {
+		return hostPrograms(ctx, s, o, do)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	parts := o.Parts.internal()

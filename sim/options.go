@@ -47,6 +47,10 @@ type Options struct {
 	Patience time.Duration
 	// Progress, if set, is called a few times a second, from one goroutine at a time.
 	Progress func(Progress)
+	// Status, if set, is told of anything slow that comes before the runs, such as the first build of a program.
+	Status func(message string)
+	// Breakpoint is for [Replay] alone.
+	Breakpoint *Breakpoint
 	// Found, if set, is given the result once its failures have their stories, before any remedy is tried. It can
 	// save them, but must not change or keep the result.
 	Found func(*Result)

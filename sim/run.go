@@ -26,10 +26,11 @@ var (
 func Run(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
 	return host(ctx, s, o, func(ctx context.Context, subject search.Subject, so search.Options) (*Result, error) {
 		r, err := search.Search(ctx, subject, so)
-		if err != nil || o.States == nil || r.Verdict == Inconclusive {
+		described, isDesign := subject.(*design.Subject)
+		if err != nil || !isDesign || o.States == nil || r.Verdict == Inconclusive {
 			return r, err
 		}
-		notes, err := subject.(*design.Subject).NoteDefaults(ctx, o.States, so)
+		notes, err := described.NoteDefaults(ctx, o.States, so)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +51,7 @@ func Gate(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
 
 // Replay plays one run in full: the scenario's script if it has one, and
 // otherwise the run of o.Seed. Of the other options it uses only Search, Parts,
-// Patience and AllowCommands.
+// Patience, AllowCommands, Status and Breakpoint.
 func Replay(s spec.Scenario, o Options) (*Replayed, error) {
 	return host(context.Background(), s, o, search.Replay)
 }

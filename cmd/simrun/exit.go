@@ -131,3 +131,6 @@ func (o *output) Write(p []byte) (int, error) {
 	}
 	return n, o.err
 }
+
+// status tells of something slow.
+func (a *app) status(message string) { a.note("%s", message) }

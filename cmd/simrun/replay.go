@@ -1,11 +1,16 @@
 package main
 
 import (
+	"bufio"
 	"errors"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
+	"github.com/fencesim/fencesim/internal/story/narrate"
+	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/sim"
@@ -38,6 +43,10 @@ because its story cannot be played as written (exit 3).`,
 			for _, warning := range unused.Warnings(&e.Scenario) {
 				a.note("%s: %s", e.Source, warning)
 			}
+			if options.Breakpoint != nil && len(e.Scenario.Programs) == 0 {
+				return errors.New("--stop-at is for a scenario of programs")
+			}
+			options.Status = a.status
 			run, err := sim.Replay(e.Scenario, options)
 			if err != nil {
 				return e.Locate(err)
@@ -53,7 +62,7 @@ because its story cannot be played as written (exit 3).`,
 			one.Source = e.Source
 			one.Design = e.Design
 			if design != "" && a.outputs.html != "" {
-				one.Before = asSaved(args[0])
+				one.Before = asSaved(args[0], options.AllowCommands)
 			}
 			return errors.Join(err, a.writeOutputs([]reports.Searched{one}), a.writeHistory(run))
 		},
@@ -72,6 +81,8 @@ because its story cannot be played as written (exit 3).`,
 		"read a bare number as a seed of this `KIND` of search; a printed seed such as pct:7 needs none",
 	)
 	commandsFlag(cmd, &options.AllowCommands)
+	parsedFlag(cmd, &options.Breakpoint, "stop-at",
+		"wait for a debugger before the last step of a `PROCESS@TIME`, such as worker-1@32.1s", a.parseBreakpoint)
 	parsedFlag(
 		cmd,
 		&a.outputs.history,
@@ -87,10 +98,10 @@ because its story cannot be played as written (exit 3).`,
 }
 
 // asSaved plays a story against its own design, or gives nil if it cannot be.
-func asSaved(source string) *sim.Replayed {
+func asSaved(source string, allowCommands bool) *sim.Replayed {
 	var run *sim.Replayed
 	if e, err := suite.Open(source); err == nil {
-		run, _ = sim.Replay(e.Scenario, sim.Options{})
+		run, _ = sim.Replay(e.Scenario, sim.Options{AllowCommands: allowCommands})
 	}
 	return run
 }
@@ -106,4 +117,18 @@ func (a *app) openOn(source, design string) (suite.Entry, error) {
 		return e, err
 	}
 	return e.On(other)
+}
+
+func (a *app) parseBreakpoint(given string) (*sim.Breakpoint, error) {
+	process, moment, ok := strings.Cut(given, "@")
+	at, err := text.ParseDuration(moment)
+	if !ok || err != nil {
+		return nil, errors.New("give a process and a time from the story, such as worker-1@32.1s")
+	}
+	wait := func(at time.Duration, pid int) {
+		a.note("%s is process %d, and is about to run at %s. Attach a debugger (dlv attach %d), let it continue, "+
+			"and press Enter here", process, pid, narrate.Time(at), pid)
+		_, _ = bufio.NewReader(a.stdin).ReadString('\n') // the end of the input goes on as well
+	}
+	return &sim.Breakpoint{Process: process, At: at, Wait: wait}, nil
 }

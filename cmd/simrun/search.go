@@ -38,7 +38,7 @@ func searchFlag(cmd *cobra.Command, into *sim.Search, usage string) {
 
 func commandsFlag(cmd *cobra.Command, allow *bool) {
 	cmd.Flags().
-		BoolVar(allow, "allow-commands", false, "run the programs that a scenario names as its worker or target; only for files that you trust")
+		BoolVar(allow, "allow-commands", false, "run the programs and commands that a scenario names; only for files that you trust")
 }
 
 // budgetFlags are those that an audit shares with the other searches.
@@ -116,6 +116,7 @@ func (s *searcher) each(
 		bar := newProgress(s.stderr, e.Scenario.Name, i, len(entries), s.options.Time)
 		options := s.options
 		options.Progress = bar.update
+		options.Status = s.status
 		options.States = e.States
 		var savedAs map[invariants.Name]string
 		options.Found = func(r *sim.Result) { savedAs = s.save(e.Source, r) }

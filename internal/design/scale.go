@@ -105,6 +105,12 @@ func representatives(s *spec.Scenario, n int) (kept []int) {
 // Retell puts the workers, the tasks and the script of a saved failure on another design.
 func Retell(saved, design spec.Scenario) spec.Scenario {
 	s := design.Clone()
+	if len(s.Programs) > 0 {
+		s.Script = saved.Script
+		s.Failure = saved.Failure
+		s.Expect.Sees = nil
+		return s
+	}
 	s.Tasks = saved.Tasks
 	s.TasksAtOnce = saved.TasksAtOnce
 	s.Script = saved.Script

@@ -76,17 +76,17 @@ func (d *Folder) nameOf(source string) string {
 	return filepath.ToSlash(file)
 }
 
-// movedTo is a scenario whose commands run where they did, once its file is in dir.
+// movedTo is a scenario whose paths lead where they did, once its file is in dir.
 func movedTo(dir string, s spec.Scenario) spec.Scenario {
 	s = s.Clone()
-	for _, c := range s.Commands() {
+	for _, named := range s.Paths() {
 		// A path is joined to its file's folder as text, so links need no resolving.
 		from, err1 := filepath.Abs(dir)
-		to, err2 := filepath.Abs(c.Dir)
+		to, err2 := filepath.Abs(*named)
 		if path, err := filepath.Rel(from, to); errors.Join(err1, err2, err) == nil {
-			c.Dir = path
+			*named = path
 		} else if err2 == nil {
-			c.Dir = to
+			*named = to
 		}
 	}
 	return s

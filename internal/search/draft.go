@@ -80,6 +80,30 @@ func (d *Draft) TryIfShorter(subject Subject, steps []story.Step) {
 	}
 }
 
+// TryStep adopts the draft with one step replaced, if no other step has that place, and if it still fails.
+func (d *Draft) TryStep(i int, step story.Step) bool {
+	if slices.ContainsFunc(d.steps, func(other story.Step) bool { return other.Place() == step.Place() }) {
+		return false
+	}
+	steps := slices.Clone(d.steps)
+	steps[i] = step
+	return d.Try(steps)
+}
+
+// MoveEarlier moves each step to as early a call as will do, which shortens the history.
+func (d *Draft) MoveEarlier() {
+	for i := range d.steps {
+		step := d.steps[i]
+		was := step.Nth
+		for _, nth := range slices.Compact([]int{0, 1, 2, was / 4, was / 2}) {
+			step.Nth = nth
+			if nth < was && d.TryStep(i, step) {
+				break
+			}
+		}
+	}
+}
+
 // Reseed looks for the same failure, under the same faults, where every wait that is no fault takes its usual time.
 // It spends at most half of the effort that is left.
 func (d *Draft) Reseed() {

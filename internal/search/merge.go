@@ -35,13 +35,16 @@ func Merge(shards []*results.Result) (*results.Result, error) {
 	for _, shard := range shards {
 		part := tally{Result: *shard}
 		part.Doubts = slices.DeleteFunc(slices.Clone(shard.Doubts), func(d results.Doubt) bool {
-			return d.Cause != results.Refused && d.Cause != results.CannotStrike
+			// These do not follow from counts, so Judge would not find them again.
+			return d.Cause != results.Refused && d.Cause != results.CannotStrike && (d.Cause != results.NothingJudged || d.About == "")
 		})
 		whole.add(&part)
 		whole.Interrupted = whole.Interrupted || shard.Interrupted
-		// A note on one shard's counts, or on a pass that not all of them had, is not true of the whole.
+	}
+	// A note on one shard's counts, or on a design's pass that not all of them had, is not true of the whole.
+	for _, shard := range shards {
 		whole.Notes = slices.DeleteFunc(whole.Notes, func(note string) bool {
-			return note == FewCommits(shard) || !slices.Contains(shard.Notes, note)
+			return note == FewCommits(shard) || len(first.Scenario.Programs) == 0 && !slices.Contains(shard.Notes, note)
 		})
 	}
 	anyShardHas := func(cause results.Cause) bool {

@@ -75,7 +75,7 @@ func (j *job) replay(ctx context.Context) (*telling, error) {
 	}
 	if j.info.OwnCode && !r.inexact {
 		again := func() *history.History { return r.run(how.choices(), Traced).History }
-		if again().Digest() != run.Digest {
+		if r.run(how.choices(), Traced).Digest != run.Digest {
 			return nil, diverged(cmp.Or(how.seed, what), again)
 		}
 	}

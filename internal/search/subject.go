@@ -99,6 +99,8 @@ type Run struct {
 	// Steps is its story, if the subject is [Inexact].
 	Steps []story.Step
 
+	// Notes are for the report of the whole search.
+	Notes []string
 	// CutOff completes the sentence "The run ...", if it reached a limit before it had settled.
 	CutOff string
 	// Last is set if it did harm, such as leaving goroutines behind, that a search should not repeat.

@@ -47,6 +47,7 @@ func (t *tally) observe(run *Run, seed func() string, index int64, aimed, inexac
 		t.first = append(t.first, s)
 	}
 	t.last = t.last || run.Last
+	t.addNotes(run.Notes)
 	if run.CutOff != "" {
 		t.cutOff++
 		t.addDoubts(results.Doubt{Cause: results.CutOff, Text: fmt.Sprintf("the run of seed %s %s", seed(), run.CutOff)})
@@ -70,6 +71,16 @@ func (t *tally) witness(name invariants.Name, run *Run) {
 		t.witnesses = map[invariants.Name]*Run{}
 	}
 	t.witnesses[name] = run
+}
+
+// addNotes keeps each note once, and only so many.
+func (t *tally) addNotes(notes []string) {
+	const maxNotes = 30
+	for _, note := range notes {
+		if len(t.Notes) < maxNotes && !slices.Contains(t.Notes, note) {
+			t.Notes = append(t.Notes, note)
+		}
+	}
 }
 
 // addDoubts keeps the first of each cause and subject.
@@ -102,6 +113,7 @@ func (t *tally) add(part *tally) {
 		t.Metrics = stats.Sum(append(t.Metrics, part.Metrics...))
 	}
 	t.addDoubts(part.Doubts...)
+	t.addNotes(part.Notes)
 	for _, f := range part.Broken {
 		if t.addFailure(f) && part.witnesses[f.Invariant] != nil {
 			t.witness(f.Invariant, part.witnesses[f.Invariant])

@@ -121,6 +121,8 @@ func nothingJudged(r *results.Result) []results.Doubt {
 	switch {
 	case r.Scenario.Failure != nil:
 		return nil
+	case len(r.Scenario.Programs) > 0 && c.Accepted+c.OwnCalls+c.Guarded == 0:
+		doubt.Text = "no write landed on a record, and the programs had no effect and no guarded work, so there was nothing to check"
 	case c.Idle():
 		doubt.Text = noCommit
 		if hasOwnCode(r) && len(r.Scenario.Commands()) == 0 {

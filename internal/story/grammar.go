@@ -30,6 +30,10 @@ func message(s history.Site, _ bool) bool { return s.Request() }
 
 func commit(s history.Site, reply bool) bool { return s == history.CommitRequest && !reply }
 
+func ownRequest(s history.Site, reply bool) bool { return s == history.UserRequest && !reply }
+
+func applied(s history.Site, reply bool) bool { return commit(s, reply) || ownRequest(s, reply) }
+
 var forms = sync.OnceValue(func() []form {
 	all := []form{
 		{verb: Hold, sentence: "hold {worker} {site} {for}", at: holdPoint},
@@ -39,11 +43,12 @@ var forms = sync.OnceValue(func() []form {
 		{verb: Take, sentence: "{worker} works on {variant}", site: history.AtStart},
 		{verb: Plan, sentence: "{worker} plans to {variant}", site: history.AtStart},
 		{verb: Stop, sentence: "ask {worker} to stop {after}", site: history.InWork},
-		{verb: Apply, sentence: "{message} is applied {after}", at: commit},
+		{verb: Apply, sentence: "{message} is applied {after}", at: applied},
 		{verb: Replicate, sentence: "{message} is replicated {after}", at: commit},
 		{verb: Sweep, sentence: "the first sweep comes {after}", site: history.AtStart, timed: true},
 		{verb: Wait, sentence: "{worker} waits {for}", site: history.UserRequest},
 		{verb: Choose, sentence: "{worker} chooses {variant}", site: history.UserRequest},
+		{verb: Answer, sentence: "{message} is answered with {variant}", at: ownRequest},
 	}
 	for _, k := range faults.Kinds() {
 		f := form{
@@ -58,6 +63,11 @@ var forms = sync.OnceValue(func() []form {
 		}
 		if k.Fault == history.Failover {
 			f.at = func(site history.Site, reply bool) bool { return k.At(site, reply) || reply && FailsBeforeReply(site) }
+		}
+		if k.Fault == history.LeaseExpiry || k.Fault == history.Stall { // a program can be frozen before it sees a reply
+			f.at = func(site history.Site, reply bool) bool {
+				return k.At(site, reply) || reply && site == history.UserRequest
+			}
 		}
 		all = append(all, f)
 	}
@@ -127,7 +137,7 @@ var patterns = sync.OnceValue(func() (all []pattern) {
 			continue
 		}
 		all = append(all, f.pattern(strings.Join(f.variants, "|"), `before `+callPattern+`|\S+?`))
-		open = append(open, f.pattern(`.+?`, `before `+servedPattern))
+		open = append(open, f.pattern(`.+?`, `before `+servedPattern+`|before "`+Timer+`"`))
 	}
 	return append(all, open...)
 })
@@ -135,7 +145,7 @@ var patterns = sync.OnceValue(func() (all []pattern) {
 func (f *form) pattern(variant, site string) pattern {
 	const wait = `(?P<wait>.+?)`
 	blanks := strings.NewReplacer(
-		coordinatorFails, `(?:the coordinator|(?P<variant>`+ThatService+`|`+namePattern+`)) fails`,
+		coordinatorFails, `(?:the coordinator|(?P<variant>`+ThatService+`(?:, losing [a-z ]+,)?|`+namePattern+`)) fails`,
 		"{worker}", `(?P<worker>`+namePattern+`)`,
 		"{site}", `(?P<site>`+site+`)`,
 		"{message}", `(?P<reply>the reply to )?(?P<worker>`+namePattern+`)'s (?P<site>`+callPattern+`|\S+?)`,

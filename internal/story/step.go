@@ -32,7 +32,12 @@ const (
 	// Wait and Choose are the random draws of users' own code.
 	Wait
 	Choose
+	// Answer is the reply that a server gives to a program.
+	Answer
 )
+
+// Timer is the operation of a program's timer, before which a fault can strike as before a request.
+const Timer = "timer"
 
 // Fault is the fault that the verb injects, or zero.
 func (v Verb) Fault() history.Fault {

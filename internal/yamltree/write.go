@@ -17,7 +17,7 @@ func Write(n *Node) []byte {
 // with lead and the others with indent.
 func block(b *strings.Builder, n *Node, lead, indent string) {
 	for _, p := range n.Pairs {
-		b.WriteString(lead + p.Key + ":")
+		b.WriteString(lead + keyText(p.Key) + ":")
 		lead = indent
 		if p.Value.fitsLine() {
 			b.WriteString(" " + p.Value.String() + "\n")
@@ -34,6 +34,9 @@ func block(b *strings.Builder, n *Node, lead, indent string) {
 		}
 	}
 }
+
+// keyText is a key, in quotes if it needs them.
+func keyText(key string) string { return (&Node{Kind: Scalar, Text: key, Quoted: true}).inline(true) }
 
 func (n *Node) fitsLine() bool { return n.Inline || len(n.Items)+len(n.Pairs) == 0 }
 
@@ -52,7 +55,7 @@ func (n *Node) inline(bracketed bool) string {
 		return "[" + strings.Join(parts, ", ") + "]"
 	case Map:
 		for _, p := range n.Pairs {
-			parts = append(parts, p.Key+": "+p.Value.inline(true))
+			parts = append(parts, keyText(p.Key)+": "+p.Value.inline(true))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
 	}

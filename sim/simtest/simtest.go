@@ -40,6 +40,20 @@ func Scenario(t testing.TB, yaml string) spec.Scenario {
 	return s
 }
 
+// CheckFile is [Check] for a scenario file. It runs the programs and commands that the file names.
+func CheckFile(t testing.TB, path string, options ...Option) *sim.Result {
+	t.Helper()
+	s, err := scenarios.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	allow := func(c *check) {
+		c.AllowCommands = true
+		c.Status = func(message string) { t.Log(message) }
+	}
+	return Check(t, s, sim.Parts{}, append([]Option{allow}, options...)...)
+}
+
 // Check fails the test if an invariant breaks, or if the search exercised too
 // little to say that they hold. It returns what the search found, or the replay
 // of a saved failure that still fails. An error in the scenario, a hang and

@@ -35,7 +35,7 @@ func (r *Result) Simulate(ctx context.Context, how Simulation) error {
 		r.Notes = append(r.Notes, "Nothing was simulated, since percentiles do not say which durations to draw.")
 		return nil
 	}
-	if how.Scenario != nil && len(how.Scenario.Commands()) > 0 {
+	if how.Scenario != nil && len(how.Scenario.Paths()) > 0 {
 		return errors.New(
 			"the harm of an expiry is measured on the built-in worker and target; give a scenario that names no command",
 		)

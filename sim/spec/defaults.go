@@ -81,6 +81,7 @@ func (s *Scenario) Checked() []invariants.Name {
 
 // Clone returns a copy whose lists can be edited without changing the original.
 func (s Scenario) Clone() Scenario {
+	s.clonePrograms()
 	s.Groups = slices.Clone(s.Groups)
 	s.Resources = slices.Clone(s.Resources)
 	s.Targets = slices.Clone(s.Targets)

@@ -21,6 +21,15 @@ type Scenario struct {
 	// About says in a line what the scenario shows.
 	About string
 
+	// Programs, if there are any, run against Servers in place of the design that the fields from Workers to Outcome
+	// describe. Start from [DefaultPrograms].
+	Programs []Program `json:",omitzero"`
+	Servers  []Server  `json:",omitzero"`
+	// Duration is how long the programs run before they get SIGTERM.
+	Duration time.Duration `json:",omitzero"`
+	// Finally is checked after each run of the programs.
+	Finally []FinalCheck `json:",omitzero"`
+
 	Workers int
 	// Tasks is how many tasks each worker has.
 	Tasks int

@@ -38,7 +38,11 @@ func (e *Error) Error() string { return e.Key + ": " + e.Cause }
 // contradicts another.
 func (s *Scenario) Validate() error {
 	v := validation{Scenario: s}
-	for _, part := range []func(){v.workload, v.resources, v.grants, v.contracts, v.targets, v.work, v.groups, v.faults, v.script, v.commands, v.expectations} {
+	parts := []func(){
+		v.programKeys, v.servers, v.programs, v.workload, v.resources, v.grants, v.contracts, v.targets, v.work,
+		v.groups, v.faults, v.script, v.commands, v.expectations,
+	}
+	for _, part := range parts {
 		part()
 		if v.first != nil {
 			return v.first
@@ -138,12 +142,16 @@ func (v *validation) work() {
 }
 
 func (v *validation) expectations() {
+	known := invariants.Names()
+	if len(v.Programs) > 0 {
+		known = append(known, NeverPrinted, FinalState)
+	}
 	for _, list := range []struct {
 		key   string
 		names []invariants.Name
 	}{{"invariants.also", v.Invariants.Also}, {"invariants.except", v.Invariants.Except}, {"expect.breaks", v.Expect.Breaks}} {
 		for i, name := range list.names {
-			oneOf(v, item(list.key, i), name, invariants.Names())
+			oneOf(v, item(list.key, i), name, known)
 			v.require(
 				list.key == "invariants.except" || !slices.Contains(v.Invariants.Except, name),
 				item(list.key, i),

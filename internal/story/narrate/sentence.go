@@ -24,6 +24,9 @@ func Sentence(h *history.History, i int) string {
 func sentence(h *history.History, i int) string {
 	e := &h.Events[i]
 	who := Actor(h, e.Actor)
+	if IsOfPrograms(h) && !e.Kind.Detail() {
+		return strings.TrimSuffix(userText(h, e), ".")
+	}
 	if isUnmodified(h, e) {
 		if s := ofUnmodified(h, e, who); s != "" {
 			return s

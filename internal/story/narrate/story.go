@@ -23,6 +23,9 @@ type Line struct {
 // Story tells what matters in the events up to and including upTo, which is
 // always its last line, or in all of them if upTo is negative.
 func Story(h *history.History, upTo int) []Line {
+	if IsOfPrograms(h) {
+		return programStory(h, upTo)
+	}
 	end := len(h.Events)
 	if upTo >= 0 {
 		end = min(end, upTo+1)

@@ -199,7 +199,7 @@ func (s *subject) Shrink(d *search.Draft) {
 	switch {
 	case d.Minimal:
 		s.swapRoles(d)
-		moveEarlier(d)
+		d.MoveEarlier()
 	case slices.ContainsFunc(d.Steps(), func(step story.Step) bool { return step.Verb == story.Travel }):
 		// A step counts calls, so it seldom survives a change to the timing that decides who makes them.
 		d.Reseed()
@@ -226,24 +226,6 @@ func (s *subject) swapRoles(d *search.Draft) {
 				if d.Try(slices.Concat(swapped[:drop], swapped[drop+1:])) {
 					return
 				}
-			}
-		}
-	}
-}
-
-// moveEarlier moves each fault to as early a call as will do, which shortens the history.
-func moveEarlier(d *search.Draft) {
-	for i := range d.Steps() {
-		was := d.Steps()[i].Nth
-		for _, nth := range slices.Compact([]int{0, 1, 2, was / 4, was / 2}) {
-			steps := slices.Clone(d.Steps())
-			steps[i].Nth = nth
-			taken := slices.ContainsFunc(
-				d.Steps(),
-				func(other story.Step) bool { return other.Place() == steps[i].Place() },
-			)
-			if nth < was && !taken && d.Try(steps) {
-				break
 			}
 		}
 	}

@@ -60,6 +60,9 @@ func (e Entry) Inputs() (paths []string) {
 		path, _, _ := durations.ParseSource(source) // it has been read
 		paths = append(paths, in(filepath.Dir(e.Source), path))
 	}
+	for _, path := range e.Scenario.Paths() {
+		paths = append(paths, *path)
+	}
 	for _, c := range e.Scenario.Commands() {
 		for _, arg := range c.Args {
 			paths = append(paths, in(c.Dir, arg))

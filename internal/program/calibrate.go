@@ -1,0 +1,189 @@
+package program
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/fencesim/fencesim/internal/program/judge"
+	"github.com/fencesim/fencesim/internal/program/process"
+	"github.com/fencesim/fencesim/internal/search"
+	"github.com/fencesim/fencesim/invariants"
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/results"
+	"github.com/fencesim/fencesim/sim/spec"
+)
+
+// maxQuietRuns is how many runs with no fault may be needed to see everything that a scenario names.
+const maxQuietRuns = 8
+
+// quietRuns is what runs with no fault have shown.
+type quietRuns struct {
+	judge.Seen
+	// openings counts how often each fault could have struck in the last of them.
+	openings [scheduler.MaxLevers]int
+	// routes has each process's calls.
+	routes [][]route
+	// failure describes a process that failed, and cutOff a run that could not end.
+	failure, cutOff string
+}
+
+// counter is a source under which no fault strikes. The first run has only usual answers, and the others have a seed's.
+type counter struct {
+	seeded   *scheduler.Seeded
+	openings [scheduler.MaxLevers]int
+}
+
+func (c *counter) Choose(at scheduler.Label, q *scheduler.Question) scheduler.Answer {
+	if q.Form == scheduler.Strike {
+		c.openings[q.Lever]++
+	}
+	if c.seeded == nil || q.Form == scheduler.Strike {
+		return q.UsualAnswer()
+	}
+	return c.seeded.Choose(at, q)
+}
+
+// calibrate learns the length of the programs' lease, how many calls they make, and whether the scenario fits them.
+func (s *Subject) calibrate() error {
+	q := &s.quiet
+	q.Keys = map[string]bool{}
+	s.pausesOnlyHolders = true
+	for number := range uint64(maxQuietRuns) {
+		source := &counter{}
+		if number > 0 {
+			source.seeded = scheduler.NewSeeded(len(s.processes), 1, nil)
+			source.seeded.Reset(number, scheduler.Random)
+		}
+		r, err := s.play(s.ctx, search.Choices{Source: source, Armed: math.MaxUint32, Random: number}, func(*run) {})
+		if err != nil {
+			return err
+		}
+		result := r.result()
+		if result.Abandoned {
+			break
+		}
+		if result.Err != nil {
+			return fmt.Errorf("in a run with no fault, %w", result.Err)
+		}
+		q.add(r, source)
+		q.cutOff = result.CutOff
+		if q.failure != "" || q.cutOff != "" || len(q.unseen(s.plan)) == 0 && (q.Writes || !hasRecords(&s.scenario)) {
+			break
+		}
+	}
+	s.pausesOnlyHolders = q.Grants
+	if !q.Grants {
+		q.openings[history.LeaseExpiry] = q.openings[history.Stall]
+	}
+	if q.Grants && !slices.Contains(s.checked, invariants.SingleWriter) &&
+		!slices.Contains(s.scenario.Invariants.Except, invariants.SingleWriter) { // an advisory lock needs no key
+		s.checked = slices.Insert(s.checked, 0, invariants.SingleWriter)
+	}
+	s.sizeFaults(min(cmp.Or(q.LongestLease, usualLease), s.scenario.Duration))
+	return nil
+}
+
+func (q *quietRuns) add(r *run, source *counter) {
+	seen := &r.judge.Seen
+	maps.Copy(q.Keys, seen.Keys)
+	q.Unnamed = cmp.Or(q.Unnamed, seen.Unnamed)
+	q.LongestLease = max(q.LongestLease, seen.LongestLease)
+	q.Grants = q.Grants || seen.Grants
+	q.Writes = q.Writes || seen.Writes
+	q.GuardedWrites = q.GuardedWrites || seen.GuardedWrites
+	q.openings = source.openings
+	q.routes = nil
+	for _, n := range r.nodes {
+		q.routes = append(q.routes, n.routes)
+		q.failure = cmp.Or(q.failure, n.firstFailure)
+	}
+}
+
+func hasRecords(s *spec.Scenario) bool {
+	return slices.ContainsFunc(s.Servers, func(server spec.Server) bool { return len(server.Records) > 0 })
+}
+
+// unseen lists the keys of the scenario under which nothing has fallen. A key of locks is among them only if the programs
+// use something else that looks like a lock, since they may well take none.
+func (q *quietRuns) unseen(p *plan) (keys []string) {
+	for _, server := range p.scenario.Servers {
+		var records []string
+		for _, pattern := range server.Records {
+			records = append(records, judge.Key(server.Name, "records", pattern))
+		}
+		if !slices.ContainsFunc(records, func(key string) bool { return q.Keys[key] }) {
+			keys = append(keys, records...)
+		}
+		for _, route := range server.Routes {
+			if route.OncePer != "" {
+				keys = append(keys, judge.Key(server.Name, "routes", route.Match))
+			}
+		}
+		if server.Leases != "" && !q.Grants {
+			keys = append(keys, "servers."+server.Name+".leases")
+		}
+	}
+	for _, program := range p.scenario.Programs {
+		if len(program.Guarded.Begins) > 0 {
+			keys = append(keys, judge.GuardedKey(program.Name, "begins"), judge.GuardedKey(program.Name, "ends"))
+		}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return q.Keys[key] })
+}
+
+func hasLocks(s *spec.Scenario) bool {
+	return slices.ContainsFunc(s.Servers, func(server spec.Server) bool { return len(server.Locks) > 0 })
+}
+
+// doubts says why no search of the scenario could show that it holds.
+func (q *quietRuns) doubts(p *plan) (doubts []results.Doubt) {
+	doubt := func(cause results.Cause, about, text string) {
+		doubts = append(doubts, results.Doubt{Cause: cause, About: about, Text: text})
+	}
+	switch {
+	case q.cutOff != "":
+		doubt(results.CutOff, "", "a run with no fault "+q.cutOff)
+		return doubts
+	case q.failure != "":
+		doubt(results.NothingJudged, "programs", "in a run with no fault, "+q.failure)
+		return doubts
+	case len(p.checked) == 0:
+		doubt(results.NothingJudged, "programs",
+			"the scenario names nothing to judge; give a server locks, records or once_per, or add guarded, never or finally")
+	}
+	for _, key := range q.unseen(p) {
+		doubt(results.NothingJudged, key, fmt.Sprintf("in runs with no fault, nothing fell under %s; correct it, or remove it", key))
+	}
+	if !q.Grants && q.Unnamed != "" && hasLocks(&p.scenario) {
+		doubt(results.NothingJudged, "locks", fmt.Sprintf(
+			"no key fits a pattern of locks, and %s looks like a lock; correct the pattern", q.Unnamed))
+	}
+	if q.Grants && q.Writes && !q.GuardedWrites {
+		doubt(results.NothingJudged, "records", "the programs take locks, and no write was under one; a lock guards the "+
+			"records that have its name, which is what * matches, and a pattern with no * guards them all")
+	}
+	return doubts
+}
+
+// notes says what a verdict on the programs does not cover.
+func (q *quietRuns) notes(p *plan) (notes []string) {
+	if hasRecords(&p.scenario) {
+		notes = append(notes, "Programs are judged on the wire. A write counts as based on its process's last read, so a race "+
+			"between one process's goroutines, or a stale value that is written after a fresh read, is not seen. Nor is a "+
+			"wrong comparison inside a script that reads the record. Check those with finally, or with printed lines.")
+	}
+	switch {
+	case !q.Grants && q.Unnamed != "" && !hasLocks(&p.scenario):
+		notes = append(notes, fmt.Sprintf("The key %s looks like a lock. It is not judged as one until locks names it.", q.Unnamed))
+	case !q.Grants && slices.Contains(p.checked, invariants.NoStaleApply):
+		notes = append(notes, "The programs took no lock, so no write could be stale.")
+	}
+	if process.Isolated() != nil {
+		notes = append(notes, "This system allows no network namespace, so C code in a program could reach the real network.")
+	}
+	return notes
+}

@@ -1,0 +1,235 @@
+package process
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A child is a Process.
+type child struct {
+	machine  *machine
+	spec     Spec
+	cmd      *exec.Cmd
+	ended    bool
+	debugged bool
+
+	control  int    // the socket to the shim
+	outgoing []byte // messages that go with the next step
+	incoming []byte // what the shim has said that is not yet handled
+	printed  printed
+	network  network
+}
+
+func (m *machine) Start(spec Spec) (Process, error) {
+	if m.current != nil {
+		m.current.Kill()
+	}
+	c := &child{machine: m, spec: spec, control: -1, network: network{listener: -1, poller: -1}}
+	if err := c.start(); err != nil {
+		c.release()
+		return nil, fmt.Errorf("starting %s: %w", m.name, err)
+	}
+	c.outgoing = fmt.Appendf(nil, "start %d %d %s %s\n", spec.Seed, spec.PID, m.address, m.name)
+	m.current = c
+	return c, nil
+}
+
+func (c *child) start() error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	c.control = pair[0]
+	theirs := os.NewFile(uintptr(pair[1]), "control")
+	defer func() { _ = theirs.Close() }()
+	timeout := unix.NsecToTimeval(int64(watchInterval))
+	if err := unix.SetsockoptTimeval(c.control, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout); err != nil {
+		return err
+	}
+	if err := c.printed.open(); err != nil {
+		return err
+	}
+	if err := c.network.open(c.machine); err != nil {
+		return err
+	}
+	c.cmd = exec.Command("/proc/self/fd/5", c.spec.Args...)
+	c.cmd.Args[0] = c.spec.Name
+	c.cmd.Dir = c.spec.Dir
+	c.cmd.Env = slices.Concat([]string{"TMPDIR=" + Dir, "HOME=" + Dir, "TZ=UTC"}, c.spec.Env, c.spec.Command.Env)
+	c.cmd.Stdout = c.printed.file
+	c.cmd.Stderr = c.printed.file
+	c.cmd.ExtraFiles = []*os.File{theirs, c.machine.dir, c.spec.Command.File}
+	return theSpawner().start(c.cmd)
+}
+
+func (c *child) pid() int { return c.cmd.Process.Pid }
+
+func (c *child) Debug() int {
+	c.debugged = true
+	return c.pid()
+}
+
+func (c *child) Terminate() {
+	c.outgoing = fmt.Appendf(c.outgoing, "signal %d\n", unix.SIGTERM)
+}
+
+func (c *child) Kill() {
+	if !c.ended {
+		c.reap()
+		c.release()
+	}
+}
+
+// reap kills the process with whatever it started, and returns its exit code.
+func (c *child) reap() int {
+	_ = unix.Kill(-c.pid(), unix.SIGKILL) // it may have ended by itself
+	_ = c.cmd.Wait()                      // its status is read below
+	c.ended = true
+	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
+}
+
+func (c *child) release() {
+	closeDescriptor(&c.control)
+	c.printed.close()
+	c.network.close()
+}
+
+func (c *child) Step(clock Clock) (Output, error) {
+	if c.ended {
+		return Output{}, fmt.Errorf("%s was stepped after it had ended", c.machine.name)
+	}
+	out, err := c.step(clock)
+	if err != nil {
+		err = c.explain(err)
+		c.Kill()
+	}
+	if c.ended {
+		c.release()
+	}
+	return out, err
+}
+
+func (c *child) step(clock Clock) (Output, error) {
+	var out Output
+	watch := watch{child: c}
+	// A socket holds only so much. While one is full, the process runs again at the same instant.
+	for again := true; again; {
+		c.network.flush()
+		c.outgoing = fmt.Appendf(c.outgoing, "step %d %d\n", clock.Wall.UnixNano(), int64(clock.Monotonic))
+		_, _ = unix.SendmsgN(c.control, c.outgoing, nil, nil, unix.MSG_NOSIGNAL) // a dead process shows in the answer
+		c.outgoing = c.outgoing[:0]
+		if err := c.await(&out, &watch); err != nil {
+			return out, err
+		}
+		full, err := c.network.collect(&out)
+		if err != nil {
+			return out, err
+		}
+		again = !out.Exited && (c.network.flush() || full)
+	}
+	lines, err := c.printed.lines(out.Exited)
+	out.Lines = lines
+	return out, err
+}
+
+// await handles the shim's messages until the process is idle or has ended.
+func (c *child) await(out *Output, watch *watch) error {
+	for {
+		message, err := c.receive(watch)
+		if errors.Is(err, errHungUp) {
+			out.Exited = true
+			out.Next = Never
+			out.ExitCode = c.reap()
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		verb, argument, _ := strings.Cut(message, " ")
+		number, notNumber := strconv.ParseInt(argument, 10, 64)
+		switch {
+		case message == "idle never":
+			out.Next = Never
+			return nil
+		case verb == "idle" && notNumber == nil:
+			out.Next = time.Duration(number)
+			return nil
+		case verb == "listen" && notNumber == nil:
+			out.Listening = append(out.Listening, int(number))
+		case verb == "dial":
+			if err := c.network.dialed(out, argument); err != nil {
+				return err
+			}
+		case verb == "unsupported":
+			return &Error{Cause: argument}
+		default:
+			return &Error{Cause: fmt.Sprintf("wrote %.80q to descriptor 3, which belongs to simrun", message)}
+		}
+	}
+}
+
+var errHungUp = errors.New("the process closed its control socket")
+
+// receive returns the shim's next message.
+func (c *child) receive(watch *watch) (string, error) {
+	for {
+		if line, rest, ok := bytes.Cut(c.incoming, []byte("\n")); ok {
+			c.incoming = rest
+			return string(line), nil
+		}
+		var buffer [512]byte
+		if len(c.incoming) > 16*len(buffer) {
+			return "", &Error{Cause: fmt.Sprintf("wrote %.80q to descriptor 3, which belongs to simrun", c.incoming)}
+		}
+		n, err := unix.Read(c.control, buffer[:])
+		switch {
+		case errors.Is(err, unix.EAGAIN), errors.Is(err, unix.EINTR):
+			if err := watch.check(); err != nil {
+				return "", err
+			}
+		case n == 0, errors.Is(err, unix.ECONNRESET):
+			return "", errHungUp
+		case err != nil:
+			return "", err
+		default:
+			c.incoming = append(c.incoming, buffer[:n]...)
+		}
+	}
+}
+
+// explain completes the error that ends a process.
+func (c *child) explain(err error) error {
+	var fault *Error
+	if !errors.As(err, &fault) {
+		return fmt.Errorf("running %s: %w", c.machine.name, err)
+	}
+	fault.Process = c.machine.name
+	if fault.Stack == "" {
+		fault.Stack = c.printed.tail()
+	}
+	if c.spec.Command.Locate != nil {
+		fault.Place = c.spec.Command.Locate(fault.Stack)
+	}
+	return fault
+}
+
+func closeDescriptor(fd *int) {
+	if *fd >= 0 {
+		_ = unix.Close(*fd) // nothing is buffered in a socket or a poller that closing could lose
+		*fd = -1
+	}
+}

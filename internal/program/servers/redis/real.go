@@ -1,0 +1,138 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/fencesim/fencesim/internal/program/servers"
+	"github.com/fencesim/fencesim/internal/program/servers/preload"
+)
+
+// realServer is redis-server, which runs only when it is stepped.
+type realServer struct {
+	clock   *preload.Clock
+	process *preload.Process
+	// monitor is told of every command, which is how those of scripts are seen.
+	monitor *realLink
+	// fromScripts has the lines of the monitor that tell of such commands.
+	fromScripts []string
+}
+
+type realLink struct {
+	engine *realServer
+	socket *net.UnixConn
+}
+
+func startReal(ctx context.Context) (engine, error) {
+	program, err := exec.LookPath("redis-server")
+	if err != nil {
+		return nil, &servers.Missing{Program: "redis-server", Install: "sudo apt-get install redis-server"}
+	}
+	clock, err := preload.NewClock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e := &realServer{clock: clock}
+	if err := e.start(ctx, program); err != nil {
+		return nil, errors.Join(err, e.close())
+	}
+	return e, nil
+}
+
+func (e *realServer) socketPath() string { return filepath.Join(e.clock.Dir, "redis") }
+
+func (e *realServer) start(ctx context.Context, program string) error {
+	cmd := exec.Command(program, "--port", "0", "--unixsocket", e.socketPath(), "--dir", e.clock.Dir, "--save", "")
+	err := e.clock.Start(ctx, cmd, syscall.SIGKILL, func() (err error) {
+		e.monitor, err = e.dial()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	e.process, err = e.clock.Adopt(cmd.Process.Pid, func() error {
+		_, err := e.monitor.socket.Write(command{"MONITOR"}.encode())
+		return err
+	})
+	return err
+}
+
+func (e *realServer) dial() (*realLink, error) {
+	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: e.socketPath(), Net: "unix"})
+	return &realLink{e, socket}, err
+}
+
+func (e *realServer) connect() (link, error) { return e.dial() }
+
+func (e *realServer) setTime(now time.Duration) error { return e.clock.Set(now) }
+
+func (e *realServer) lacks(string) bool { return false }
+
+func (e *realServer) close() error { return e.clock.Close() }
+
+// quotedWord is an argument in a line of the monitor, such as: +1767225600.000000 [0 lua] "get" "k"
+var quotedWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+func (e *realServer) scriptCommands() (called []command, err error) {
+	for _, line := range e.fromScripts {
+		words := quotedWord.FindAllString(line, -1)
+		for i := range words {
+			words[i], err = strconv.Unquote(words[i])
+			if err != nil {
+				return nil, err
+			}
+		}
+		called = append(called, newCommand(words))
+	}
+	e.fromScripts = nil
+	return called, nil
+}
+
+func (l *realLink) exchange(c command) (reply []byte, err error) {
+	e := l.engine
+	unsent := c.encode()
+	reply = []byte{}
+	var monitored []byte
+	// A socket holds only so much, so the server is stepped until a step moves little.
+	for moved := preload.FullSocket; len(unsent) > 0 || moved >= preload.FullSocket; {
+		before := len(reply) + len(monitored)
+		unsent, err = preload.Offer(l.socket, unsent)
+		if err := errors.Join(err, e.process.Step()); err != nil {
+			return nil, err
+		}
+		if e.process.Exited {
+			return nil, errors.New("redis-server has exited")
+		}
+		reply, err = preload.Drain(l.socket, reply)
+		if err != nil && !errors.Is(err, io.EOF) { // as after QUIT
+			return nil, err
+		}
+		monitored, err = preload.Drain(e.monitor.socket, monitored)
+		if err != nil {
+			return nil, err
+		}
+		moved = len(reply) + len(monitored) - before
+	}
+	for line := range strings.Lines(string(monitored)) {
+		if source, words, _ := strings.Cut(line, "]"); strings.HasSuffix(source, " lua") {
+			e.fromScripts = append(e.fromScripts, words)
+		}
+	}
+	return reply, nil
+}
+
+func (l *realLink) pushed() []byte {
+	messages, _ := preload.Drain(l.socket, nil) // a link that has ended has none
+	return messages
+}
+
+func (l *realLink) close() { preload.HangUp(l.socket) }

@@ -1,0 +1,157 @@
+package program
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/fencesim/fencesim/internal/faultplan"
+	"github.com/fencesim/fencesim/internal/program/process"
+	"github.com/fencesim/fencesim/internal/search"
+	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
+	"github.com/fencesim/fencesim/sim/stats"
+)
+
+const (
+	defaultRuns = 300
+	// effortOfRun makes the steps of a story count for little, beside a run, in the effort of shrinking.
+	effortOfRun = 10_000
+	shrinkRuns  = 250
+)
+
+// Subject is a scenario of programs, as a [search.Subject].
+type Subject struct {
+	*plan
+	host *Host
+	// ctx ends the builds and the runs that make a changed subject.
+	ctx    context.Context
+	info   search.Info
+	levers []scheduler.Lever
+	quiet  quietRuns
+}
+
+// NewSubject builds a scenario's programs, and runs them with no fault to learn what they do.
+func (h *Host) NewSubject(ctx context.Context, s spec.Scenario) (*Subject, error) {
+	if err := errors.Join(process.Supported(), s.Validate()); err != nil {
+		return nil, err
+	}
+	script, err := parseScript(&s)
+	if err != nil {
+		return nil, err
+	}
+	p, err := h.newPlan(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	subject := &Subject{plan: p, host: h, ctx: ctx}
+	if err := subject.calibrate(); err != nil {
+		return nil, err
+	}
+	subject.info = search.Info{
+		Scenario:     p.scenario,
+		Script:       script,
+		Actors:       p.setup.Actors,
+		Checked:      p.checked,
+		Doubts:       subject.quiet.doubts(p),
+		Notes:        subject.quiet.notes(p),
+		DefaultRuns:  defaultRuns,
+		BatchSize:    1,
+		ShrinkEffort: shrinkRuns * effortOfRun,
+		OwnCode:      true,
+	}
+	subject.listFaults()
+	return subject, nil
+}
+
+// parseScript refuses a step that waits for a worker to come to some point, since a program has none that we know of.
+func parseScript(s *spec.Scenario) ([]story.Step, error) {
+	steps, err := story.ParseAll(s.Script)
+	if i := slices.IndexFunc(steps, func(step story.Step) bool { return step.Until.Worker != "" }); i >= 0 {
+		return nil, &spec.Error{Key: fmt.Sprintf("script[%d]", i), Cause: "a step for a program needs a length of time"}
+	}
+	return steps, err
+}
+
+// listFaults gives each fault a rate that suits how often it could have struck in a quiet run.
+func (s *Subject) listFaults() {
+	for number, f := range faultTable {
+		name := history.Fault(number)
+		settings := faultplan.Settings(s.scenario.Faults, name)
+		isListed := settings.Name != 0
+		switch {
+		case isListed && f.ways == nil:
+			s.info.Doubts = append(s.info.Doubts,
+				search.CannotStrike(name, "a design: TCP neither reorders nor duplicates, and a program picks its own names"))
+		case isListed && faultplan.SizedToNothing(settings):
+			s.info.Doubts = append(s.info.Doubts, search.CannotStrike(name, "a size above zero"))
+		case s.scenario.AllFaults && (settings.Budget != nil && *settings.Budget == 0 || settings.Rate != nil && *settings.Rate == 0):
+		case isListed || s.scenario.AllFaults && s.quiet.openings[name] > 0:
+			openings := max(s.quiet.openings[name], 2)
+			s.levers = append(s.levers, faultplan.Lever(name, settings, openings, scheduler.Chance(f.perRun/float64(openings))))
+			s.info.Faults = append(s.info.Faults, name)
+			if s.faults[name].Budget > 0 {
+				s.info.Armed |= 1 << name
+			}
+		}
+	}
+}
+
+// Info implements [search.Subject].
+func (s *Subject) Info() *search.Info { return &s.info }
+
+// NewSeeded implements [search.Subject].
+func (s *Subject) NewSeeded() *scheduler.Seeded {
+	return scheduler.NewSeeded(len(s.processes), s.quiet.openings[history.Delay]/len(s.processes), s.levers)
+}
+
+// NewRunner implements [search.Subject].
+func (s *Subject) NewRunner(ctx context.Context) search.Runner { return &runner{Subject: s, ctx: ctx} }
+
+type runner struct {
+	*Subject
+	ctx      context.Context
+	coverage stats.Coverage
+}
+
+func (r *runner) Run(c search.Choices, detail search.Detail) search.Run {
+	if c.Player == nil {
+		c.Armed &= r.info.Armed
+	}
+	made, err := r.play(r.ctx, c, func(made *run) {
+		made.traced = detail&search.Traced != 0
+		made.beforeStep = r.host.BeforeStep
+	})
+	if err != nil {
+		return search.Run{Err: err}
+	}
+	if detail&search.Counted != 0 {
+		r.coverage.Add(made.judge.Coverage)
+	}
+	return made.result()
+}
+
+func (r *runner) Counts() (stats.Coverage, []stats.Slice) {
+	coverage := r.coverage
+	r.coverage = stats.Coverage{}
+	return coverage, nil
+}
+
+// play makes one run on borrowed servers. After a run that failed, they may be in any state, and are stopped.
+func (s *Subject) play(ctx context.Context, c search.Choices, prepare func(*run)) (*run, error) {
+	borrowed, err := s.host.borrow(s.ctx, &s.scenario)
+	if err != nil {
+		return nil, err
+	}
+	r := newRun(s.plan, borrowed, c)
+	prepare(r)
+	r.play(ctx)
+	if r.err != nil {
+		return r, borrowed.close()
+	}
+	s.host.giveBack(borrowed)
+	return r, nil
+}

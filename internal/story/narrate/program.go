@@ -1,0 +1,86 @@
+package narrate
+
+import (
+	"slices"
+
+	"github.com/fencesim/fencesim/sim/history"
+)
+
+// Program is the [history.ActorInfo.Workflow] of a process of a program, and of its servers. Each of their events but the
+// messages has its whole sentence as its text, in the words of the user's own locks and statements.
+const Program = "program"
+
+// IsOfPrograms reports whether a history is that of a run of programs.
+func IsOfPrograms(h *history.History) bool {
+	return len(h.Setup.Actors) > 0 && h.Setup.Actors[0].Workflow == Program
+}
+
+// maxPrinted is how many of the printed lines before a violation are told.
+const maxPrinted = 3
+
+// programStory tells the whole of a run or, of one that ends at a violation, what led to that.
+func programStory(h *history.History, upTo int) (lines []Line) {
+	events := h.Events
+	from, matters := 0, func(*history.Event) bool { return true }
+	if upTo >= 0 {
+		events = events[:upTo+1]
+		from, matters = leadUp(events)
+	}
+	printed := 0
+	for i := len(events) - 1; i >= from; i-- {
+		e := &events[i]
+		if e.Kind == history.Noted {
+			printed++
+		}
+		isRoutine := e.Kind == history.Renewed || e.Kind == history.WorkEnded || e.Kind.Detail()
+		if i != upTo && (isRoutine || !matters(e) || upTo >= 0 && e.Kind == history.Noted && printed > maxPrinted) {
+			continue
+		}
+		lines = append(lines, Line{i, e.At, Sentence(h, i)})
+	}
+	slices.Reverse(lines)
+	return slices.CompactFunc(lines, func(a, b Line) bool { return a.Text == b.Text && a.Event != upTo && b.Event != upTo })
+}
+
+// leadUp finds where the story of the last event begins, and which events belong to it.
+func leadUp(events []history.Event) (from int, matters func(*history.Event) bool) {
+	last := &events[len(events)-1]
+	if !concernsResource(last) {
+		return 0, func(*history.Event) bool { return true }
+	}
+	lock := last.Resource
+	from = len(events) - 1
+	// lastBefore moves the beginning back to the latest event before an index that fits.
+	lastBefore := func(end int, fits func(*history.Event) bool) {
+		for i := end - 1; i >= 0; i-- {
+			if fits(&events[i]) {
+				from = min(from, i)
+				return
+			}
+		}
+	}
+	if i := slices.IndexFunc(events, func(e history.Event) bool { return e.Kind == history.Granted && e.Grant == last.Grant }); i >= 0 {
+		lock = events[i].Resource
+		from = i
+	}
+	lastBefore(len(events)-1, func(e *history.Event) bool {
+		return e.Kind == last.Kind && e.Resource == last.Resource && last.Kind != history.Wrote
+	})
+	lastBefore(len(events)-1, func(e *history.Event) bool {
+		return e.Kind == history.Read && e.Actor == last.Actor && e.Resource == last.Resource
+	})
+	if i := slices.IndexFunc(events, func(e history.Event) bool { return e.Kind == history.Struck }); i >= 0 {
+		from = min(from, i)
+	}
+	lastBefore(from+1, func(e *history.Event) bool {
+		return e.Kind == history.Granted && e.Actor == events[from].Actor && e.Resource == lock
+	})
+	return from, func(e *history.Event) bool {
+		// Guarded work has names of its own, so any lock may be the one that failed it.
+		return !concernsResource(e) || e.Resource == last.Resource || e.Resource == lock || last.Kind == history.WorkBegan
+	}
+}
+
+func concernsResource(e *history.Event) bool {
+	return e.Kind <= history.Effect || e.Kind == history.WorkBegan
+}
