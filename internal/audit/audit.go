@@ -13,6 +13,9 @@ import (
 
 // Run searches a scenario and some harsher variants of it, and answers each question.
 func Run(ctx context.Context, s spec.Scenario, o sim.Options) (*Result, error) {
+	if len(s.Programs) > 0 {
+		return nil, &spec.Error{Key: "programs", Cause: "an audit changes a design's keys, which programs lack; use simrun run"}
+	}
 	all, err := gather(ctx, s, o)
 	if err != nil {
 		return nil, err

@@ -1,47 +1,93 @@
 package program
 
 import (
+	"iter"
 	"slices"
 
+	"github.com/fencesim/fencesim/internal/faultplan"
 	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// Shrink implements [search.Subject].
+// Shrink implements [search.Subject]. A step counts calls, so it seldom survives the loss of another that changed who
+// makes them. Dropping steps one by one therefore stops early, and it pays to look for a simple story afresh.
 func (s *Subject) Shrink(d *search.Draft) {
 	const fewSteps = 6
+	hasTravel := slices.ContainsFunc(d.Steps(), func(step story.Step) bool { return step.Verb == story.Travel })
 	switch {
+	case !d.Minimal && (hasTravel || len(d.Steps()) > 1) && s.tryOneFault(d):
+	case !d.Minimal && hasTravel:
+		d.Reseed()
 	case d.Minimal && len(d.Steps()) <= fewSteps:
 		s.moveToRequests(d)
 		d.MoveEarlier()
-	case !d.Minimal && slices.ContainsFunc(d.Steps(), func(step story.Step) bool { return step.Verb == story.Travel }):
-		// A step counts calls, so it seldom survives a change to the timing that decides who makes them.
-		d.Reseed()
+	}
+}
+
+// tryOneFault looks for a story that is one pause or one delay, if the draft has such a fault among its steps.
+func (s *Subject) tryOneFault(d *search.Draft) bool {
+	for _, fault := range []history.Fault{history.LeaseExpiry, history.Stall, history.Delay} {
+		i := slices.IndexFunc(d.Steps(), func(step story.Step) bool { return step.Verb.Fault() == fault })
+		if i < 0 {
+			continue
+		}
+		step := story.Step{Verb: story.Verb(fault), Site: history.BeforeCall, Wait: s.lease * 3 / 2}
+		switch fault {
+		case history.LeaseExpiry:
+			step.Wait = s.lease / 2
+		case history.Delay:
+			step.Site = history.UserRequest
+		}
+		if faultplan.Settings(s.scenario.Faults, fault).Size != nil {
+			step.Wait = d.Steps()[i].Wait
+		}
+		for process := range min(len(s.processes), 2) {
+			for moved := range s.atEachRequest(process, step) {
+				if d.Try([]story.Step{moved}) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	return false
+}
+
+// atEachRequest puts a step at the first few requests of each kind that a process makes.
+func (s *Subject) atEachRequest(process int, step story.Step) iter.Seq[story.Step] {
+	const firstCalls, firstRoutes = 3, 8
+	return func(yield func(story.Step) bool) {
+		if process >= len(s.quiet.routes) {
+			return
+		}
+		routes := slices.DeleteFunc(slices.Clone(s.quiet.routes[process]), func(r route) bool { return r.service == "" })
+		step.Worker = s.setup.Actors[process].Name
+		for step.Nth = range firstCalls {
+			for _, r := range slices.Backward(routes[:min(len(routes), firstRoutes)]) { // a write comes after its read
+				step.Operation = r.operation
+				step.Service = r.service
+				if !yield(step) {
+					return
+				}
+			}
+		}
 	}
 }
 
 // moveToRequests moves a fault from a timer, or from a reply, to just before a request. That says more, and still
 // names the same place after the code has gained or lost a timer.
 func (s *Subject) moveToRequests(d *search.Draft) {
-	const firstCalls, firstRoutes = 2, 12
 	for i, step := range d.Steps() {
-		process := slices.IndexFunc(s.setup.Actors, func(a history.ActorInfo) bool { return a.Name == step.Worker })
 		freezesAtReply := step.Reply && slices.Contains(faultTable[step.Verb.Fault()].moments, awaitingReply)
-		if step.Operation != story.Timer && !freezesAtReply || process >= len(s.quiet.routes) {
+		if step.Operation != story.Timer && !freezesAtReply {
 			continue
 		}
-		routes := s.quiet.routes[process]
-		routes = routes[:min(len(routes), firstRoutes)]
-		for try := range firstCalls * len(routes) {
-			to := routes[len(routes)-1-try%len(routes)] // a write comes after its read
-			moved := step
-			moved.Site = history.BeforeCall
-			moved.Reply = false
-			moved.Operation = to.operation
-			moved.Service = to.service
-			moved.Nth = try / len(routes)
-			if to.operation != story.Timer && d.TryStep(i, moved) {
+		step.Site = history.BeforeCall
+		step.Reply = false
+		process := slices.IndexFunc(s.setup.Actors, func(a history.ActorInfo) bool { return a.Name == step.Worker })
+		for moved := range s.atEachRequest(process, step) {
+			if d.TryStep(i, moved) {
 				break
 			}
 		}

@@ -18,6 +18,7 @@ import (
 
 const (
 	defaultRuns = 300
+	sweepRuns   = 12
 	// effortOfRun makes the steps of a story count for little, beside a run, in the effort of shrinking.
 	effortOfRun = 10_000
 	shrinkRuns  = 250
@@ -59,6 +60,7 @@ func (h *Host) NewSubject(ctx context.Context, s spec.Scenario) (*Subject, error
 		Doubts:       subject.quiet.doubts(p),
 		Notes:        subject.quiet.notes(p),
 		DefaultRuns:  defaultRuns,
+		SweepRuns:    sweepRuns,
 		BatchSize:    1,
 		ShrinkEffort: shrinkRuns * effortOfRun,
 		OwnCode:      true,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/search/aim"
 	"github.com/fencesim/fencesim/internal/search/seeds"
+	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
@@ -131,16 +132,23 @@ func (a *aiming) plan(ctx context.Context, into *tally) error {
 	return nil
 }
 
-// keepQuiet keeps n of the quiet run's places: the first visits to each site, the quiet before the slow, and among
-// equals those that the seed picks.
+// keepQuiet keeps n of the quiet run's places: the first visits to each site, the quiet before the slow, a pause
+// before any other step, and among equals those that the seed picks.
 func (a *aiming) keepQuiet(n int) {
 	lot := func(t target) uint64 {
 		return scheduler.Mix(a.seed+t.base.Number, uint64(t.place.Verb)<<48|uint64(t.place.Variant)<<32|uint64(t.place.Nth))
+	}
+	rank := func(t target) int {
+		if story.Verb(t.place.Verb).Fault() == history.LeaseExpiry {
+			return 0
+		}
+		return 1
 	}
 	slices.SortStableFunc(a.quiet, func(x, y target) int {
 		return cmp.Or(
 			cmp.Compare(x.place.Visit, y.place.Visit),
 			cmp.Compare(x.base.Kind, y.base.Kind),
+			cmp.Compare(rank(x), rank(y)),
 			cmp.Compare(lot(x), lot(y)),
 		)
 	})
@@ -215,10 +223,12 @@ func (s *shooter) sweepSeeded(base aim.Base) {
 
 func (s *shooter) sweep(t target) {
 	seed := aim.Seed{Base: t.base, Change: t.place.Change}
+	made := 0
 	aim.Sweep(t.place.Wait, t.place.Longest, func(wait time.Duration) (aim.Shape, bool) {
 		seed.Wait = wait
 		h, more := s.shoot(seed)
-		if !more {
+		made++
+		if !more || made == s.info.SweepRuns {
 			return aim.Shape{}, false
 		}
 		return aim.ShapeOf(h, s.exclusive), true

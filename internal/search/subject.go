@@ -43,6 +43,8 @@ type Info struct {
 
 	// DefaultRuns is the budget of a search that is given none.
 	DefaultRuns int64
+	// SweepRuns, if set, is the most aimed runs that one place may have, for a subject whose runs are slow.
+	SweepRuns int
 	// BatchSize is how many runs a job is handed at once.
 	BatchSize int64
 	// ShrinkEffort is how much [Run.Effort] the shrinking of one failure may spend. It is a count and not a time, so

@@ -56,7 +56,7 @@ func ReplaySeed(t *testing.T, report string) string {
 }
 
 // NeedCommand skips a test where a command is not installed. In CI, which installs every one, it fails the test instead.
-func NeedCommand(t *testing.T, name string) {
+func NeedCommand(t testing.TB, name string) {
 	t.Helper()
 	if _, err := exec.LookPath(name); err == nil {
 		return
