@@ -80,7 +80,11 @@ type sightGroup struct {
 	sights []spec.Sight
 }
 
-func sightGroups() []sightGroup {
+// sightGroups has none for programs, whose states and refusals are their own.
+func sightGroups(r *sim.Result) []sightGroup {
+	if len(r.Scenario.Programs) > 0 {
+		return nil
+	}
 	groups := []sightGroup{{label: "states"}, {label: "refusals"}, {label: "outcomes"}, {label: "races"}}
 	for _, s := range spec.Sight("").Values() {
 		_, reason := fence.ParseReason(string(s))
@@ -101,7 +105,7 @@ func sightGroups() []sightGroup {
 // reached says which states, refusals and outcomes a search saw.
 func reached(r *sim.Result, counts bool) []labelled {
 	var list []labelled
-	for i, g := range sightGroups() {
+	for i, g := range sightGroups(r) {
 		var seen, unseen []string
 		for _, s := range g.sights {
 			switch n := r.Coverage.Seen[s]; {

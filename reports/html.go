@@ -273,7 +273,7 @@ func (s Searched) coverageBlocks() []page.Block {
 		}
 	}
 	card.Blocks = append(card.Blocks, page.Heading("What was reached"))
-	for _, g := range sightGroups() {
+	for _, g := range sightGroups(r) {
 		chips := page.Chips{Label: g.label}
 		for _, sight := range g.sights {
 			if n := r.Coverage.Seen[sight]; n > 0 {

@@ -107,8 +107,8 @@ func hasRecords(s *spec.Scenario) bool {
 	return slices.ContainsFunc(s.Servers, func(server spec.Server) bool { return len(server.Records) > 0 })
 }
 
-// unseen lists the keys of the scenario under which nothing has fallen. A key of locks is among them only if the programs
-// use something else that looks like a lock, since they may well take none.
+// unseen lists the keys of the scenario under which nothing has fallen. Locks are not among them, since the programs
+// may well take none.
 func (q *quietRuns) unseen(p *plan) (keys []string) {
 	for _, server := range p.scenario.Servers {
 		var records []string
@@ -123,9 +123,6 @@ func (q *quietRuns) unseen(p *plan) (keys []string) {
 				keys = append(keys, judge.Key(server.Name, "routes", route.Match))
 			}
 		}
-		if server.Leases != "" && !q.Grants {
-			keys = append(keys, "servers."+server.Name+".leases")
-		}
 	}
 	for _, program := range p.scenario.Programs {
 		if len(program.Guarded.Begins) > 0 {
@@ -136,7 +133,7 @@ func (q *quietRuns) unseen(p *plan) (keys []string) {
 }
 
 func hasLocks(s *spec.Scenario) bool {
-	return slices.ContainsFunc(s.Servers, func(server spec.Server) bool { return len(server.Locks) > 0 })
+	return slices.ContainsFunc(s.Servers, func(server spec.Server) bool { return len(server.Locks) > 0 || server.Leases != "" })
 }
 
 // doubts says why no search of the scenario could show that it holds.
@@ -160,7 +157,7 @@ func (q *quietRuns) doubts(p *plan) (doubts []results.Doubt) {
 	}
 	if !q.Grants && q.Unnamed != "" && hasLocks(&p.scenario) {
 		doubt(results.NothingJudged, "locks", fmt.Sprintf(
-			"no key fits a pattern of locks, and %s looks like a lock; correct the pattern", q.Unnamed))
+			"nothing fell under locks or leases, and %s looks like a lock; correct the pattern or the query", q.Unnamed))
 	}
 	if q.Grants && q.Writes && !q.GuardedWrites {
 		doubt(results.NothingJudged, "records", "the programs take locks, and no write was under one; a lock guards the "+

@@ -3,6 +3,7 @@ package program
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/fencesim/fencesim/internal/faultplan"
 	"github.com/fencesim/fencesim/internal/search"
@@ -49,7 +50,31 @@ func (s *Subject) tryOneFault(d *search.Draft) bool {
 				}
 			}
 		}
+		return fault == history.LeaseExpiry && step.Wait == s.lease/2 && s.tryShortPauses(d)
+	}
+	return false
+}
+
+// tryShortPauses is for a late write that must land while the next holder is still at work. It tries the requests at
+// which the draft has its pauses.
+func (s *Subject) tryShortPauses(d *search.Draft) bool {
+	const firstCalls, shortest, ratio = 2, 100 * time.Millisecond, 2
+	i := slices.IndexFunc(d.Steps(), func(step story.Step) bool {
+		return step.Verb.Fault() == history.LeaseExpiry && step.Operation != story.Timer
+	})
+	if i < 0 {
 		return false
+	}
+	step := d.Steps()[i]
+	for step.Nth = range firstCalls {
+		for _, actor := range s.setup.Actors[:min(len(s.processes), 2)] {
+			step.Worker = actor.Name
+			for step.Wait = s.lease / 3; step.Wait > max(shortest, s.lease/50); step.Wait /= ratio {
+				if d.Try([]story.Step{step}) {
+					return true
+				}
+			}
+		}
 	}
 	return false
 }

@@ -104,7 +104,7 @@ type Effect struct {
 	Repeated          bool
 }
 
-// Unnamed reports a key that looks like a lock, since it expires, and that the scenario does not name.
+// Unnamed reports a key or a row that looks like a lock. It matters only if nothing is ever Held.
 type Unnamed struct{ Key string }
 
 func (Held) observation()       {}

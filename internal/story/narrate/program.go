@@ -27,8 +27,11 @@ func programStory(h *history.History, upTo int) (lines []Line) {
 		from, matters = leadUp(events)
 	}
 	printed := 0
-	for i := len(events) - 1; i >= from; i-- {
+	for i := len(events) - 1; i >= 0; i-- {
 		e := &events[i]
+		if i < from && e.Kind != history.Struck {
+			continue
+		}
 		if e.Kind == history.Noted {
 			printed++
 		}
@@ -42,39 +45,39 @@ func programStory(h *history.History, upTo int) (lines []Line) {
 	return slices.CompactFunc(lines, func(a, b Line) bool { return a.Text == b.Text && a.Event != upTo && b.Event != upTo })
 }
 
-// leadUp finds where the story of the last event begins, and which events belong to it.
+// leadUp finds where the story of the last event begins, and which events belong to it. Earlier faults are told as well.
 func leadUp(events []history.Event) (from int, matters func(*history.Event) bool) {
-	last := &events[len(events)-1]
-	if !concernsResource(last) {
+	last := events[len(events)-1]
+	if !concernsResource(&last) {
 		return 0, func(*history.Event) bool { return true }
 	}
-	lock := last.Resource
 	from = len(events) - 1
-	// lastBefore moves the beginning back to the latest event before an index that fits.
-	lastBefore := func(end int, fits func(*history.Event) bool) {
-		for i := end - 1; i >= 0; i-- {
-			if fits(&events[i]) {
+	// reach moves the beginning back to the latest event before the last that fits, and returns that.
+	reach := func(fits func(history.Event) bool) history.Event {
+		for i, e := range slices.Backward(events[:len(events)-1]) {
+			if fits(e) {
 				from = min(from, i)
-				return
+				return e
 			}
 		}
+		return last
 	}
-	if i := slices.IndexFunc(events, func(e history.Event) bool { return e.Kind == history.Granted && e.Grant == last.Grant }); i >= 0 {
-		lock = events[i].Resource
-		from = i
+	reachGrant := func(of history.Event) history.Event {
+		return reach(func(e history.Event) bool { return e.Kind == history.Granted && e.Grant == of.Grant })
 	}
-	lastBefore(len(events)-1, func(e *history.Event) bool {
-		return e.Kind == last.Kind && e.Resource == last.Resource && last.Kind != history.Wrote
-	})
-	lastBefore(len(events)-1, func(e *history.Event) bool {
-		return e.Kind == history.Read && e.Actor == last.Actor && e.Resource == last.Resource
-	})
-	if i := slices.IndexFunc(events, func(e history.Event) bool { return e.Kind == history.Struck }); i >= 0 {
-		from = min(from, i)
+	lock := reachGrant(last).Resource
+	if last.Kind == history.Wrote {
+		reach(func(e history.Event) bool {
+			return e.Kind == history.Read && e.Actor == last.Actor && e.Resource == last.Resource
+		})
+	} else {
+		reach(func(e history.Event) bool { return e.Kind == last.Kind && e.Resource == last.Resource })
 	}
-	lastBefore(from+1, func(e *history.Event) bool {
-		return e.Kind == history.Granted && e.Actor == events[from].Actor && e.Resource == lock
-	})
+	for _, e := range events[from:] {
+		if e.Resource == last.Resource && concernsResource(&e) || e.Kind == history.Reclaimed && last.Kind == history.WorkBegan {
+			reachGrant(e)
+		}
+	}
 	return from, func(e *history.Event) bool {
 		// Guarded work has names of its own, so any lock may be the one that failed it.
 		return !concernsResource(e) || e.Resource == last.Resource || e.Resource == lock || last.Kind == history.WorkBegan

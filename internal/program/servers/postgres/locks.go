@@ -15,12 +15,13 @@ import (
 // lease is a row of the scenario's `leases` query.
 type lease struct {
 	resource, value string
-	// deadline is a time at which the query no longer returns it, and at most grain after the first such.
+	// deadline is the first time at which the query no longer returns it.
 	deadline time.Duration
 }
 
 const (
-	grain = time.Millisecond
+	// grain is that of the server's clock.
+	grain = time.Microsecond
 	// longestLease is the length beyond which a lease counts as having no end.
 	longestLease = 100 * 24 * time.Hour
 )
@@ -45,14 +46,15 @@ func (s *server) liveLeases(at time.Duration) (map[string]string, error) {
 }
 
 // findDeadline asks the query at later and later times, and then halves the time in which the lease ends.
-func (s *server) findDeadline(l *lease, guess time.Duration) (err error) {
+func (s *server) findDeadline(l *lease) (err error) {
 	isLive := func(at time.Duration) bool {
 		live, failed := s.liveLeases(at)
 		value, ok := live[l.resource]
 		err = cmp.Or(err, failed)
 		return ok && value == l.value && err == nil
 	}
-	low, high := s.now, max(guess, s.now+grain)
+	low := s.now.Truncate(grain)
+	high := low + max(s.leaseLength, grain)
 	if isLive(high - grain) {
 		low = high - grain
 	}
@@ -64,14 +66,14 @@ func (s *server) findDeadline(l *lease, guess time.Duration) (err error) {
 		low, high = high, high+step
 	}
 	for high-low > grain {
-		if middle := low + (high-low)/2; isLive(middle) {
+		if middle := (low + (high-low)/2).Truncate(grain); isLive(middle) {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
 	l.deadline = high
-	s.leaseLength = high - s.now
+	s.leaseLength = high - s.now.Truncate(grain)
 	return err
 }
 
@@ -113,8 +115,8 @@ func (s *server) changesOfLeases(by *servers.Request, landed []*change) (held, f
 			continue
 		}
 		l.value = live[resource]
-		err = cmp.Or(err, s.findDeadline(l, s.now+s.leaseLength))
-		if l.value != before.value || (l.deadline-before.deadline).Abs() > grain {
+		err = cmp.Or(err, s.findDeadline(l))
+		if l.value != before.value || l.deadline != before.deadline {
 			held = append(held, s.held(l, cmp.Or(writer, by)))
 		}
 	}
@@ -130,7 +132,7 @@ func writerOf(resource string, landed []*change) *servers.Request {
 
 // lockOf names a lease after the first table of the query, as a record of that table would be.
 func (s *server) lockOf(l *lease) servers.Named {
-	name := append(parseStatements(s.config.Leases), &statement{})[0].table
+	name := s.leaseTable
 	if i := slices.IndexFunc(s.tables, func(t *table) bool { return t.bare == name }); i >= 0 {
 		name = s.tables[i].name
 	}
@@ -151,7 +153,7 @@ func (s *server) freed(l *lease, by *servers.Request) servers.Freed {
 
 // expireLeases reports those whose time has run out.
 func (s *server) expireLeases() error {
-	if !slices.ContainsFunc(s.leases, func(l *lease) bool { return l.deadline-grain <= s.now }) {
+	if !slices.ContainsFunc(s.leases, func(l *lease) bool { return l.deadline <= s.now }) {
 		return nil
 	}
 	held, freed, err := s.changesOfLeases(nil, nil)

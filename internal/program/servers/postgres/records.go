@@ -101,6 +101,9 @@ func (c *conn) completed(a *answer, tag string) {
 	case "LOCK", "TRUNCATE":
 		s.exclusive = true
 	}
+	if _, writesLeases := a.statement.assignments[s.leaseTable]; writesLeases {
+		c.reads = append(c.reads, servers.Unnamed{Key: "a row of " + s.leaseTable})
+	}
 	for _, t := range s.tables {
 		written := slices.DeleteFunc(slices.Clone(a.written), func(ch *change) bool { return ch.table != t })
 		switch {

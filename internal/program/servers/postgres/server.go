@@ -34,6 +34,10 @@ type server struct {
 	restore string
 	altered bool
 	runs    int
+	// leaseTable is the first that the query of leases reads. leaseLength is that of the latest lease, which is the best
+	// guess for the next.
+	leaseTable  string
+	leaseLength time.Duration
 
 	state
 }
@@ -51,8 +55,6 @@ type state struct {
 	committed map[string]bool
 
 	leases []*lease
-	// leaseLength is that of the latest lease, which is the best guess for the next.
-	leaseLength time.Duration
 	// advisory has who holds each advisory lock. It is nil until something has spoken of one.
 	advisory map[string]*conn
 	// exclusive is set once a program may have locked a whole table.
@@ -65,7 +67,7 @@ func Start(ctx context.Context, config servers.Config) (servers.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{config: config}
+	s := &server{config: config, leaseTable: append(parseStatements(config.Leases), &statement{})[0].table}
 	if config.Setup != "" {
 		s.setup, err = servers.ReadText(config.Setup)
 	}

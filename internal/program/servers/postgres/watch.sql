@@ -2,9 +2,9 @@
 CREATE SCHEMA fencesim;
 
 -- Each row that a statement looks at or writes is told to its own connection, where simrun takes it out of the stream.
-CREATE FUNCTION fencesim.saw(name text, found jsonb) RETURNS boolean LANGUAGE plpgsql STABLE COST 10000 AS $$
+CREATE FUNCTION fencesim.saw(name text, item jsonb) RETURNS boolean LANGUAGE plpgsql STABLE COST 10000 AS $$
 BEGIN
-	RAISE INFO 'fencesim' USING DETAIL = json_build_object('Table', name, 'New', found);
+	RAISE INFO 'fencesim' USING DETAIL = json_build_object('Table', name, 'New', item);
 	RETURN true;
 END $$;
 
@@ -36,25 +36,25 @@ END $$;
 -- This copies every table, and returns the statements that bring the tables and sequences back to how they are now.
 CREATE FUNCTION fencesim.keep() RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-	found record;
+	item record;
 	tables text;
 	refill text := '';
 BEGIN
-	FOR found IN
+	FOR item IN
 		SELECT c.oid, c.oid::regclass AS name, c.relkind, (
 			SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
 			WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '') AS columns
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE c.relkind IN ('r', 'S') AND n.nspname !~ '^(pg_|information_schema$|fencesim$)'
 	LOOP
-		IF found.relkind = 'S' THEN
-			EXECUTE format('CREATE TABLE fencesim.kept_%s AS SELECT last_value, is_called FROM %s', found.oid, found.name);
-			refill := refill || format('SELECT setval(%s, last_value, is_called) FROM fencesim.kept_%1$s;', found.oid);
+		IF item.relkind = 'S' THEN
+			EXECUTE format('CREATE TABLE fencesim.kept_%s AS SELECT last_value, is_called FROM %s', item.oid, item.name);
+			refill := refill || format('SELECT setval(%s, last_value, is_called) FROM fencesim.kept_%1$s;', item.oid);
 		ELSE
-			EXECUTE format('CREATE TABLE fencesim.kept_%s AS TABLE ONLY %s', found.oid, found.name);
-			tables := concat_ws(', ', tables, found.name);
+			EXECUTE format('CREATE TABLE fencesim.kept_%s AS TABLE ONLY %s', item.oid, item.name);
+			tables := concat_ws(', ', tables, item.name);
 			refill := refill || format('INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM fencesim.kept_%s;',
-				found.name, found.columns, found.oid);
+				item.name, item.columns, item.oid);
 		END IF;
 	END LOOP;
 	RETURN concat('SET LOCAL session_replication_role = replica;', 'TRUNCATE ' || tables || ';', refill);
@@ -63,10 +63,10 @@ END $$;
 -- This takes away everything that the setup or a program has made, and this schema too.
 CREATE PROCEDURE fencesim.drop_all() LANGUAGE plpgsql AS $$
 DECLARE
-	found name;
+	item name;
 BEGIN
-	FOR found IN SELECT nspname FROM pg_namespace WHERE nspname !~ '^(pg_|information_schema$)' LOOP
-		EXECUTE format('DROP SCHEMA %I CASCADE', found);
+	FOR item IN SELECT nspname FROM pg_namespace WHERE nspname !~ '^(pg_|information_schema$)' LOOP
+		EXECUTE format('DROP SCHEMA %I CASCADE', item);
 	END LOOP;
 	CREATE SCHEMA public;
 END $$;
