@@ -15,7 +15,7 @@ import (
 )
 
 func initCommand(a *app) *cobra.Command {
-	var force, toStdout bool
+	var force, toStdout, program bool
 	var coordinator, target string
 	cmd := &cobra.Command{
 		Use:   "init [NAME]",
@@ -25,9 +25,11 @@ it, and beside it the JSON Schema that lets an editor complete and check the key
 NAME is "scenario" unless given; "-" is the same as --stdout.
 
 With --coordinator or --target it starts from real systems, with their usual
-timings and the safest checks that they allow. "simrun list" shows them.`,
+timings and the safest checks that they allow. "simrun list" shows them.
+With --program it runs a Go program of your own, in place of a design.`,
 		Example: `  simrun init orders
   simrun init orders --coordinator etcd --target postgres
+  simrun init orders --program
   simrun init --stdout > orders.yaml`,
 		Args:              arguments(0, 1, "at most one name"),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -41,6 +43,11 @@ timings and the safest checks that they allow. "simrun list" shows them.`,
 			content, notes, err := starter.For(spec.System(coordinator), spec.System(target))
 			if err != nil {
 				return err
+			}
+			next := "Edit it to match your design, then:\n\n    simrun run"
+			if program {
+				content = starter.Program()
+				next = "Edit it to match your program and its keys, then:\n\n    simrun run --allow-commands"
 			}
 			var path string
 			if !toStdout {
@@ -58,12 +65,7 @@ timings and the safest checks that they allow. "simrun list" shows them.`,
 				for _, note := range notes {
 					fmt.Fprintf(a.stdout, "%s\n\n", note)
 				}
-				_, err = fmt.Fprintf(
-					a.stdout,
-					"Wrote %s. Edit it to match your design, then:\n\n    simrun run %s\n",
-					path,
-					text.ShellQuote(path),
-				)
+				_, err = fmt.Fprintf(a.stdout, "Wrote %s. %s %s\n", path, next, text.ShellQuote(path))
 			}
 			return err
 		},
@@ -72,6 +74,9 @@ timings and the safest checks that they allow. "simrun list" shows them.`,
 	cmd.Flags().BoolVar(&toStdout, "stdout", false, "print the scenario, and write no file")
 	systemFlag(cmd, &coordinator, "coordinator", "the `SYSTEM` that grants the lease", systems.Coordinators())
 	systemFlag(cmd, &target, "target", "the `SYSTEM` where writes land", systems.Targets())
+	cmd.Flags().BoolVar(&program, "program", false, "start from a Go program of your own, and its servers")
+	cmd.MarkFlagsMutuallyExclusive("program", "coordinator")
+	cmd.MarkFlagsMutuallyExclusive("program", "target")
 	return cmd
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/histfile"
 	"github.com/fencesim/fencesim/internal/monitor"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
@@ -18,11 +19,17 @@ func HeaderOf(run *sim.Replayed) histfile.Header {
 		header.Inconclusive = run.Reasons
 	}
 	for _, v := range run.Broken {
-		if !slices.Contains(invariants.Names(), v.Invariant) {
+		if !canJudge(run.History, v.Invariant) {
 			header.Reported = append(header.Reported, histfile.Violation(v))
 		}
 	}
 	return header
+}
+
+// canJudge reports whether an invariant follows from a simulated run's events. Those of programs rest on more than the
+// events show, such as when each request was sent.
+func canJudge(h *history.History, name invariants.Name) bool {
+	return slices.Contains(invariants.Names(), name) && !narrate.IsOfPrograms(h)
 }
 
 func isSimulated(f *histfile.File) bool { return f.Header.Setup != nil }
@@ -57,7 +64,8 @@ func (r *Result) checkSimulated(log *histfile.Log, o Options) error {
 	if len(asked) == 0 {
 		asked = slices.DeleteFunc(invariants.Names(), func(n invariants.Name) bool { return n == invariants.ExclusiveWork })
 	}
-	r.Broken = invariants.Check(h, asked)
+	judged := slices.DeleteFunc(slices.Clone(asked), func(name invariants.Name) bool { return !canJudge(h, name) })
+	r.Broken = invariants.Check(h, judged)
 	r.Simulated = true
 	r.History = h
 	r.Digest = h.Digest()
@@ -73,14 +81,15 @@ func (r *Result) checkSimulated(log *histfile.Log, o Options) error {
 		counts[lines[i].Kind]++
 	}
 	for _, name := range invariants.Names() {
-		finding := notJudged(name, notAsked)
-		if slices.Contains(asked, name) {
-			finding = r.simulatedFinding(name, counts)
+		switch {
+		case slices.Contains(judged, name):
+			r.Findings = append(r.Findings, r.simulatedFinding(name, counts))
+		case !slices.Contains(asked, name):
+			r.Findings = append(r.Findings, notJudged(name, notAsked))
 		}
-		r.Findings = append(r.Findings, finding)
 	}
 	for _, name := range asked {
-		if slices.Contains(invariants.Names(), name) {
+		if slices.Contains(judged, name) {
 			continue
 		}
 		finding := notJudged(name, "Only the run itself could judge it, and it reported no violation.")
@@ -140,7 +149,7 @@ func (r *Result) listSimulatedVictims(lines []histfile.Line) {
 	found := victims{}
 	for _, v := range r.Broken {
 		checkers := invariants.Checkers([]invariants.Name{v.Invariant})
-		if len(checkers) == 0 { // only the run itself could judge it
+		if !canJudge(h, v.Invariant) {
 			found.add(v.Invariant, witness{gravity: violated, event: events[v.Event], why: v.Why})
 			continue
 		}

@@ -16,6 +16,12 @@ import (
 //go:embed starter.yaml
 var generic string
 
+//go:embed program.yaml
+var program string
+
+// Program is a Go worker on Redis, with comments that lead to the usual changes.
+func Program() []byte { return []byte(program) }
+
 // schemaFile ends in .schema.json, by which a gate knows that it is no scenario.
 const schemaFile = "scenario.schema.json"
 
