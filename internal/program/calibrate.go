@@ -12,7 +12,6 @@ import (
 	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
-	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/results"
 	"github.com/fencesim/fencesim/sim/spec"
 )
@@ -23,7 +22,8 @@ const maxQuietRuns = 8
 // quietRuns is what runs with no fault have shown.
 type quietRuns struct {
 	judge.Seen
-	// openings counts how often each fault could have struck in the last of them.
+	// latest numbers the last of them, and openings counts how often each fault could have struck in it.
+	latest   uint64
 	openings [scheduler.MaxLevers]int
 	// routes has each process's calls.
 	routes [][]route
@@ -47,55 +47,64 @@ func (c *counter) Choose(at scheduler.Label, q *scheduler.Question) scheduler.An
 	return c.seeded.Choose(at, q)
 }
 
-// calibrate learns the length of the programs' lease, how many calls they make, and whether the scenario fits them.
+// calibrate learns the length of the programs' lease, what their requests are for, and whether the scenario fits them.
 func (s *Subject) calibrate() error {
 	q := &s.quiet
 	q.Keys = map[string]bool{}
-	s.pausesOnlyHolders = true
+	q.Roles = map[judge.Kind]judge.Role{}
 	for number := range uint64(maxQuietRuns) {
-		source := &counter{}
-		if number > 0 {
-			source.seeded = scheduler.NewSeeded(len(s.processes), 1, nil)
-			source.seeded.Reset(number, scheduler.Random)
-		}
-		r, err := s.play(s.ctx, search.Choices{Source: source, Armed: math.MaxUint32, Random: number}, func(*run) {})
-		if err != nil {
+		if err := s.runQuietly(number); err != nil {
 			return err
 		}
-		result := r.result()
-		if result.Abandoned {
-			break
-		}
-		if result.Err != nil {
-			return fmt.Errorf("in a run with no fault, %w", result.Err)
-		}
-		q.add(r, source)
-		q.cutOff = result.CutOff
 		if q.failure != "" || q.cutOff != "" || len(q.unseen(s.plan)) == 0 && (q.Writes || !hasRecords(&s.scenario)) {
 			break
 		}
 	}
+	s.roles = maps.Clone(q.Roles)
 	s.pausesOnlyHolders = q.Grants
-	if !q.Grants {
-		q.openings[history.LeaseExpiry] = q.openings[history.Stall]
-	}
-	if q.Grants && !slices.Contains(s.checked, invariants.SingleWriter) &&
-		!slices.Contains(s.scenario.Invariants.Except, invariants.SingleWriter) { // an advisory lock needs no key
+	s.sizeFaults(min(cmp.Or(q.LongestLease, usualLease), s.scenario.Duration))
+	isLeftOut := slices.Contains(s.scenario.Invariants.Except, invariants.SingleWriter)
+	if q.Grants && !isLeftOut && !slices.Contains(s.checked, invariants.SingleWriter) { // an advisory lock needs no key
 		s.checked = slices.Insert(s.checked, 0, invariants.SingleWriter)
 	}
-	s.sizeFaults(min(cmp.Or(q.LongestLease, usualLease), s.scenario.Duration))
+	if q.cutOff != "" {
+		return nil
+	}
+	return s.runQuietly(q.latest) // now that its requests have their names, and its holders are known
+}
+
+func (s *Subject) runQuietly(number uint64) error {
+	source := &counter{}
+	if number > 0 {
+		source.seeded = scheduler.NewSeeded(len(s.processes), 1, nil)
+		source.seeded.Reset(number, scheduler.Random)
+	}
+	r, err := s.play(s.ctx, search.Choices{Source: source, Armed: math.MaxUint32, Random: number}, func(*run) {})
+	if err != nil {
+		return err
+	}
+	result := r.result()
+	if result.Err != nil {
+		return fmt.Errorf("in a run with no fault, %w", result.Err)
+	}
+	s.quiet.add(r)
+	s.quiet.latest = number
+	s.quiet.openings = source.openings
+	s.quiet.cutOff = result.CutOff
 	return nil
 }
 
-func (q *quietRuns) add(r *run, source *counter) {
+func (q *quietRuns) add(r *run) {
 	seen := &r.judge.Seen
 	maps.Copy(q.Keys, seen.Keys)
+	for kind, role := range seen.Roles {
+		q.Roles[kind] = max(q.Roles[kind], role)
+	}
 	q.Unnamed = cmp.Or(q.Unnamed, seen.Unnamed)
 	q.LongestLease = max(q.LongestLease, seen.LongestLease)
 	q.Grants = q.Grants || seen.Grants
 	q.Writes = q.Writes || seen.Writes
 	q.GuardedWrites = q.GuardedWrites || seen.GuardedWrites
-	q.openings = source.openings
 	q.routes = nil
 	for _, n := range r.nodes {
 		q.routes = append(q.routes, n.routes)

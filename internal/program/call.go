@@ -3,7 +3,10 @@ package program
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/fencesim/fencesim/internal/program/judge"
+	"github.com/fencesim/fencesim/internal/program/servers"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
@@ -22,7 +25,9 @@ func (r route) String() string {
 // call is a request or a timer of one process, as a story names it.
 type call struct {
 	route
-	node *node
+	// statement is the request in the user's own words, for the sentences that tell of it.
+	statement string
+	node      *node
 	// conn is nil for a timer.
 	conn *connection
 	// nth counts the process's earlier calls on the route, over all its lives.
@@ -63,9 +68,22 @@ func (c call) label(verb story.Verb, m moment) scheduler.Label {
 	}
 }
 
+// newRequestCall names a request by its role and its key or table, as in "write orders:7", if its role is known.
+func (n *node) newRequestCall(r *servers.Request, conn *connection) call {
+	p := n.run.plan
+	operation := r.Operation
+	if role := p.roles[judge.KindOf(conn.service.index, r)]; role != 0 && !p.spelledOut[operation] {
+		_, object, _ := strings.Cut(operation, " ")
+		operation = strings.TrimSpace(role.String() + " " + object)
+	}
+	c := n.newCall(operation, conn)
+	c.statement = r.Operation
+	return c
+}
+
 // newCall numbers the next call of an operation.
 func (n *node) newCall(operation string, conn *connection) call {
-	c := call{route: route{operation: operation}, node: n, conn: conn}
+	c := call{route: route{operation: operation}, statement: operation, node: n, conn: conn}
 	player := n.run.choices.Player
 	if conn != nil && (player == nil || !player.AnyService(operation)) {
 		c.service = conn.service.spec.Name

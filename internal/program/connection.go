@@ -131,8 +131,8 @@ func (c *connection) travel(named call, m moment) (wait time.Duration, lost bool
 	e := named.event(history.Sent, m)
 	e.At = r.Now()
 	e.Until = r.later(wait)
-	e.Text = r.judge.Text(named.operation)
-	e.Value = int64(r.traffic.Sum64() >> 11) // so that two runs that differ in any byte differ here
+	e.Text = r.judge.Text(named.statement)
+	e.Value = r.trafficSoFar()
 	if transit.lost {
 		e.Flags |= history.Lost
 	}

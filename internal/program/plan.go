@@ -10,6 +10,7 @@ import (
 	"github.com/fencesim/fencesim/faults"
 	"github.com/fencesim/fencesim/internal/faultplan"
 	"github.com/fencesim/fencesim/internal/kernel"
+	"github.com/fencesim/fencesim/internal/program/judge"
 	"github.com/fencesim/fencesim/internal/program/process"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/story/narrate"
@@ -32,6 +33,9 @@ type plan struct {
 	// lease is the length by which faults are sized.
 	lease  time.Duration
 	faults kernel.Faults
+	// roles name the requests in stories, but for those that the scenario spells out as the program does.
+	roles      map[judge.Kind]judge.Role
+	spelledOut map[string]bool
 	// pausesOnlyHolders keeps a seed from spending lease-expiry on a process that waits for a lock.
 	pausesOnlyHolders bool
 }

@@ -77,7 +77,7 @@ func (r *run) play(ctx context.Context) {
 		for _, n := range r.nodes {
 			r.fail(n.shutDown())
 		}
-		r.judge.Finish()
+		r.judge.Finish(r.trafficSoFar())
 	}()
 	for _, s := range r.services {
 		s.do(func() error { return s.Reset(s) })
@@ -123,6 +123,9 @@ func (r *run) checkFinalState() {
 		})
 	}
 }
+
+// trafficSoFar goes into some events, so that two runs that differ in any byte have histories that differ. JSON can hold it.
+func (r *run) trafficSoFar() int64 { return int64(r.traffic.Sum64() >> 11) }
 
 // fail keeps the first error.
 func (r *run) fail(err error) {

@@ -175,7 +175,7 @@ func (o *outgoing) name() bool {
 	if o.call != nil || o.request == nil || o.request.Operation == "" {
 		return false
 	}
-	o.call = new(o.conn.node.newCall(o.request.Operation, o.conn))
+	o.call = new(o.conn.node.newRequestCall(o.request, o.conn))
 	return true
 }
 

@@ -113,18 +113,18 @@ func (s *strike) where() string {
 	case s.conn == nil:
 		return "as a timer is due"
 	case s.moment == awaitingReply:
-		return "before it sees the reply to its " + s.operation
+		return "before it sees the reply to its " + s.statement
 	}
-	return "just before its " + s.operation
+	return "just before its " + s.statement
 }
 
 func (s *strike) whereOfCaller() string { return "just before " + s.message() }
 
 func (s *strike) message() string {
 	if s.moment == onReply {
-		return fmt.Sprintf("The reply to %s's %s", s.node.name(), s.operation)
+		return fmt.Sprintf("The reply to %s's %s", s.node.name(), s.statement)
 	}
-	return fmt.Sprintf("%s's %s", s.node.name(), s.operation)
+	return fmt.Sprintf("%s's %s", s.node.name(), s.statement)
 }
 
 func (s *strike) server() string { return s.conn.service.spec.Name }

@@ -48,6 +48,7 @@ func (h *Host) NewSubject(ctx context.Context, s spec.Scenario) (*Subject, error
 	if err != nil {
 		return nil, err
 	}
+	p.spelledOut = spelledOut(&s, script)
 	subject := &Subject{plan: p, host: h, ctx: ctx}
 	if err := subject.calibrate(); err != nil {
 		return nil, err
@@ -76,6 +77,20 @@ func parseScript(s *spec.Scenario) ([]story.Step, error) {
 		return nil, &spec.Error{Key: fmt.Sprintf("script[%d]", i), Cause: "a step for a program needs a length of time"}
 	}
 	return steps, err
+}
+
+// spelledOut has the operations that the user has named. A saved failure's were named by a search, in which none was.
+func spelledOut(s *spec.Scenario, script []story.Step) map[string]bool {
+	named := map[string]bool{}
+	for _, f := range s.Faults {
+		for _, operation := range f.Calls {
+			named[operation] = true
+		}
+	}
+	for _, step := range script {
+		named[step.Operation] = named[step.Operation] || s.Failure == nil
+	}
+	return named
 }
 
 // listFaults gives each fault a rate that suits how often it could have struck in a quiet run.

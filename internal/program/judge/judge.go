@@ -50,6 +50,8 @@ type Seen struct {
 	Keys map[string]bool
 	// Unnamed is the first key that looked like a lock, and that the scenario does not name.
 	Unnamed string
+	// Roles has what each kind of request was seen to do.
+	Roles map[Kind]Role
 	// LongestLease is zero if no grant had a deadline.
 	LongestLease time.Duration
 	Grants       bool
@@ -80,7 +82,7 @@ func New(s *spec.Scenario, setup history.Setup, checked []invariants.Name, now f
 	j := &Judge{
 		History:   history.History{Setup: setup},
 		Coverage:  stats.Coverage{Seen: map[spec.Sight]int64{}},
-		Seen:      Seen{Keys: map[string]bool{}},
+		Seen:      Seen{Keys: map[string]bool{}, Roles: map[Kind]Role{}},
 		scenario:  s,
 		checked:   checked,
 		now:       now,
@@ -132,10 +134,13 @@ func (j *Judge) Observe(server int, o servers.Observation) {
 	case servers.Freed:
 		j.freed(server, o)
 	case servers.Read:
+		j.sawRole(server, o.Request, Read)
 		j.read(server, o)
 	case servers.Write:
+		j.sawRole(server, o.Request, Write)
 		j.wrote(server, o)
 	case servers.Refused:
+		j.sawRole(server, o.Request, Write)
 		j.refused(server, o)
 	case servers.LostWrites:
 		j.lostWrites(server, o)
@@ -199,8 +204,9 @@ func (j *Judge) Final(check spec.FinalCheck, at history.Actor, answer string) {
 	j.violate(spec.FinalState, why+".")
 }
 
-// Finish makes the history whole.
-func (j *Judge) Finish() {
+// Finish makes the history whole. Its last event has a sum of all that the processes have sent.
+func (j *Judge) Finish(traffic int64) {
+	j.Tell(history.Event{Kind: history.Settled, Value: traffic}, "The run is over")
 	if len(j.resources) == 0 {
 		j.resource(servers.Named{Name: "nothing"}) // every event names one
 	}

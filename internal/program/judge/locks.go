@@ -120,11 +120,13 @@ func (j *Judge) held(server int, o servers.Held) {
 	case v == nil && r == nil:
 		return // it was there before the programs started
 	case v != nil && (r == nil || r.from == v.holder || v.value == o.Value && !v.holder.ended):
+		j.sawRole(server, o.Request, Renewal)
 		j.renew(l, v, o)
 		return
 	case v != nil:
 		j.take(l, v, r.from.Name+" overwrote it")
 	}
+	j.sawRole(server, o.Request, Claim)
 	// A process that claims again knows that what it had is gone.
 	l.votes = slices.DeleteFunc(l.votes, func(old *vote) bool { return old.holder == r.from && old.server == server })
 	j.endGrants(l, "been claimed anew")
@@ -205,6 +207,7 @@ func (j *Judge) freed(server int, o servers.Freed) {
 	case r.sent < v.claim.sent:
 		j.take(l, v, "a late request of its own deleted it")
 	default:
+		j.sawRole(server, o.Request, Release)
 		l.drop(v)
 		j.release(l, r)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/program/servers"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
@@ -40,7 +41,7 @@ func (j *Judge) Printed(p *Process, line string) {
 		e.Kind = history.WorkBegan
 		e.Resource = j.resource(on)
 	}
-	j.Tell(e, "%s prints: %s", p.Name, shown)
+	j.Tell(e, "%s%s%s", p.Name, narrate.Prints, shown)
 	if begins {
 		j.beginWork(p, on)
 	}

@@ -52,6 +52,7 @@ func (j *Judge) visit(server int, a servers.Access, kind history.Kind) (*record,
 		j.Coverage.Meetings = 1
 	}
 	e := history.Event{Kind: kind, Actor: r.from.Actor, Target: uint8(server), Resource: j.resource(a.Record)}
+	j.History.Setup.Resources[e.Resource].Name = rec.Name // which says more than that of its lock
 	e.Version = fence.Version(len(rec.writes))
 	if v.grant != nil {
 		e.Grant = v.grant.id

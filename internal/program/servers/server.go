@@ -100,6 +100,8 @@ type Request struct {
 	// between runs, such as a token, since a saved story finds it by this name. It is empty for upkeep of the connection,
 	// such as HELLO, at which no fault aims.
 	Operation string
+	// Shape is the same for requests that differ only in their arguments, such as the text of a statement or a script.
+	Shape string
 	// Data is its bytes, after any encryption has been undone.
 	Data []byte
 }

@@ -10,6 +10,9 @@ import (
 // messages has its whole sentence as its text, in the words of the user's own locks and statements.
 const Program = "program"
 
+// Prints stands between the name of a process and a line that it has printed.
+const Prints = " prints: "
+
 // IsOfPrograms reports whether a history is that of a run of programs.
 func IsOfPrograms(h *history.History) bool {
 	return len(h.Setup.Actors) > 0 && h.Setup.Actors[0].Workflow == Program

@@ -118,7 +118,7 @@ func mark(h *history.History, e *history.Event) (Glyph, string) {
 		return Dot, "restarts"
 	case history.Noted:
 		if e.Text >= 0 && int(e.Text) < len(h.Setup.Texts) {
-			return Dot, short(h.Setup.Texts[e.Text])
+			return Dot, short(strings.TrimPrefix(h.Setup.Texts[e.Text], narrate.Actor(h, e.Actor)+narrate.Prints))
 		}
 	case history.Struck:
 		return Strike, e.Fault.String()

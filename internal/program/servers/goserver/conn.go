@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"iter"
 	"path"
 	"regexp"
 	"slices"
 
 	"golang.org/x/net/http2/hpack"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/fencesim/fencesim/internal/program/process"
 	"github.com/fencesim/fencesim/internal/program/servers"
@@ -104,6 +106,7 @@ func (c *conn) Split(data []byte) (requests []*servers.Request, err error) {
 		ends := f[4]&endStream != 0
 		if f.kind() == dataFrame && len(f) > frameHeaderSize || f.kind() == headersFrame && ends {
 			request.Operation = c.methods[f.stream()]
+			request.Shape = shapeOf(f)
 			c.streams[request] = f.stream()
 		}
 		if f.kind() <= headersFrame && ends {
@@ -129,6 +132,27 @@ func (c *conn) readMethod(f frame) {
 		}
 	})
 	_, _ = c.headers.Write(block) // the server will refuse what cannot be read
+}
+
+// shapeOf lists the fields of a frame's gRPC message, which tells one kind of transaction from another. With each goes its
+// first byte, which in a nested message names a field in turn.
+func shapeOf(f frame) (shape string) {
+	const messageHeaderSize = 5
+	message := f[min(frameHeaderSize+messageHeaderSize, len(f)):]
+	for len(message) > 0 {
+		number, kind, size := protowire.ConsumeField(message)
+		if size < 0 {
+			break
+		}
+		shape += fmt.Sprint(" ", number)
+		if value, _ := protowire.ConsumeBytes(message[protowire.SizeTag(number):]); kind == protowire.BytesType && len(value) > 2 {
+			if isNested := int(value[1]) <= len(value)-2 && value[0] < ' '; isNested {
+				shape += fmt.Sprint(".", value[0])
+			}
+		}
+		message = message[size:]
+	}
+	return shape
 }
 
 // frame is a whole frame of HTTP/2.

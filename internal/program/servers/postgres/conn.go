@@ -128,6 +128,7 @@ func (c *conn) endRequest() *servers.Request {
 		a.request = request
 		if a.statement != nil && (request.Operation == "" || request.Operation == "BEGIN") {
 			request.Operation = a.statement.name()
+			request.Shape = a.statement.shape()
 		}
 	}
 	c.inFlight[request] = c.answers

@@ -145,6 +145,12 @@ func (s *statement) name() string {
 	return s.verb
 }
 
+// shape is the statement without its constants.
+func (s *statement) shape() string {
+	isConstant := func(t string) bool { return strings.HasSuffix(t, "'") || t[0] >= '0' && t[0] <= '9' }
+	return strings.Join(slices.DeleteFunc(slices.Clone(s.tokens), isConstant), " ")
+}
+
 // compared finds the value that the statement's condition requires a column to equal.
 func (s *statement) compared(column string, arguments [][]byte) ([]byte, bool) {
 	for i := slices.Index(s.tokens, "where"); i >= 0 && i < len(s.tokens); i++ {

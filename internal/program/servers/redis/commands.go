@@ -1,6 +1,8 @@
 package redis
 
 import (
+	"crypto/sha1"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -62,6 +64,17 @@ func (c command) keys() []string {
 		return everyOther(args)
 	}
 	return args[:1]
+}
+
+// shape tells one script from another, whether it is sent as its text or as its hash.
+func (c command) shape() string {
+	switch {
+	case len(c) < 2 || !scripts[c[0]]:
+		return ""
+	case c[0] == "EVAL" || c[0] == "EVAL_RO":
+		return fmt.Sprintf("%x", sha1.Sum([]byte(c[1])))
+	}
+	return strings.ToLower(c[1])
 }
 
 func everyOther(words []string) (some []string) {

@@ -70,7 +70,8 @@ func (c *conn) Split(data []byte) (requests []*servers.Request, err error) {
 				WayOut: "turn TLS off in its client, and check that it dials the right server",
 			}
 		}
-		request := &servers.Request{Operation: c.server.operation(newCommand(v.words)), Data: c.unread[:v.size:v.size]}
+		sent := newCommand(v.words)
+		request := &servers.Request{Operation: c.server.operation(sent), Shape: sent.shape(), Data: c.unread[:v.size:v.size]}
 		requests = append(requests, request)
 		c.unread = c.unread[v.size:]
 	}
