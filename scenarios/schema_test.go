@@ -105,7 +105,11 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 	latest := spec.Default(spec.Leased, spec.Colocated)
 	latest.Version = formatVersion
 	everyKey := yamltree.Write(tree(latest, true))
-	agree(regexp.MustCompile(`(?m)^.*: ""$`).ReplaceAllString(string(everyKey), ""), true)
+	agree(regexp.MustCompile(`(?m)^(.*: ""|(programs|servers|duration|finally):.*)$`).ReplaceAllString(string(everyKey), ""), true)
+	const program = "version: 2\nprograms: [{name: w, go: ./w, env: {A: 1}, never: oops}]\n"
+	agree(program+"servers: {db: {system: redis, locks: 'lock:*', records: [n], fences: {n: fence}}}\nduration: 1m", true)
+	agree(program+"servers: {db: {system: mysql}}", false)
+	agree(program+"servers: {db: {system: redis, lock: a}}", false)
 	for _, keys := range []string{
 		"lease:", "lease: {renew_every: 0}", "faults: none", "faults: [all, crash, {name: stall, rate: 1}, {delay: {size: 1s, at: [commit]}}]",
 		"resources: [a, {name: b, value: R1, operations: [set R2]}]", "targets: [{name: a}, {placement: remote}]", "expect: {seed: 7}", "script: []",

@@ -148,7 +148,7 @@ func (f *form) pattern(variant, site string) pattern {
 		coordinatorFails, `(?:the coordinator|(?P<variant>`+ThatService+`(?:, losing [a-z ]+,)?|`+namePattern+`)) fails`,
 		"{worker}", `(?P<worker>`+namePattern+`)`,
 		"{site}", `(?P<site>`+site+`)`,
-		"{message}", `(?P<reply>the reply to )?(?P<worker>`+namePattern+`)'s (?P<site>`+callPattern+`|\S+?)`,
+		"{message}", `(?P<reply>the reply to )?(?P<worker>`+namePattern+`)'s (?P<site>`+callPattern+`|[^\s"]+?)`,
 		"{variant} {time}", `(?P<variant>`+variant+`) (?P<wait>until .+?|\S+ (?:is|reaches) \S+|-?[\d.]+ \pL+|\S+)`,
 		"{variant}", `(?P<variant>`+variant+`)`,
 		"{time}", wait,
