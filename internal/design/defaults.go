@@ -56,8 +56,8 @@ func (d *Subject) NoteDefaults(ctx context.Context, states func(key string) bool
 			rests = append(rests, fmt.Sprintf("%s: %s (else %s breaks)", c.key, c.safe, broken[i]))
 		}
 	}
-	if interrupted := ctx.Err() != nil; interrupted || len(rests) == 0 {
-		return nil, nil
+	if len(rests) == 0 || ctx.Err() != nil {
+		return nil, nil //nolint:nilerr // an interrupted search still reports what it has found, without this note
 	}
 	return []string{fmt.Sprintf("What holds rests on %s that the file does not state: %s. "+
 		"State each key, with the value that is true of your system.",

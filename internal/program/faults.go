@@ -80,6 +80,7 @@ func init() {
 			{"on the way back from that service", cut(kernel.Inbound, 0, "can reach but not hear")},
 			{"on that connection alone", silence},
 			{"with resets from that service", reject},
+			{"on its other connections, with a reset,", resetOthers},
 		}},
 	}
 }
@@ -194,4 +195,21 @@ func reject(s *strike) string {
 		}
 	}
 	return fmt.Sprintf("%s's connections to %s are reset, and refused for %s, from %s", n.name(), s.server(), s.length(), s.where())
+}
+
+// resetOthers resets every connection of a process but that of its call, as a proxy does to those that are idle. A lock
+// that lasts as long as one of them ends, and its holder does not notice.
+func resetOthers(s *strike) string {
+	n := s.node
+	s.until = n.run.Now()
+	s.then = func() {
+		for _, to := range n.run.services {
+			for _, c := range slices.Clone(to.connections) {
+				if c.node == n && c != s.conn {
+					c.abort()
+				}
+			}
+		}
+	}
+	return fmt.Sprintf("%s's other connections are reset, %s", n.name(), s.where())
 }

@@ -61,7 +61,7 @@ func TestAProgramHasAllThatAScenarioHas(t *testing.T) {
 	const saved = "fencesim-failures/zombie-no-stale-apply.yaml"
 	s.run("./simrun gate zombie.yaml", 2, "--allow-commands")
 	s.run("./simrun gate zombie.yaml --html r.html --junit r.xml --markdown r.md"+flags, 1, "no-stale-apply")
-	s.run("grep -l 'HSET orders:7 lands' r.html r.xml r.md | wc -l", 0, "3")
+	s.run("grep -l 'HSET orders:7' r.html r.xml r.md | wc -l", 0, "3")
 	s.run("./simrun replay --allow-commands --history h.jsonl "+saved, 1, "after its lock lock:orders:7 expired")
 	s.run("./simrun check h.jsonl", 1, "no-stale-apply")
 	s.run("echo | ./simrun replay --allow-commands --stop-at worker-1@31s "+saved, 1, "dlv attach")

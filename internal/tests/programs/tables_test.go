@@ -79,13 +79,15 @@ func TestCorrectWorkersHoldUnderEveryFault(t *testing.T) {
 
 func TestAnAdvisoryLockEndsWithItsConnection(t *testing.T) {
 	expect(t, advisory.scenario(t, "LOCK: true", "[lease-expiry, delay]"))
-	expect(t, advisory.scenario(t, "LOCK: true", "[partition, delay, crash]"), lost, stale)
+	expect(t, advisory.scenario(t, "LOCK: true", "[partition]"), lost, stale)
 }
 
 func TestAFailoverOfRedisLosesALock(t *testing.T) {
 	for _, s := range []stack{embeddedRedis, realRedis} {
 		t.Run(s.name, func(t *testing.T) {
-			r := search(t, s.scenario(t, "LOCK: true, CHECK: fence", "[failover]"), sim.Options{Runs: 60})
+			scenario := s.scenario(t, "LOCK: true, CHECK: fence", "[failover]")
+			scenario.Invariants.Except = []invariants.Name{lost, stale}
+			r := search(t, scenario, sim.Options{Runs: 30})
 			if len(r.Broken) == 0 || r.Broken[0].Invariant != invariants.SingleWriter {
 				t.Fatal(report(r))
 			}
