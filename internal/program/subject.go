@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fencesim/fencesim/internal/faultplan"
 	"github.com/fencesim/fencesim/internal/program/process"
@@ -70,11 +71,22 @@ func (h *Host) NewSubject(ctx context.Context, s spec.Scenario) (*Subject, error
 	return subject, nil
 }
 
-// parseScript refuses a step that waits for a worker to come to some point, since a program has none that we know of.
+// parseScript refuses a step for a process that does not exist, and one that waits for a worker to come to some point,
+// since a program has none that we know of.
 func parseScript(s *spec.Scenario) ([]story.Step, error) {
 	steps, err := story.ParseAll(s.Script)
 	if i := slices.IndexFunc(steps, func(step story.Step) bool { return step.Until.Worker != "" }); i >= 0 {
 		return nil, &spec.Error{Key: fmt.Sprintf("script[%d]", i), Cause: "a step for a program needs a length of time"}
+	}
+	var processes []string
+	for i := range s.Programs {
+		processes = append(processes, s.Programs[i].Processes()...)
+	}
+	// A saved failure may have been found with more processes.
+	isStranger := func(step story.Step) bool { return step.Worker != "" && !slices.Contains(processes, step.Worker) }
+	if i := slices.IndexFunc(steps, isStranger); i >= 0 && s.Failure == nil {
+		cause := fmt.Sprintf("there is no process %s; there are %s", steps[i].Worker, strings.Join(processes, ", "))
+		return nil, &spec.Error{Key: fmt.Sprintf("script[%d]", i), Cause: cause}
 	}
 	return steps, err
 }

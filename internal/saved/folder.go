@@ -57,6 +57,9 @@ func (d *Folder) save(source string, f *results.Failure) (string, error) {
 	}
 	d.written[path] = true
 	file := filepath.Base(path)
+	if len(f.Story.Paths()) > 0 {
+		file += " --allow-commands"
+	}
 	header := Header(title, f,
 		"Replay it:                 simrun replay "+file,
 		"Try it on another design:  simrun replay "+file+" --scenario DESIGN.yaml",

@@ -204,6 +204,11 @@ func (j *Judge) freed(server int, o servers.Freed) {
 		j.take(l, v, j.serverName(server)+" lost it in a failover")
 	case r.from != v.holder:
 		j.take(l, v, r.from.Name+" deleted it")
+		// No third process need come for it. A row that is its own lock is judged by what is written to it.
+		if l.voters == 1 && l.row == "" && !v.holder.ended && l.liveGrant(v.holder) != nil {
+			j.violate(invariants.SingleWriter, fmt.Sprintf("%s deleted %s while %s's grant had time left, so anyone could take it.",
+				r.from.Name, l.Name, other(v.holder, r.from)))
+		}
 	case r.sent < v.claim.sent:
 		j.take(l, v, "a late request of its own deleted it")
 	default:

@@ -16,7 +16,7 @@ const prototype = "../../../../shared/programs/go"
 
 // BenchmarkAgainstThePrototype runs the prototype's own worker under its host and under simrun, on one job.
 func BenchmarkAgainstThePrototype(b *testing.B) {
-	const runs = 200
+	const runs = 400
 	dir := b.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(prototype)); err != nil {
 		b.Skip("the prototype is absent:", err)

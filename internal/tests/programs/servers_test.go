@@ -94,6 +94,13 @@ func TestMistakesAreToldWithTheirKey(t *testing.T) {
 	}
 }
 
+func TestAStepNamesAProcessThatExists(t *testing.T) {
+	_, err := sim.Replay(plain(t, "clocks", `script: ['stall p-9 before "timer" for 1s']`), sim.Options{AllowCommands: true})
+	if err == nil || !strings.Contains(err.Error(), "there is no process p-9; there are p-1") {
+		t.Error(err)
+	}
+}
+
 func TestAMissingServerComesWithTheWayToInstallIt(t *testing.T) {
 	s := redisFeatures(t, "real: true", "A: b", "")
 	t.Setenv("PATH", filepath.Dir(must(exec.LookPath("go"))))

@@ -129,3 +129,18 @@ func TestRunsRepeatWithAnyJobs(t *testing.T) {
 		})
 	}
 }
+
+func TestAReleaseThatChecksNoOwnerIsBlamedWithTwoWorkers(t *testing.T) {
+	expect(t, embeddedRedis.scenario(t, "LOCK: true, CHECK: fence, RELEASE: blind", "[lease-expiry]"), invariants.SingleWriter)
+}
+
+func TestAScriptThatNeverReachesItsRecordHasRefusedTheWrite(t *testing.T) {
+	r := expect(t, embeddedRedis.scenario(t, "LOCK: true, CHECK: newest", tableFaults))
+	if r.Coverage.Seen[spec.StaleWriteRefused] == 0 {
+		t.Error(report(r))
+	}
+}
+
+func TestLockingARowIsNoReadOfIt(t *testing.T) {
+	expect(t, postgres.scenario(t, "CHECK: locked-too-late", "[]"), lost)
+}

@@ -113,13 +113,32 @@ func (c *conn) completed(a *answer, tag string) {
 				c.reads = append(c.reads, servers.Read{Access: a.access(ch.record()), Fenced: fenced})
 			}
 		case a.rows > 0:
-			for _, ch := range a.returned(t) {
+			for _, ch := range slices.DeleteFunc(a.returned(t), a.showsNoData) {
 				c.reads = append(c.reads, servers.Read{Access: a.access(ch.record()), Missed: s.missedBy(ch)})
 			}
 		case len(written) == 0 && a.statement.table == t.bare:
 			c.foundNothing(a, t)
 		}
 	}
+}
+
+// showsNoData reports whether a statement such as SELECT 1 FROM orders WHERE id = 7 FOR UPDATE has told its sender nothing
+// of a row but that it is there: it asks for constants and keys alone, and its conditions name no data either.
+func (a *answer) showsNoData(seen *change) bool {
+	s, t := a.statement, seen.table
+	from := slices.Index(s.tokens, "from")
+	if s.at(0) != "select" || from < 0 || s.table != t.bare {
+		return false
+	}
+	isKeyOrConstant := func(token string) bool {
+		return token == "," || token[0] >= '0' && token[0] <= '9' || token == "true" || slices.Contains(t.key, unquote(token))
+	}
+	isData := func(token string) bool {
+		_, isColumn := seen.New[unquote(token)]
+		return isColumn && !slices.Contains(t.key, unquote(token))
+	}
+	asksForMore := slices.ContainsFunc(s.tokens[1:from], func(token string) bool { return !isKeyOrConstant(token) })
+	return !asksForMore && !slices.ContainsFunc(s.tokens[from:], isData)
 }
 
 // returned picks, of the rows of a table that a statement has looked at, those that it returned.

@@ -226,11 +226,14 @@ func (c *conn) account(served step, data []byte) error {
 	case name == "SELECT":
 		c.db = served.command[1]
 	}
-	executed, err := s.expandScripts(executed)
+	expanded, err := s.expandScripts(executed)
 	if err != nil {
 		return err
 	}
-	return s.observe(c.db, executed, reply)
+	if scripts[name] && !reply.isError() {
+		s.observeUnreached(c.db, served, expanded)
+	}
+	return s.observe(c.db, expanded, reply)
 }
 
 func unsupported(name string, reply value) error {

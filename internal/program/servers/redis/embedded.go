@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
@@ -29,7 +30,12 @@ type embeddedLink struct {
 	subscriber
 }
 
+// ballast is never touched, and so takes no memory. It makes the garbage collector run less often: miniredis makes a new
+// Lua interpreter for each script, and collecting those from a small heap took a seventh of a search.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 32<<20) })
+
 func startEmbedded() (engine, error) {
+	ballast()
 	e := &embedded{redis: miniredis.NewMiniRedis()}
 	if err := e.redis.Start(); err != nil {
 		return nil, err

@@ -215,6 +215,20 @@ func (s *server) observeAborted(db string, steps []step) {
 	}
 }
 
+// observeUnreached reports the records that a script was given, if it returned with no change and without touching them.
+// That is how one refuses a write when it finds that its lock is gone.
+func (s *server) observeUnreached(db string, script step, called []step) {
+	if slices.ContainsFunc(called, func(st step) bool { return st.canChange() }) {
+		return
+	}
+	for _, key := range script.keys() {
+		isTouched := slices.ContainsFunc(called, func(st step) bool { return slices.Contains(st.keys(), key) })
+		if r := s.record(db, key); r != nil && !isTouched {
+			s.run.Observe(servers.Refused{Access: servers.Access{Request: script.request, Record: r.Named, Statement: "script"}})
+		}
+	}
+}
+
 // observeLoss reports what has gone with the part of the log from kept on.
 func (s *server) observeLoss(kept int) (err error) {
 	for _, key := range slices.Sorted(maps.Keys(s.records)) {

@@ -12,7 +12,7 @@ import (
 // Mode is how a worker guards its write.
 type Mode struct {
 	Lock bool
-	// Check is "", "version", "token", "fence" or "increment".
+	// Check is "", "version", "token", "fence" or "increment", or one that a single store adds.
 	Check string
 }
 

@@ -76,6 +76,11 @@ func (s store) Write(ctx context.Context, check string, seen counter.Seen) (err 
 		_, err = s.ExecContext(ctx, update+" AND version = $2", seen.Value+1, seen.Version)
 	case "token", "fence":
 		_, err = s.ExecContext(ctx, update+" AND fence = $2", seen.Value+1, seen.Fence)
+	case "locked-too-late":
+		_, err = s.ExecContext(ctx, "SELECT 1 FROM counter WHERE id = 7 FOR UPDATE")
+		if err == nil {
+			_, err = s.ExecContext(ctx, update, seen.Value+1)
+		}
 	case "increment":
 		_, err = s.ExecContext(ctx, "UPDATE counter SET value = value + 1 WHERE id = 7")
 	default:

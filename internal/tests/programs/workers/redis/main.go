@@ -49,6 +49,10 @@ var (
 		if redis.call("HGET", KEYS[1], ARGV[1]) ~= ARGV[2] then return 0 end
 		redis.call("HSET", KEYS[1], "value", ARGV[3], "version", ARGV[4])
 		return 1`)
+	writeIfNewest = redis.NewScript(`
+		if redis.call("GET", KEYS[1]) ~= ARGV[1] then return 0 end
+		redis.call("HSET", KEYS[2], "value", ARGV[2])
+		return 1`)
 )
 
 func (s store) Lock(ctx context.Context) (token int64, unlock func(), err error) {
@@ -56,6 +60,10 @@ func (s store) Lock(ctx context.Context) (token int64, unlock func(), err error)
 		owner := rand.Text()
 		unlock = func() {
 			for _, server := range s.locks {
+				if os.Getenv("RELEASE") == "blind" {
+					server.Del(ctx, lockKeys[0])
+					continue
+				}
 				release.Run(ctx, server, lockKeys, owner)
 			}
 		}
@@ -90,6 +98,9 @@ func (s store) Read(ctx context.Context, check string, token int64) (seen counte
 	if err != nil || len(found) != 3 {
 		return seen, errors.Join(err, errors.New("no record"))
 	}
+	if check == "newest" {
+		found[2] = token
+	}
 	return counter.Seen{Value: found[0], Version: found[1], Fence: found[2]}, nil
 }
 
@@ -99,6 +110,8 @@ func (s store) Write(ctx context.Context, check string, seen counter.Seen) error
 		return writeIf.Run(ctx, s.data, record, "version", seen.Version, seen.Value+1, seen.Version+1).Err()
 	case "token", "fence":
 		return writeIf.Run(ctx, s.data, record, "fence", seen.Fence, seen.Value+1, seen.Version+1).Err()
+	case "newest":
+		return writeIfNewest.Run(ctx, s.data, []string{lockKeys[1], record[0]}, seen.Fence, seen.Value+1).Err()
 	case "increment":
 		return s.data.HIncrBy(ctx, record[0], "value", 1).Err()
 	}
