@@ -147,6 +147,9 @@ func (r Run) view(most int) (RunView, error) {
 	if r.Logged {
 		data.admitGaps(t)
 	}
+	if narrate.IsOfPrograms(h) { // which are seen only from their servers
+		data.Unrecorded = []string{"believes it holds", data.TokenWord, "envelope", "clock"}
+	}
 	var view RunView
 	for _, l := range r.Story {
 		if l.Event >= from && l.Event < to {

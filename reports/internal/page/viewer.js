@@ -175,7 +175,8 @@ class Viewer {
         svg("svg", { width: 18, height: 18, viewBox: "-9 -9 18 18" }, svg("use", { href: `#g-${actor.glyphs[latest]}` })),
         actor.words[latest],
       ];
-      return html("tr", {}, html("th", {}, bands[lane].name), html("td", {}, ...status), html("td", {}, this.clock(actor)));
+      const clock = unrecorded?.includes("clock") ? "not recorded" : this.clock(actor);
+      return html("tr", {}, html("th", {}, bands[lane].name), html("td", {}, ...status), html("td", {}, clock));
     }));
   }
 
