@@ -121,6 +121,9 @@ func (j *Judge) held(server int, o servers.Held) {
 		return // it was there before the programs started
 	case v != nil && (r == nil || r.from == v.holder || v.value == o.Value && !v.holder.ended):
 		j.sawRole(server, o.Request, Renewal)
+		if r != nil && r.from != v.holder && o.Deadline < v.deadline {
+			j.cutShort(l, v, r.from, "shortened")
+		}
 		j.renew(l, v, o)
 		return
 	case v != nil:
@@ -204,17 +207,22 @@ func (j *Judge) freed(server int, o servers.Freed) {
 		j.take(l, v, j.serverName(server)+" lost it in a failover")
 	case r.from != v.holder:
 		j.take(l, v, r.from.Name+" deleted it")
-		// No third process need come for it. A row that is its own lock is judged by what is written to it.
-		if l.voters == 1 && l.row == "" && !v.holder.ended && l.liveGrant(v.holder) != nil {
-			j.violate(invariants.SingleWriter, fmt.Sprintf("%s deleted %s while %s's grant had time left, so anyone could take it.",
-				r.from.Name, l.Name, other(v.holder, r.from)))
-		}
+		j.cutShort(l, v, r.from, "deleted")
 	case r.sent < v.claim.sent:
 		j.take(l, v, "a late request of its own deleted it")
 	default:
 		j.sawRole(server, o.Request, Release)
 		l.drop(v)
 		j.release(l, r)
+	}
+}
+
+// cutShort blames a process that has ended another's lock early. No third need come for it. A quorum outlasts the loss of a
+// vote, and a row that is its own lock is judged by what is written to it.
+func (j *Judge) cutShort(l *lock, v *vote, by *Process, how string) {
+	if l.voters == 1 && l.row == "" && !v.holder.ended && l.liveGrant(v.holder) != nil {
+		j.violate(invariants.SingleWriter, fmt.Sprintf("%s %s %s while %s's grant had time left, so another could take it.",
+			by.Name, how, l.Name, other(v.holder, by)))
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // notDrawn lists the fields that are no part of a design, or that need a program of the user's.
 var notDrawn = []string{
 	".Name", ".About", ".Script", ".Expect", ".Failure", ".Resources.Name", ".Resources.Aliases",
-	".Worker.", ".Targets.Command", ".Faults.Calls",
+	".Worker.", ".Targets.Command", ".Faults.Calls", ".Duration",
 }
 
 func TestEveryKeyIsDrawn(t *testing.T) {

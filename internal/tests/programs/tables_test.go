@@ -131,7 +131,9 @@ func TestRunsRepeatWithAnyJobs(t *testing.T) {
 }
 
 func TestAReleaseThatChecksNoOwnerIsBlamedWithTwoWorkers(t *testing.T) {
-	expect(t, embeddedRedis.scenario(t, "LOCK: true, CHECK: fence, RELEASE: blind", "[lease-expiry]"), invariants.SingleWriter)
+	for _, how := range []string{"delete", "expire"} {
+		expect(t, embeddedRedis.scenario(t, "LOCK: true, CHECK: fence, RELEASE: "+how, "[lease-expiry]"), invariants.SingleWriter)
+	}
 }
 
 func TestAScriptThatNeverReachesItsRecordHasRefusedTheWrite(t *testing.T) {

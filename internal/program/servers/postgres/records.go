@@ -126,19 +126,14 @@ func (c *conn) completed(a *answer, tag string) {
 // of a row but that it is there: it asks for constants and keys alone, and its conditions name no data either.
 func (a *answer) showsNoData(seen *change) bool {
 	s, t := a.statement, seen.table
-	from := slices.Index(s.tokens, "from")
-	if s.at(0) != "select" || from < 0 || s.table != t.bare {
+	if s.at(0) != "select" || s.table != t.bare {
 		return false
-	}
-	isKeyOrConstant := func(token string) bool {
-		return token == "," || token[0] >= '0' && token[0] <= '9' || token == "true" || slices.Contains(t.key, unquote(token))
 	}
 	isData := func(token string) bool {
 		_, isColumn := seen.New[unquote(token)]
 		return isColumn && !slices.Contains(t.key, unquote(token))
 	}
-	asksForMore := slices.ContainsFunc(s.tokens[1:from], func(token string) bool { return !isKeyOrConstant(token) })
-	return !asksForMore && !slices.ContainsFunc(s.tokens[from:], isData)
+	return s.selectsOnly(t.key) && !slices.ContainsFunc(s.tokens, isData)
 }
 
 // returned picks, of the rows of a table that a statement has looked at, those that it returned.

@@ -151,6 +151,24 @@ func (s *statement) shape() string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(s.tokens), isConstant), " ")
 }
 
+// selectsOnly reports whether all that comes before FROM is these columns, constants, and counts or tests of existence.
+func (s *statement) selectsOnly(columns []string) bool {
+	harmless := []string{"select", "distinct", "exists", "not", "count", "as", "true", "null", "(", ")", ",", ".", ":"}
+	for i, t := range s.tokens {
+		switch {
+		case t == "from":
+			return true
+		case slices.Contains(harmless, t), slices.Contains(columns, unquote(t)):
+		case t[0] >= '0' && t[0] <= '9', strings.HasSuffix(t, "'"):
+		case s.at(i-1) == "as", s.at(i-1) == ":", s.at(i+1) == ".": // an alias, a type or a table
+		case t == "*" && (s.at(i-2) == "count" || s.at(i-3) == "exists"):
+		default:
+			return false
+		}
+	}
+	return false
+}
+
 // compared finds the value that the statement's condition requires a column to equal.
 func (s *statement) compared(column string, arguments [][]byte) ([]byte, bool) {
 	for i := slices.Index(s.tokens, "where"); i >= 0 && i < len(s.tokens); i++ {

@@ -60,11 +60,14 @@ func (s store) Lock(ctx context.Context) (token int64, unlock func(), err error)
 		owner := rand.Text()
 		unlock = func() {
 			for _, server := range s.locks {
-				if os.Getenv("RELEASE") == "blind" {
+				switch os.Getenv("RELEASE") {
+				case "delete":
 					server.Del(ctx, lockKeys[0])
-					continue
+				case "expire":
+					server.PExpire(ctx, lockKeys[0], time.Millisecond)
+				default:
+					release.Run(ctx, server, lockKeys, owner)
 				}
-				release.Run(ctx, server, lockKeys, owner)
 			}
 		}
 		votes := 0
