@@ -20,6 +20,7 @@ type collector struct {
 
 	percentiles []Percentile
 	spans       map[spanDigest]bool
+	overlaps    *overlaps // nil for one file
 }
 
 type groupBuilder struct {
@@ -119,6 +120,9 @@ func (in *input) heedsMarks() bool { return in.CutOff != Unbounded }
 // add records one task. One that was cut off would have taken longer than d.
 func (in *input) add(group []byte, d time.Duration, cutOff bool) error {
 	now := in.clock.now
+	if !now.IsZero() {
+		in.noteRecord(now.Sub(time.Unix(0, 0)), d)
+	}
 	if in.joinsPauses() && !now.IsZero() {
 		return in.holdPause(pauseSeries{group: string(group)}, pause{now.Sub(time.Unix(0, 0)), d, now, cutOff})
 	}

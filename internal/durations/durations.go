@@ -99,6 +99,9 @@ func Read(paths []string, stdin io.Reader, o Options) (*Data, error) {
 
 func read(paths []string, stdin io.Reader, o Options, l limits) (*Data, error) {
 	out := &collector{groups: map[string]*groupBuilder{}, spans: map[spanDigest]bool{}}
+	if len(paths) > 1 {
+		out.overlaps = &overlaps{firstIn: map[uint64]string{}, shared: map[string]int{}}
+	}
 	var data Data
 	var seen []fs.FileInfo
 	originals := newOriginals(l)
@@ -120,6 +123,7 @@ func read(paths []string, stdin io.Reader, o Options, l limits) (*Data, error) {
 		if out.percentiles != nil && len(paths) > 1 {
 			return nil, in.errorf(0, "percentiles cannot be joined with other files, since they do not count their tasks")
 		}
+		out.overlaps.warn(&in.file, data.Files)
 		data.Files = append(data.Files, in.file)
 	}
 	data.Percentiles = out.percentiles

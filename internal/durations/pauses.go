@@ -82,6 +82,9 @@ func (p *pauseLog) here(line int) loggedPause {
 
 func (p *pauseLog) keep(found loggedPause) error {
 	in := p.in
+	if found.timed() {
+		in.noteRecord(found.at, 0) // two logs of one process give a pause slightly different lengths
+	}
 	if in.joinsPauses() && found.timed() {
 		return in.holdPause(pauseSeries{process: found.process}, found.pause)
 	}

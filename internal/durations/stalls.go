@@ -73,8 +73,9 @@ func stallsOf(pauses []pause, within time.Duration) []pause {
 	for i := range ended {
 		ended[i].at -= ended[i].length
 	}
-	byStart, startOverlaps := joinPauses(pauses, within)
-	byEnd, endOverlaps := joinPauses(ended, within)
+	isCoarse := !slices.ContainsFunc(pauses, func(p pause) bool { return p.at%time.Second != 0 })
+	byStart, startOverlaps := joinPauses(pauses, within, isCoarse)
+	byEnd, endOverlaps := joinPauses(ended, within, isCoarse)
 	if cmp.Or(endOverlaps-startOverlaps, len(byEnd)-len(byStart)) < 0 {
 		return byEnd
 	}
@@ -82,8 +83,9 @@ func stallsOf(pauses []pause, within time.Duration) []pause {
 }
 
 // joinPauses works in place, on pauses whose times are their starts. Those that overlap by more than the rounding of
-// their times are of different threads or processes, and stay apart.
-func joinPauses(pauses []pause, within time.Duration) (stalls []pause, overlaps int) {
+// their times are of different threads or processes, and stay apart. Coarse times are whole seconds, which cannot show
+// that a renewal got through between two long pauses.
+func joinPauses(pauses []pause, within time.Duration, isCoarse bool) (stalls []pause, overlaps int) {
 	slices.SortStableFunc(pauses, func(a, b pause) int { return cmp.Compare(a.at, b.at) })
 	stalls = pauses[:1]
 	latest := 0 // the stall that ends last
@@ -91,7 +93,8 @@ func joinPauses(pauses []pause, within time.Duration) (stalls []pause, overlaps 
 		stall := &stalls[latest]
 		gap := p.at - stall.at - stall.length
 		rounding := 2*time.Millisecond + min(p.length, stall.length)/10
-		if gap >= -rounding && gap <= within {
+		mayAdjoin := isCoarse && min(p.length, stall.length) >= time.Second && gap > -time.Second && gap < within+time.Second
+		if gap >= -rounding && gap <= within || mayAdjoin {
 			stall.length += min(max(gap+p.length, 0), Unbounded-1-stall.length)
 			stall.cutOff = stall.cutOff || p.cutOff
 			continue

@@ -77,6 +77,9 @@ func TestAnswers(t *testing.T) {
 		why         string
 	}{
 		{"single-writer", 0, handover, Holds, "2 grants"},
+		{"single-writer", 0, "1 granted A token=1 ttl=30; 2 granted A token=1 ttl=30; 3 released A; 4 released A; 5 granted B ttl=30",
+			CannotTell, "re-entrant"},
+		{"single-writer", 0, "1 granted A token=1 ttl=30; 2 granted A token=2 ttl=30; 3 released A token=2", Broken, "still live"},
 		{"single-writer", 499, handover, Holds, ""},
 		{"single-writer", 500, handover, CannotTell, `whether the "released" at a:2 came before the "granted" at a:3`},
 		{"single-writer", 9000, `"clock":"locks";` + handover, Holds, ""},

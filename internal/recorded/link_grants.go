@@ -19,6 +19,8 @@ type grant struct {
 	promise *event
 	// refusal is the first refusal of its release or its renewal.
 	refusal *event
+	// reentry is a later "granted" line that may be its holder taking it again.
+	reentry *event
 	// lastExtended is its last renewal or its start, and liveAt the last line at which a renewal shows it to be live.
 	lastExtended, liveAt *event
 	id                   fence.GrantID
@@ -117,6 +119,22 @@ func (w *world) linkGrants() {
 		}
 		if e.grant != nil {
 			e.grant.learn(e)
+		}
+	}
+	w.markReentries()
+}
+
+// markReentries finds the grants that no line ends, and that the same task is granted again under the same name.
+func (w *world) markReentries() {
+	latest := map[string]*event{}
+	for _, e := range w.events {
+		if e.Kind != history.Granted || e.Actor == "" {
+			continue
+		}
+		first := latest[e.Resource]
+		latest[e.Resource] = e
+		if first != nil && first.Actor == e.Actor && first.Intent == e.Intent && !contradicts(first, e) && len(first.grant.ends) == 0 {
+			first.grant.reentry = e
 		}
 	}
 }

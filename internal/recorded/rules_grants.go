@@ -20,6 +20,9 @@ func (w *world) mayHaveEnded(g *grant, e *event) string {
 	}
 	closed := slices.ContainsFunc(g.ends, func(end *event) bool { return !end.derived })
 	switch {
+	case g.reentry != nil:
+		return fmt.Sprintf("Its holder may have taken the grant at %s again at %s; of a re-entrant lock, record only the "+
+			"outermost grant and release.", g.start.Place, g.reentry.Place)
 	case g.mayBeOlderThanItsLine():
 		return g.refusalDoubt()
 	case !closed && !w.system.records[history.Released]:
