@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/spec"
 )
@@ -118,4 +119,16 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+func TestAReleasedFailureOfAProgramStillFails(t *testing.T) {
+	needsLinux(t)
+	s, err := scenarios.Load("../../../testdata/formats/program-failure-2.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := sim.Replay(s, sim.Options{AllowCommands: true})
+	if err != nil || r.Answer != sim.StillFails {
+		t.Errorf("got %v, %+v", err, r)
+	}
 }

@@ -31,6 +31,12 @@ type stack struct {
 
 func needsNothing(testing.TB) {}
 
+func needsLinux(t testing.TB) {
+	if runtime.GOOS != "linux" || testing.Short() {
+		t.Skip("programs run only on Linux, and are built first")
+	}
+}
+
 func needsRedis(t testing.TB) { testkit.NeedCommand(t, "redis-server") }
 
 func needsPostgres(t testing.TB) {
@@ -76,9 +82,7 @@ var (
 // load reads a scenario as a file among the workers.
 func load(t testing.TB, yaml string) spec.Scenario {
 	t.Helper()
-	if runtime.GOOS != "linux" || testing.Short() {
-		t.Skip("programs run only on Linux, and are built first")
-	}
+	needsLinux(t)
 	s, err := scenarios.Parse("workers/test.yaml", []byte("version: 2\n"+yaml))
 	if err != nil {
 		t.Fatal(err)

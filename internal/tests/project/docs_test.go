@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -99,6 +100,9 @@ func converse(t *testing.T, bin, dir, exchange string) {
 		if _, err := exec.LookPath(program); err != nil && strings.Contains(command, hint) {
 			t.Skipf("the rest of the page needs %s", program)
 		}
+	}
+	if runtime.GOOS != "linux" && strings.Contains(command, "examples/programs") {
+		t.Skip("the rest of the page needs Linux")
 	}
 	wantExit := "0"
 	if exit := exitLine.FindStringSubmatch(shown); exit != nil {
