@@ -18,12 +18,10 @@ import (
 	"time"
 )
 
-var kept []byte
-
 var behaviours = map[string]func(){
 	"spin": func() {
 		for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); { // spins
-			kept = nil
+			runtime.KeepAlive(deadline)
 		}
 	},
 	"fork": func() { fmt.Println(exec.Command("/bin/true").Run()) },
@@ -90,7 +88,7 @@ var behaviours = map[string]func(){
 	"garbage": func() {
 		var memory runtime.MemStats
 		for range 100 {
-			kept = make([]byte, 16<<20)
+			runtime.KeepAlive(make([]byte, 16<<20))
 			time.Sleep(time.Second)
 		}
 		runtime.ReadMemStats(&memory)
