@@ -56,8 +56,8 @@ func TestNothingRunsWithoutLeave(t *testing.T) {
 
 func TestWhatCannotBeSimulatedIsNamedWithItsPlace(t *testing.T) {
 	for behaviour, want := range map[string]string{
-		"spin":  `plain/main.go:2[56]: p-1 spins`,
-		"fork":  `plain/main.go:29: p-1 starts another process \(/bin/true\)`,
+		"spin":  `plain/main.go:2[34]: p-1 spins`,
+		"fork":  `plain/main.go:27: p-1 starts another process \(/bin/true\)`,
 		"flood": `p-1 floods its output`,
 	} {
 		t.Run(behaviour, func(t *testing.T) {
