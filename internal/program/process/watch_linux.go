@@ -63,11 +63,11 @@ func (c *child) processorTime() time.Duration {
 	return time.Duration(used.Nano())
 }
 
-func (c *child) residentBytes() int {
-	var size, resident int
+func (c *child) residentBytes() int64 {
+	var size, resident int64
 	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", c.pid()))
 	_, _ = fmt.Sscan(string(statm), &size, &resident) // zero for a process that has just ended
-	return resident * os.Getpagesize()
+	return resident * int64(os.Getpagesize())
 }
 
 // interrupt asks a running process where it is. A shim answers SIGQUIT by printing its stack and exiting.
