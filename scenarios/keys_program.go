@@ -30,12 +30,6 @@ func checkProgramKeys(root *node, version int) error {
 		if p.Key == "programs" && p.Value.Kind == yamltree.List && len(p.Value.Items) == 0 {
 			return yamltree.Errorf(p.Pos, "programs is empty; list at least one")
 		}
-		for _, item := range p.Value.Items {
-			if command := item.Find("command"); p.Key == "programs" && command != nil {
-				return yamltree.Errorf(command.Pos, "this release runs only Go programs, as in go: ./cmd/worker; "+
-					"for another language see docs/any-language.md")
-			}
-		}
 		if timeout := p.Value.Find("timeout"); hasPrograms && p.Key == "network" && timeout != nil {
 			return yamltree.Errorf(timeout.Pos, "programs have their own timeouts; remove network.timeout")
 		}
@@ -55,6 +49,8 @@ var program = section(slices.Concat(
 			"Names its processes: NAME-1, NAME-2 and so on."),
 		key("count", func(x *spec.Program) *int { return &x.Count }, count,
 			"How many processes run it. The default is one."),
+		key("command", func(x *spec.Program) *spec.Program { return x }, programCommand,
+			"In place of `go`: the command line of a Python or Node program, such as `[python3, worker.py]`."),
 	},
 	executableKeys(func(x *spec.Program) *spec.Executable { return &x.Executable }),
 	[]field[spec.Program]{
@@ -86,6 +82,17 @@ var goPackage = codec[spec.Executable]{
 		return label.read(r, n, path, &into.Go)
 	},
 	write: func(w *writer, have, want *spec.Executable) *node { return label.write(w, &have.Go, &want.Go) },
+}
+
+var programCommand = codec[spec.Program]{
+	schema: list(label).schema,
+	read: func(r *reader, n *node, path string, into *spec.Program) error {
+		into.Dir = filepath.Clean(r.dir)
+		return list(label).read(r, n, path, &into.Command)
+	},
+	write: func(w *writer, have, want *spec.Program) *node {
+		return list(label).write(w, &have.Command, &want.Command)
+	},
 }
 
 var lines = section(

@@ -133,6 +133,10 @@ func normalizePrograms(part any) {
 		for i := range p.Servers {
 			p.Servers[i].Name = "server-" + strconv.Itoa(i)
 		}
+	case *spec.Program:
+		if len(p.Command) > 0 {
+			p.Dir = filepath.Join(".", p.Dir)
+		}
 	case *spec.Executable:
 		if p.Dir != "" || p.Go != "" {
 			p.Dir = filepath.Join(".", p.Dir)

@@ -64,7 +64,7 @@ func TestMistakesInPrograms(t *testing.T) {
 		{"name: reaper", "name: worker", `the name "worker-1" is used twice`},
 		{"name: reaper", "name: Reaper", `"Reaper" cannot be a name`},
 		{", go: ./cmd/reaper", "", "programs[1]: say what to run"},
-		{"go: ./cmd/reaper", "command: [python3, a.py]", "this release runs only Go programs"},
+		{"go: ./cmd/reaper", "go: ./cmd/reaper, command: [python3, a.py]", "give go or command, not both"},
 		{"fences: {orders:", "fences: {order:", "servers.db.fences.order: this is not among the server's records"},
 		{"match: POST /charges", "match: /charges", "match needs a method and a path"},
 		{"server: db", "server: bd", `finally[0].server: unknown value "bd"`},

@@ -26,3 +26,13 @@ install_packages() {
 # modules lists every Go module but client-go's adapter, which takes minutes to
 # compile and is vetted and linted by scripts/test-clientgo.
 modules() { find . -name go.mod -not -path '*/testdata/*' -not -path './adapters/clientgo/*' -exec dirname {} \; | sort; }
+
+# install_conda NAME PACKAGE... makes an environment of conda-forge's packages at $tools/NAME, or brings it up to date.
+install_conda() {
+	local dir="$tools/$1"
+	shift
+	[ "$(cat "$dir/packages" 2>/dev/null)" = "$*" ] && return 0
+	rm -rf "$dir"
+	micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "$@"
+	echo "$*" >"$dir/packages"
+}

@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/program"
@@ -24,7 +26,8 @@ type Breakpoint struct {
 func hostPrograms[R any](ctx context.Context, s spec.Scenario, o Options, do entry[R]) (result *R, err error) {
 	switch parts := o.Parts.internal(); {
 	case !o.AllowCommands:
-		cause := fmt.Sprintf("this scenario would build and run %q; if you trust it, pass --allow-commands", s.Programs[0].Go)
+		first := cmp.Or(s.Programs[0].Go, strings.Join(s.Programs[0].Command, " "))
+		cause := fmt.Sprintf("this scenario would run %q; if you trust it, pass --allow-commands", first)
 		return nil, &spec.Error{Key: "programs", Cause: cause}
 	case parts.Any():
 		return nil, &spec.Error{Key: "programs", Cause: "programs cannot be mixed with Parts"}

@@ -9,9 +9,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/fencesim/fencesim/internal/program/goshim"
@@ -28,7 +28,7 @@ type Host struct {
 	BeforeStep func(Step)
 
 	building sync.Mutex
-	built    map[[2]string]process.Command
+	built    map[string]process.Spec
 
 	mu   sync.Mutex
 	idle []*rack
@@ -40,23 +40,32 @@ type rack struct {
 	servers []servers.Server
 }
 
-// build builds a package once.
-func (h *Host) build(ctx context.Context, dir, pkg string) (process.Command, error) {
+// once prepares a program once. The words of key say which program it is.
+func (h *Host) once(key []string, prepare func() (process.Spec, error)) (process.Spec, error) {
 	h.building.Lock()
 	defer h.building.Unlock()
-	key := [2]string{dir, pkg}
-	if command, ok := h.built[key]; ok {
-		return command, nil
+	joined := strings.Join(key, "\x00")
+	if prepared, ok := h.built[joined]; ok {
+		return prepared, nil
 	}
-	command, err := goshim.Build(ctx, dir, pkg, h.Status)
+	prepared, err := prepare()
 	if err != nil {
-		return command, err
+		return prepared, err
 	}
 	if h.built == nil {
-		h.built = map[[2]string]process.Command{}
+		h.built = map[string]process.Spec{}
 	}
-	h.built[key] = command
-	return command, nil
+	h.built[joined] = prepared
+	return prepared, nil
+}
+
+// build builds a Go package.
+func (h *Host) build(ctx context.Context, dir, pkg string) (process.Command, error) {
+	built, err := h.once([]string{dir, pkg}, func() (process.Spec, error) {
+		command, err := goshim.Build(ctx, dir, pkg, h.Status)
+		return process.Spec{Command: command}, err
+	})
+	return built.Command, err
 }
 
 // borrow takes a scenario's servers for one run, and starts them if none are idle.
@@ -112,8 +121,8 @@ func (h *Host) Close() (err error) {
 	for _, r := range h.idle {
 		err = errors.Join(err, r.close())
 	}
-	for command := range maps.Values(h.built) {
-		err = errors.Join(err, command.File.Close())
+	for _, prepared := range h.built {
+		err = errors.Join(err, prepared.Command.Close())
 	}
 	return err
 }

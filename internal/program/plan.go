@@ -3,7 +3,6 @@ package program
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"time"
 
@@ -53,19 +52,19 @@ func (h *Host) newPlan(ctx context.Context, s spec.Scenario) (*plan, error) {
 	for i := range p.scenario.Programs {
 		program := &p.scenario.Programs[i]
 		key := fmt.Sprintf("programs[%d]", i)
-		if err := checkVariables(&s, key, &program.Executable); err != nil {
+		if err := checkVariables(&s, key, program.Command, &program.Executable); err != nil {
 			return nil, err
 		}
-		command, err := h.build(ctx, program.Dir, program.Go)
+		prepared, err := h.prepare(ctx, key, program)
 		if err != nil {
-			return nil, &spec.Error{Key: key + ".go", Cause: err.Error()}
+			return nil, err
 		}
 		for _, name := range program.Processes() {
-			p.addProcess(name, program, command)
+			p.addProcess(name, program, prepared)
 		}
 	}
 	for i := range s.Servers {
-		if err := checkVariables(&s, "servers."+s.Servers[i].Name, &s.Servers[i].Executable); err != nil {
+		if err := checkVariables(&s, "servers."+s.Servers[i].Name, nil, &s.Servers[i].Executable); err != nil {
 			return nil, err
 		}
 		p.addServer(&s.Servers[i])
@@ -74,11 +73,26 @@ func (h *Host) newPlan(ctx context.Context, s spec.Scenario) (*plan, error) {
 	return p, nil
 }
 
-func (p *plan) addProcess(name string, program *spec.Program, command process.Command) {
+// prepare returns the command that starts a program, and the first of its arguments.
+func (h *Host) prepare(ctx context.Context, key string, program *spec.Program) (prepared process.Spec, err error) {
+	if program.Go != "" {
+		key += ".go"
+		prepared.Command, err = h.build(ctx, program.Dir, program.Go)
+	} else {
+		key += ".command"
+		prepared, err = h.commandOf(ctx, program.Dir, program.Command)
+	}
+	if err != nil {
+		return prepared, &spec.Error{Key: key, Cause: err.Error()}
+	}
+	return prepared, nil
+}
+
+func (p *plan) addProcess(name string, program *spec.Program, prepared process.Spec) {
 	known := variables(&p.scenario, name)
-	started := process.Spec{Command: command, Name: path.Base(program.Go), Dir: program.Dir}
+	started := process.Spec{Command: prepared.Command, Dir: program.Dir}
 	started.Env = environment(&p.scenario, program.Env, known)
-	for _, arg := range program.Args {
+	for _, arg := range slices.Concat(prepared.Args, program.Args) {
 		started.Args = append(started.Args, expand(arg, known))
 	}
 	p.processes = append(p.processes, processPlan{program, started})

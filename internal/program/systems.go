@@ -79,9 +79,9 @@ func expand(value string, known map[string]string) string {
 }
 
 // checkVariables refuses a ${NAME} that has no value.
-func checkVariables(s *spec.Scenario, key string, e *spec.Executable) error {
+func checkVariables(s *spec.Scenario, key string, command []string, e *spec.Executable) error {
 	known := variables(s, "")
-	values := map[string]string{key + ".args": strings.Join(e.Args, " ")}
+	values := map[string]string{key + ".args": strings.Join(e.Args, " "), key + ".command": strings.Join(command, " ")}
 	for name, value := range e.Env {
 		values[key+".env."+name] = value
 	}

@@ -24,6 +24,8 @@ type Program struct {
 	Name string
 	// Count is how many processes run it. Zero means one.
 	Count int
+	// Command runs a Python or Node program, in place of Go. It may use the variables of Env.
+	Command []string `json:",omitzero"`
 	Executable
 	// Guarded gives the printed lines between which a process does guarded work.
 	Guarded Lines

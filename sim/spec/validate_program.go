@@ -59,6 +59,11 @@ func (v *validation) programs() {
 			processes++
 		}
 		v.require(processes <= maxProcesses, key+".count", fmt.Sprintf("a run has at most %d processes", maxProcesses))
+		v.require(p.Go != "" || len(p.Command) > 0, key,
+			"say what to run, as in go: ./cmd/worker or command: [python3, worker.py]")
+		v.require(p.Go == "" || len(p.Command) == 0, key+".command", "give go or command, not both")
+		v.require(!strings.ContainsRune(strings.Join(p.Command, ""), 0), key+".command",
+			"a command line cannot hold a NUL character")
 		v.executable(key, p.Executable)
 		v.lines(key+".guarded", p.Guarded)
 		v.patterns(key+".never", p.Never)
@@ -74,7 +79,6 @@ func (v *validation) programs() {
 }
 
 func (v *validation) executable(key string, e Executable) {
-	v.require(e.Go != "", key, "say what to run, as in go: ./cmd/worker")
 	v.require(!strings.HasPrefix(e.Go, "-"), key+".go", "give one main package, such as ./cmd/worker")
 	words := strings.Join(e.Args, "") + e.Go + e.Dir
 	v.require(!strings.ContainsRune(words, 0), key, "a command line cannot hold a NUL character")
@@ -144,6 +148,7 @@ func (v *validation) serverKeys(key string, server *Server) {
 		oneOf(v, key+".failover", server.Failover, server.Failover.Values())
 	}
 	if server.System == GoServer {
+		v.require(server.Go != "", key, "say what to run, as in go: ./cmd/lockd")
 		v.executable(key, server.Executable)
 	}
 	for _, record := range slices.Sorted(maps.Keys(server.Fences)) {

@@ -15,6 +15,7 @@ import (
 	"go/version"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -24,6 +25,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
+	"github.com/fencesim/fencesim/internal/program/cache"
 	"github.com/fencesim/fencesim/internal/program/process"
 )
 
@@ -74,28 +76,18 @@ func run(cmd *exec.Cmd, dir string) ([]byte, error) {
 	return printed, nil
 }
 
-// CacheDir is where overlays and built programs are kept between commands. Anything in it can be deleted.
-func CacheDir() (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	cache = filepath.Join(cache, "fencesim")
-	return cache, os.MkdirAll(cache, 0o777)
-}
-
-// Build builds the main package pkg, from the folder dir. The caller must close the command's file. If the build takes a
+// Build builds the main package pkg, from the folder dir. The caller must close the command. If the build takes a
 // while, status is told so.
 func Build(ctx context.Context, dir, pkg string, status func(message string)) (process.Command, error) {
 	t, err := findToolchain(ctx, dir)
 	if err != nil {
 		return process.Command{}, err
 	}
-	cache, err := CacheDir()
+	cacheDir, err := cache.Dir()
 	if err != nil {
 		return process.Command{}, err
 	}
-	o, err := writeOverlay(t, cache)
+	o, err := writeOverlay(t, cacheDir)
 	if err != nil {
 		return process.Command{}, err
 	}
@@ -105,7 +97,7 @@ func Build(ctx context.Context, dir, pkg string, status func(message string)) (p
 	}
 
 	// Go does not link a program again if the file that it is to write is up to date.
-	output := filepath.Join(filepath.Dir(o.file), "program-"+shortHash(absolute, pkg))
+	output := filepath.Join(filepath.Dir(o.file), "program-"+cache.Key(absolute, pkg))
 	unlock, err := lockedfile.MutexAt(output + ".lock").Lock()
 	if err != nil {
 		return process.Command{}, err
@@ -118,6 +110,7 @@ func Build(ctx context.Context, dir, pkg string, status func(message string)) (p
 	file, err := openProgram(output, pkg)
 	return process.Command{
 		File:   file,
+		Name:   path.Base(pkg),
 		Env:    []string{"GOMAXPROCS=1", "GOGC=off", "GOMEMLIMIT=2GiB", "GOTRACEBACK=single"},
 		Locate: func(stack string) string { return locate(stack, o.goroot) },
 	}, err

@@ -1,7 +1,6 @@
 package goshim
 
 import (
-	"crypto/sha256"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/atomicfile"
+	"github.com/fencesim/fencesim/internal/program/cache"
 )
 
 // ownFiles are added to the standard library, or take the place of files in it.
@@ -59,7 +59,7 @@ type overlay struct {
 }
 
 // writeOverlay makes a toolchain's overlay in the cache, unless it is there.
-func writeOverlay(t toolchain, cache string) (overlay, error) {
+func writeOverlay(t toolchain, cacheDir string) (overlay, error) {
 	sources, err := shimmedSources(t)
 	if err != nil {
 		return overlay{}, err
@@ -69,7 +69,7 @@ func writeOverlay(t toolchain, cache string) (overlay, error) {
 	for _, name := range names {
 		contents = append(contents, sources[name])
 	}
-	dir := filepath.Join(cache, t.GOVERSION+"-"+shortHash(contents...))
+	dir := filepath.Join(cacheDir, t.GOVERSION+"-"+cache.Key(contents...))
 	o := overlay{goroot: filepath.Join(dir, "goroot"), file: filepath.Join(dir, "overlay.json")}
 	if _, err := os.Stat(o.file); err == nil {
 		return o, nil
@@ -94,9 +94,4 @@ func writeOverlay(t toolchain, cache string) (overlay, error) {
 		return o, err
 	}
 	return o, atomicfile.Write(o.file, listing) // last, so that it shows the rest to be there
-}
-
-func shortHash(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return fmt.Sprintf("%x", sum[:8])
 }

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -19,7 +16,7 @@ import (
 type child struct {
 	machine  *machine
 	spec     Spec
-	cmd      *exec.Cmd
+	os       osProcess
 	ended    bool
 	debugged bool
 
@@ -62,17 +59,15 @@ func (c *child) start() error {
 	if err := c.network.open(c.machine); err != nil {
 		return err
 	}
-	c.cmd = exec.Command("/proc/self/fd/5", c.spec.Args...)
-	c.cmd.Args[0] = c.spec.Name
-	c.cmd.Dir = c.spec.Dir
-	c.cmd.Env = slices.Concat([]string{"TMPDIR=" + Dir, "HOME=" + Dir, "TZ=UTC"}, c.spec.Env, c.spec.Command.Env)
-	c.cmd.Stdout = c.printed.file
-	c.cmd.Stderr = c.printed.file
-	c.cmd.ExtraFiles = []*os.File{theirs, c.machine.dir, c.spec.Command.File}
-	return theSpawner().start(c.cmd)
+	launch := execute
+	if launcher := c.spec.Command.Launcher; launcher != nil {
+		launch = launcher.launch
+	}
+	c.os, err = launch(&c.spec, descriptors{output: c.printed.file, control: theirs, dir: c.machine.dir})
+	return err
 }
 
-func (c *child) pid() int { return c.cmd.Process.Pid }
+func (c *child) pid() int { return c.os.pid() }
 
 func (c *child) Debug() int {
 	c.debugged = true
@@ -93,13 +88,8 @@ func (c *child) Kill() {
 // reap kills the process with whatever it started, and returns its exit code.
 func (c *child) reap() int {
 	_ = unix.Kill(-c.pid(), unix.SIGKILL) // it may have ended by itself
-	_ = c.cmd.Wait()                      // its status is read below
 	c.ended = true
-	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
-	if status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return status.ExitStatus()
+	return c.os.wait()
 }
 
 func (c *child) release() {

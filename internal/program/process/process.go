@@ -41,16 +41,48 @@ type Machine interface {
 type Command struct {
 	// File is the executable. It is held open, so that building the program again does not change a search under way.
 	File *os.File
-	Env  []string // NAME=value that the shim needs; these win over Spec.Env
+	Name string   // the first word of its command line
+	Args []string // the words that come before Spec.Args
+	// Env has the NAME=value that the shim needs, which win over Spec.Env. DefaultEnv gives way to Spec.Env.
+	Env, DefaultEnv []string
+	// Launcher makes its processes. If it is nil, each is started from File.
+	Launcher Launcher
 	// Locate finds the user's own file and line in a stack that the shim printed. It may be nil.
 	Locate func(stack string) string
+}
+
+// Close releases the command. None of its processes may be running.
+func (c *Command) Close() error {
+	if c.Launcher == nil {
+		return c.File.Close()
+	}
+	return errors.Join(c.Launcher.Close(), c.File.Close())
+}
+
+// A Launcher makes the processes of a program that is slow to start. It is safe for concurrent use.
+type Launcher interface {
+	// launch makes a process that has the descriptors of the protocol, and waits for its first message.
+	launch(spec *Spec, files descriptors) (osProcess, error)
+	// Close ends whatever it has started.
+	Close() error
+}
+
+// descriptors are what a process is given as 1 and 2, as 3 and as 4.
+type descriptors struct {
+	output, control, dir *os.File
+}
+
+// An osProcess is the leader of a process group.
+type osProcess interface {
+	pid() int
+	// wait waits for its end, and returns its exit code, or 128 plus the number of the signal that ended it.
+	wait() int
 }
 
 // A Spec describes one life of a process.
 type Spec struct {
 	Command Command
-	Name    string   // the first word of its command line
-	Args    []string // the rest
+	Args    []string
 	Dir     string   // the working directory
 	Env     []string // NAME=value; nothing is inherited
 	Seed    uint64   // seeds all of the process's randomness

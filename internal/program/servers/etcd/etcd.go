@@ -22,7 +22,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/fencesim/fencesim/internal/atomicfile"
-	"github.com/fencesim/fencesim/internal/program/goshim"
+	"github.com/fencesim/fencesim/internal/program/cache"
 	"github.com/fencesim/fencesim/internal/program/process"
 	"github.com/fencesim/fencesim/internal/program/servers"
 	"github.com/fencesim/fencesim/internal/program/servers/goserver"
@@ -44,17 +44,17 @@ func Start(_ context.Context, config servers.Config) (servers.Server, error) {
 		return nil, fmt.Errorf("building etcd, whose source is downloaded on first use: %w", err)
 	}
 	s := &server{config: config}
-	s.Server = goserver.New(config, process.Spec{Command: command, Name: "etcd", Dir: dir, Args: []string{strconv.Itoa(config.Port)}})
+	s.Server = goserver.New(config, process.Spec{Command: command, Dir: dir, Args: []string{strconv.Itoa(config.Port)}})
 	s.Printed = s.read
 	return s, nil
 }
 
 func unpack() (dir string, err error) {
-	cache, err := goshim.CacheDir()
+	cacheDir, err := cache.Dir()
 	if err != nil {
 		return "", err
 	}
-	dir = filepath.Join(cache, fmt.Sprintf("etcdserver-%.8x", sha256.Sum256(source)))
+	dir = filepath.Join(cacheDir, fmt.Sprintf("etcdserver-%.8x", sha256.Sum256(source)))
 	for _, file := range txtar.Parse(source).Files {
 		path := filepath.Join(dir, file.Name)
 		if _, err := os.Stat(path); err == nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +44,7 @@ func Start(_ context.Context, config servers.Config) (servers.Server, error) {
 	if err != nil {
 		return nil, config.Error("go", err)
 	}
-	started := process.Spec{Command: command, Name: path.Base(config.Go), Dir: config.Dir}
+	started := process.Spec{Command: command, Dir: config.Dir}
 	for _, arg := range config.Args {
 		started.Args = append(started.Args, config.Expand(arg))
 	}
