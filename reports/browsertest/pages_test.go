@@ -202,7 +202,7 @@ func TestAnAuditShowsTheRunBehindANo(t *testing.T) {
 	f := newFolder(t)
 	f.write("orders.yaml", versionOnly)
 	p := f.page(1, "audit", "orders.yaml", "--runs", "500")
-	if n := eval[int](p, `document.querySelector(".items").children.length`); n != 12 {
+	if n := eval[int](p, `[...document.querySelectorAll(".items")].at(-1).children.length`); n != 12 {
 		t.Errorf("%d answers", n)
 	}
 	p.shows(".items", "simrun replay")
