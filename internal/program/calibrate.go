@@ -73,13 +73,17 @@ func (s *Subject) calibrate() error {
 	return s.runQuietly(q.latest) // now that its requests have their names, and its holders are known
 }
 
+func quietChoices(source *counter, number uint64) search.Choices {
+	return search.Choices{Source: source, Armed: math.MaxUint32, Random: number}
+}
+
 func (s *Subject) runQuietly(number uint64) error {
 	source := &counter{}
 	if number > 0 {
 		source.seeded = scheduler.NewSeeded(len(s.processes), 1, nil)
 		source.seeded.Reset(number, scheduler.Random)
 	}
-	r, err := s.play(s.ctx, search.Choices{Source: source, Armed: math.MaxUint32, Random: number}, func(*run) {})
+	r, err := s.play(s.ctx, quietChoices(source, number), func(*run) {})
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,10 @@ import (
 
 // With implements [search.Editable].
 func (s *Subject) With(changed spec.Scenario) (search.Subject, error) {
-	return s.host.NewSubject(s.ctx, changed)
+	return s.host.newSubject(s.ctx, changed, func(made *Subject) error {
+		made.preload(s.preloaded)
+		return nil
+	})
 }
 
 // CanBecome implements [search.Editable].

@@ -20,6 +20,10 @@ type connection struct {
 	client process.Conn
 	server servers.Conn
 
+	// early is what the process wrote before it was told that the connection is accepted.
+	early      []byte
+	isAccepted bool
+
 	toServer, toClient kernel.Stream[segment]
 	// silentUntil is the end of a partition of this connection alone.
 	silentUntil time.Duration
@@ -221,6 +225,8 @@ func (c *connection) arriveAtClient(s segment) {
 	switch s.kind {
 	case accept:
 		c.client.Accept()
+		c.isAccepted = true
+		n.wrote(process.Sent{Conn: c.client, Data: c.early})
 	case payload:
 		c.client.Write(s.data)
 		n.life.unseen = append(n.life.unseen, s.request)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/program/process"
+	"github.com/fencesim/fencesim/internal/program/pyshim"
 )
 
 // A language is one whose programs are given by a command line.
@@ -23,7 +24,9 @@ type language struct {
 	prepare func(ctx context.Context, dir, interpreter string, words []string) (process.Spec, error)
 }
 
-var languages = []language{}
+var languages = []language{
+	{regexp.MustCompile(`^python[\d.]*t?$`), pyshim.Prepare},
+}
 
 // commandOf returns how to start a command line under its language's shim.
 func (h *Host) commandOf(ctx context.Context, dir string, line []string) (process.Spec, error) {

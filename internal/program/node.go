@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -213,8 +214,12 @@ func (n *node) terminate() {
 	}))
 }
 
+// objectAddress is how Python shows an object that has no text of its own. The address differs from run to run.
+var objectAddress = regexp.MustCompile(` at 0x[0-9a-f]{6,}`)
+
 func (n *node) printed(line string) {
 	l := n.life
+	line = objectAddress.ReplaceAllString(line, "")
 	n.run.judge.Printed(l.judged, line)
 	n.run.countStep(n)
 	if len(l.lines) == keptLines { // the first and the last say the most

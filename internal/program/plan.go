@@ -27,6 +27,7 @@ type plan struct {
 	setup     history.Setup
 	processes []processPlan
 	checked   []invariants.Name
+	preloaded libraries
 
 	latency, stagger scheduler.Question
 	// lease is the length by which faults are sized.

@@ -30,6 +30,8 @@ type run struct {
 	beforeStep func(Step)
 	// traced adds every message to the history.
 	traced bool
+	// loaded, if it is not nil, gathers what the processes load.
+	loaded libraries
 
 	nodes    []*node
 	services []*service

@@ -94,6 +94,7 @@ func (n *node) step() {
 	l.hasInput = false
 	l.timerCounted = false
 	l.nextTimer = out.Next
+	r.loaded.add(n.program.Name, out.Loaded)
 	for _, line := range out.Lines {
 		n.printed(line)
 	}
@@ -146,7 +147,9 @@ func (n *node) wrote(sent process.Sent) {
 	if c == nil {
 		return
 	}
-	if len(sent.Data) > 0 {
+	if !c.isAccepted { // libpq writes at once, and TCP would hold that back
+		c.early = append(c.early, sent.Data...)
+	} else if len(sent.Data) > 0 {
 		for _, request := range c.split(sent.Data) {
 			l.outbox = append(l.outbox, outgoing{conn: c, request: request})
 		}

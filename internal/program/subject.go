@@ -38,6 +38,10 @@ type Subject struct {
 
 // NewSubject builds a scenario's programs, and runs them with no fault to learn what they do.
 func (h *Host) NewSubject(ctx context.Context, s spec.Scenario) (*Subject, error) {
+	return h.newSubject(ctx, s, (*Subject).learnLibraries)
+}
+
+func (h *Host) newSubject(ctx context.Context, s spec.Scenario, preload func(*Subject) error) (*Subject, error) {
 	if err := errors.Join(process.Supported(), s.Validate()); err != nil {
 		return nil, err
 	}
@@ -51,6 +55,9 @@ func (h *Host) NewSubject(ctx context.Context, s spec.Scenario) (*Subject, error
 	}
 	p.spelledOut = spelledOut(&s, script)
 	subject := &Subject{plan: p, host: h, ctx: ctx}
+	if err := preload(subject); err != nil {
+		return nil, err
+	}
 	if err := subject.calibrate(); err != nil {
 		return nil, err
 	}

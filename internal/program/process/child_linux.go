@@ -160,6 +160,8 @@ func (c *child) await(out *Output, watch *watch) error {
 			return nil
 		case verb == "listen" && notNumber == nil:
 			out.Listening = append(out.Listening, int(number))
+		case verb == "loaded":
+			out.Loaded = append(out.Loaded, argument)
 		case verb == "dial":
 			if err := c.network.dialed(out, argument); err != nil {
 				return err

@@ -19,7 +19,10 @@ func execute(spec *Spec, files descriptors) (osProcess, error) {
 	cmd.Stdout = files.output
 	cmd.Stderr = files.output
 	cmd.ExtraFiles = []*os.File{files.control, files.dir, command.File}
-	return executed{cmd}, theSpawner().start(cmd)
+	if err := theSpawner().start(cmd); err != nil {
+		return nil, err
+	}
+	return executed{cmd}, nil
 }
 
 func (e executed) pid() int { return e.cmd.Process.Pid }

@@ -86,7 +86,9 @@ type Spec struct {
 	Dir     string   // the working directory
 	Env     []string // NAME=value; nothing is inherited
 	Seed    uint64   // seeds all of the process's randomness
-	PID     int      // the process ID that the program sees
+	// Preload names libraries that a Launcher may load before the process starts. They come from Output.Loaded.
+	Preload []string
+	PID     int // the process ID that the program sees
 }
 
 // A Clock is what a process's two clocks show. Neither moves during a step.
@@ -117,6 +119,7 @@ type Output struct {
 	Opened    []Conn        // connections that it dialed, each of which waits for Accept or Reset
 	Sent      []Sent        // in the order of the connections' IDs, at most one for each
 	Listening []int         // ports on which it began to listen
+	Loaded    []string      // libraries that it loaded, and that could have been loaded before it started
 	Next      time.Duration // its next timer on its monotonic clock, or Never
 	Exited    bool          // it has ended, and Sent closes every connection that was still open
 	ExitCode  int           // 128 plus the signal's number, if a signal ended it

@@ -19,6 +19,8 @@ type spawner struct {
 	notIsolated   error // why processes have no network namespace
 }
 
+const noRandomAddresses = 0x0040000 // ADDR_NO_RANDOMIZE of personality(2)
+
 // spawning is held for reading while a process is between its fork and its exec.
 var spawning sync.RWMutex
 
@@ -44,6 +46,8 @@ func Isolated() error { return theSpawner().notIsolated }
 
 func (s *spawner) serve(moved chan<- error) {
 	runtime.LockOSThread()
+	// Python orders some sets by addresses. This keeps those the same in every command, where the system allows it.
+	_, _, _ = unix.RawSyscall(unix.SYS_PERSONALITY, noRandomAddresses, 0, 0)
 	moved <- unix.Unshare(unix.CLONE_NEWNET)
 	for work := range s.work {
 		work()

@@ -19,3 +19,6 @@ func NewMachine(string, netip.Addr) (Machine, error) { return nil, Supported() }
 
 // Isolated returns the error of Supported.
 func Isolated() error { return Supported() }
+
+// NewForkServers returns nil, since no process is ever started.
+func NewForkServers() Launcher { return nil }
