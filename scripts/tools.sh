@@ -36,3 +36,9 @@ install_conda() {
 	micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "$@"
 	echo "$*" >"$dir/packages"
 }
+
+# install_python_tools puts Python, pytest, ruff and mypy first on the PATH.
+install_python_tools() {
+	install_conda python-tools python=3.11 pytest=9.1.1 ruff=0.16.9 mypy=2.3.0
+	PATH="$tools/python-tools/bin:$PATH"
+}

@@ -17,6 +17,8 @@ Importing it takes over standard output, which carries the protocol. Whatever
 else is printed goes to standard error.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import queue
@@ -24,10 +26,13 @@ import sys
 import threading
 import traceback
 from types import SimpleNamespace
+from typing import Callable, Iterator, Protocol, TypeVar
 
 __all__ = ["PROTOCOL", "Crashed", "Refused", "Task", "serve_target", "serve_worker"]
 
 PROTOCOL = 1
+
+_Option = TypeVar("_Option")
 
 # At the level of file descriptors, so that C code and subprocesses are covered too.
 _answers = os.fdopen(os.dup(1), "wb")
@@ -43,6 +48,33 @@ class Refused(Exception):
     """Raised by a target to refuse a request: Refused("version_conflict", "stale_token")."""
 
 
+class Grant(SimpleNamespace):
+    """The result of a claim. A lock has no ttl."""
+
+    token: int
+    ttl: float | None
+
+
+class Reply(SimpleNamespace):
+    """The result of a read or a commit."""
+
+    ok: bool
+    value: int
+    version: int
+    refusal: list[str]
+    stale: bool
+    timed_out: bool
+    applied: bool
+
+
+class Target(Protocol):
+    """A store under test. serve_target says what its methods are given."""
+
+    def create(self, record: SimpleNamespace) -> object: ...
+    def read(self, request: SimpleNamespace) -> tuple[int, int, int]: ...
+    def commit(self, request: SimpleNamespace) -> tuple[int, int, int]: ...
+
+
 class Task:
     """One task's handle on the simulated world. Its methods take virtual time.
 
@@ -51,67 +83,71 @@ class Task:
         now: the worker's own clock, in seconds.
         lost: whether the worker has been told that its grant has ended.
         contract, targets, attempts, backoff: the scenario's settings.
-
-    A read or a commit gives a reply with the attributes ok, value, version,
-    refusal (a list of reasons), stale, timed_out and applied.
     """
 
-    def __init__(self, run, start, said):
-        self.contract, self.targets = run["contract"], run["targets"]
-        self.attempts, self.backoff = run["attempts"], run["backoff"]
-        self.worker, self.resource, self.intent = start["worker"], start["resource"], start["intent"]
-        self.now, self.lost = start["now"], start["lost"]
-        self._heard, self._said, self._crashed = queue.SimpleQueue(), said, False
+    def __init__(self, run: SimpleNamespace, start: SimpleNamespace, said: queue.SimpleQueue[bytes]) -> None:
+        self.contract: str = run.contract
+        self.targets: list[str] = run.targets
+        self.attempts: int = run.attempts
+        self.backoff: float = run.backoff
+        self.worker: str = start.worker
+        self.resource: str = start.resource
+        self.intent: int = start.intent
+        self.now: float = start.now
+        self.lost: bool = start.lost
+        self._heard: queue.SimpleQueue[SimpleNamespace] = queue.SimpleQueue()
+        self._said = said
+        self._crashed = False
 
-    def claim(self):
+    def claim(self) -> Grant:
         """Wait for a grant, and return its token and ttl. Each further claim is a new attempt."""
-        return self._call("claim")
+        return Grant(**vars(self._call("claim")))
 
-    def read(self, target=None):
+    def read(self, target: str | None = None) -> Reply:
         """Read the resource under the latest grant."""
-        return self._call("read", target=target)
+        return Reply(**vars(self._call("read", target=target)))
 
-    def work(self):
+    def work(self) -> bool:
         """Make the scenario's slow call, and return whether there is something to write."""
-        return self._call("work").write
+        return bool(self._call("work").write)
 
-    def commit(self, value, target=None):
+    def commit(self, value: int, target: str | None = None) -> Reply:
         """Write an integer, with the latest grant's token and the latest read's version."""
-        return self._call("commit", value=value, target=target)
+        return Reply(**vars(self._call("commit", value=value, target=target)))
 
-    def reread(self, target=None):
+    def reread(self, target: str | None = None) -> Reply:
         """Read under no grant, to learn whether an earlier commit was applied."""
-        return self._call("reread", target=target)
+        return Reply(**vars(self._call("reread", target=target)))
 
-    def release(self):
+    def release(self) -> None:
         """Give up the grant."""
         self._call("release")
 
-    def sleep(self, seconds):
+    def sleep(self, seconds: float) -> None:
         """Wait until the worker's own clock has advanced that far."""
         self._call("sleep", seconds=max(seconds, 0))
 
-    def choose(self, *options):
+    def choose(self, *options: _Option) -> _Option:
         """Let the search pick one of some words. Unless a story says otherwise, it is the first."""
         names = [str(option) for option in options]
         return options[names.index(self._call("choose", options=names).choice)]
 
-    def random(self):
+    def random(self) -> float:
         """Let the search pick a number from 0 to just under 1, in place of random.random()."""
         return self.choose(0.5, 0.0, 0.125, 0.25, 0.375, 0.625, 0.75, 0.875, 0.999)
 
-    def _call(self, name, **arguments):
+    def _call(self, name: str, **arguments: object) -> SimpleNamespace:
         # A dead process does nothing, so neither does a "finally" in a crashed task.
         if not self._crashed:
             self._said.put(_encode({"call": name, **arguments}))
             result = self._heard.get()
-            self._crashed = result["type"] == "abort"
+            self._crashed = result.type == "abort"
         if self._crashed:
             raise Crashed
-        self.now, self.lost = result["now"], result["lost"]
-        return SimpleNamespace(**result)
+        self.now, self.lost = result.now, result.lost
+        return result
 
-    def _run(self, run_task):
+    def _run(self, run_task: Callable[[Task], str]) -> None:
         try:
             outcome = run_task(self)
             if not isinstance(outcome, str):
@@ -124,26 +160,28 @@ class Task:
         self._said.put(_encode({"ok": True} if self._crashed else last))
 
 
-def serve_worker(run_task):
+def serve_worker(run_task: Callable[[Task], str]) -> None:
     """Call run_task(task) for each task, until the simulator is done. It returns the task's outcome.
 
     Each task has a thread, but only one ever runs at a time.
     """
-    run, tasks, said = None, {}, queue.SimpleQueue()
+    run = SimpleNamespace()
+    tasks: dict[int, Task] = {}
+    said: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     for message in _messages("worker"):
-        if message["type"] == "begin":
+        if message.type == "begin":
             run, tasks = message, {}
             _send(_encode({"ok": True}))
             continue
-        if message["type"] == "start":
-            task = tasks[message["task"]] = Task(run, message, said)
+        if message.type == "start":
+            task = tasks[message.task] = Task(run, message, said)
             threading.Thread(target=task._run, args=(run_task,), daemon=True).start()
         else:
-            tasks[message["task"]]._heard.put(message)
+            tasks[message.task]._heard.put(message)
         _send(said.get())
 
 
-def serve_target(new_target):
+def serve_target(new_target: Callable[[SimpleNamespace], Target]) -> None:
     """Call new_target(run) at the start of each run, and pass requests to what it returns.
 
     run has the attributes contract, target, placement and checks. The target has three methods:
@@ -156,20 +194,15 @@ def serve_target(new_target):
     What a request does not carry is None. A close() method, if any, is called after each run.
     """
     target = None
-    for message in _messages("target"):
-        kind, request = message["type"], SimpleNamespace(**message)
+    for request in _messages("target"):
         try:
-            if kind == "begin":
+            if request.type == "begin":
                 old, target = target, None
                 _close(old)
-                target, answer = new_target(request), {"ok": True}
-            elif kind == "create":
-                target.create(request)
-                answer = {"ok": True}
+                target = new_target(request)
+                line = _encode({"ok": True})
             else:
-                value, version, stamp = getattr(target, kind)(request)
-                answer = {"value": value, "version": version, "stamp": stamp}
-            line = _encode(answer)
+                line = _encode(_serve(target, request))
         except Refused as refusal:
             line = _encode({"refusal": refusal.args})
         except Exception as error:
@@ -178,32 +211,40 @@ def serve_target(new_target):
     _close(target)
 
 
-def _close(target):
+def _serve(target: Target | None, request: SimpleNamespace) -> object:
+    record = getattr(target, request.type)(request)
+    if request.type == "create":
+        return {"ok": True}
+    value, version, stamp = record
+    return {"value": value, "version": version, "stamp": stamp}
+
+
+def _close(target: object) -> None:
     if hasattr(target, "close"):
         target.close()
 
 
-def _messages(role):
+def _messages(role: str) -> Iterator[SimpleNamespace]:
     for line in sys.stdin.buffer:
-        message = json.loads(line)
-        if message["type"] != "hello":
+        message = SimpleNamespace(**json.loads(line))
+        if message.type != "hello":
             yield message
-        elif message["role"] == role:
+        elif message.role == role:
             _send(_encode({"protocol": PROTOCOL}))
         else:
-            _send(_encode({"error": f"this program is a {role}, not a {message['role']}"}))
+            _send(_encode({"error": f"this program is a {role}, not a {message.role}"}))
 
 
-def _encode(answer):
+def _encode(answer: object) -> bytes:
     return json.dumps(answer, allow_nan=False).encode() + b"\n"
 
 
-def _send(line):
+def _send(line: bytes) -> None:
     _answers.write(line)
     _answers.flush()
 
 
-def _report(error):
+def _report(error: BaseException) -> dict[str, str]:
     """Name an exception and the last place in the user's code, alike on any machine."""
     libraries = (__file__, os.path.dirname(os.__file__))
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(libraries)]

@@ -15,7 +15,9 @@ class Store:
 
     def read(self, request):
         if request.token is not None:  # a new owner's read shuts the old owner out
-            raised = self.db.execute("UPDATE records SET token = :token WHERE name = :resource AND token <= :token", vars(request))
+            raised = self.db.execute(
+                "UPDATE records SET token = :token WHERE name = :resource AND token <= :token", vars(request)
+            )
             if raised.rowcount == 0:
                 raise fencesim.Refused("stale_token")
         return self.record(request.resource)
@@ -36,7 +38,8 @@ class Store:
     def reasons(self, request):
         if request.expected is None or request.token is None:
             return ["missing_precondition"]
-        version, token = self.db.execute("SELECT version, token FROM records WHERE name = ?", [request.resource]).fetchone()
+        rows = self.db.execute("SELECT version, token FROM records WHERE name = ?", [request.resource])
+        version, token = rows.fetchone()
         failed = {"version_conflict": version != request.expected, "stale_token": token > request.token}
         return [reason for reason in failed if failed[reason]]
 

@@ -32,7 +32,8 @@ class Store:
     def reasons(self, request):
         if request.expected is None or request.token is None:
             return ["missing_precondition"]
-        version, token = self.db.execute("SELECT version, token FROM records WHERE name = ?", [request.resource]).fetchone()
+        rows = self.db.execute("SELECT version, token FROM records WHERE name = ?", [request.resource])
+        version, token = rows.fetchone()
         failed = {"version_conflict": version != request.expected, "stale_token": token > request.token}
         return [reason for reason in failed if failed[reason]]
 
