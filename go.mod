@@ -2,6 +2,9 @@ module github.com/fencesim/fencesim
 
 go 1.26.0
 
+// A package of npm carries Go source.
+ignore ./node_modules
+
 require (
 	github.com/alicebob/miniredis/v2 v2.41.0
 	github.com/creack/pty v1.1.24

@@ -25,7 +25,18 @@ install_packages() {
 
 # modules lists every Go module but client-go's adapter, which takes minutes to
 # compile and is vetted and linted by scripts/test-clientgo.
-modules() { find . -name go.mod -not -path '*/testdata/*' -not -path './adapters/clientgo/*' -exec dirname {} \; | sort; }
+modules() {
+	find . -name node_modules -prune -o -name go.mod -not -path '*/testdata/*' -not -path './adapters/clientgo/*' \
+		-exec dirname {} \; | sort
+}
+
+# install_node_modules installs what package-lock.json lists, unless that has been done.
+install_node_modules() {
+	local installed="$root/node_modules/.installed-from"
+	cmp -s "$root/package-lock.json" "$installed" && return 0
+	(cd "$root" && npm ci --ignore-scripts --no-audit --no-fund)
+	cp "$root/package-lock.json" "$installed"
+}
 
 # install_conda NAME PACKAGE... makes an environment of conda-forge's packages at $tools/NAME, or brings it up to date.
 install_conda() {

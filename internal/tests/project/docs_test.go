@@ -83,7 +83,7 @@ func dependOnSources(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		if entry.Name() == ".git" && entry.IsDir() {
+		if entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		_, err = os.Lstat(path)
