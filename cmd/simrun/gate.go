@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fencesim/fencesim/cmd/simrun/internal/suite"
+	"github.com/fencesim/fencesim/internal/jsonreport"
 	"github.com/fencesim/fencesim/sim"
 )
 
@@ -16,6 +17,7 @@ func gateCommand(a *app) *cobra.Command {
 	s := newSearch(a)
 	var builtin bool
 	var design string
+	var files byFile
 	cmd := &cobra.Command{
 		Use:   "gate [PATH...]",
 		Short: "Check scenarios and saved failures against what they expect",
@@ -56,12 +58,20 @@ while the bug is there and passes once the design is fixed.`,
 			}
 			entries, unpaired := suite.Pair(entries, given)
 			s.failed = errors.Join(s.failed, unpaired)
+			if files.list {
+				return jsonreport.Write(a.stdout, filesOf(entries, s.failed))
+			}
+			if files.only != "" {
+				entries = slices.DeleteFunc(entries, func(e suite.Entry) bool { return e.Source != files.only })
+				s.failed = errorsOf(files.only, s.failed)
+			}
 			s.each(cmd.Context(), entries, sim.Gate)
 			return s.report(cmp.Or(strings.Join(paths, ", "), "./"+suite.DefaultDir+"/"))
 		},
 	}
 	cmd.Flags().BoolVar(&builtin, "builtin", false, "check the built-in scenarios")
 	parsedFlag(cmd, &design, "scenario", "play every saved failure against the design in `FILE`", notEmpty)
+	files.flags(cmd)
 	s.searchFlags(cmd)
 	s.reportFlags(cmd)
 	return cmd

@@ -1,0 +1,3 @@
+version: 1
+faults: [lease-expiry]
+expect: {breaks: [no-stale-apply]}

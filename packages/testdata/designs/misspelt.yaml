@@ -1,0 +1,3 @@
+version: 1
+lease:
+  tll: 30s

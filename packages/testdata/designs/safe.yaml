@@ -1,0 +1,3 @@
+version: 1
+name: orders
+faults: [lease-expiry]
