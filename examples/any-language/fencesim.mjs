@@ -3,6 +3,12 @@
 //
 // Importing it takes over standard output, which carries the protocol. Whatever
 // else is printed goes to standard error.
+//
+// Only a task's calls on `task` take virtual time. One that sets a real timer or
+// starts a thread ends the search with an error. Run such code as a program
+// (docs/programs.md), where timers are simulated.
+import { AsyncLocalStorage, createHook } from "node:async_hooks";
+import { writeSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const PROTOCOL = 1;
@@ -10,6 +16,9 @@ const PROTOCOL = 1;
 const write = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
 const send = (answer) => write(JSON.stringify(answer) + "\n");
+
+// Tells a task's timers from others, such as a logger's.
+const currentTask = new AsyncLocalStorage();
 
 // One task's handle on the simulated world. Await each call before making the next.
 class Task {
@@ -41,11 +50,27 @@ class Task {
   }
 }
 
-// Names an exception and the last place in the user's code, alike on any machine.
-function report(error) {
+// Names the last place in the user's code, alike on any machine.
+function placeOf(error) {
   const places = String(error?.stack).match(/[^/\\\s(]+\.[cm]?[jt]s:\d+/g) ?? [];
   const place = places.find((p) => !p.startsWith("fencesim.mjs"));
-  return { error: `${error?.name ?? "Error"}${place ? ` at ${place}` : ""}: ${error?.message ?? error}` };
+  return place ? ` at ${place}` : "";
+}
+
+function report(error) {
+  return { error: `${error?.name ?? "Error"}${placeOf(error)}: ${error?.message ?? error}` };
+}
+
+const OUTSIDE_VIRTUAL_TIME = { Timeout: "a timer", WORKER: "a thread" };
+
+// Ends the search with no verdict. An exception could be caught, or be reported as a bug in the task.
+function refuseRealTime(_id, type) {
+  if (!Object.hasOwn(OUTSIDE_VIRTUAL_TIME, type) || !currentTask.getStore()) return;
+  Error.stackTraceLimit = Infinity;
+  const what = OUTSIDE_VIRTUAL_TIME[type] + placeOf(new Error());
+  writeSync(2, `fencesim: ${what} is outside virtual time, so the verdict would not be about your code.\n`);
+  writeSync(2, "Use task.sleep and task.now, or run the code as a program: see docs/programs.md.\n");
+  process.exit(2);
 }
 
 // Calls the async function runTask(task) for each task. It returns the task's outcome.
@@ -60,9 +85,10 @@ export function serveWorker(runTask) {
       send({ ok: true });
     },
     async start(message) {
-      tasks.set(message.task, new Task(run, message));
+      const task = new Task(run, message);
+      tasks.set(message.task, task);
       try {
-        send({ call: "finish", outcome: await runTask(tasks.get(message.task)) });
+        send({ call: "finish", outcome: await currentTask.run(task, runTask, task) });
       } catch (error) {
         send(report(error));
       }
@@ -74,6 +100,7 @@ export function serveWorker(runTask) {
       send({ ok: true });
     },
   };
+  createHook({ init: refuseRealTime }).enable();
   createInterface({ input: process.stdin })
     .on("line", (line) => {
       const message = JSON.parse(line);

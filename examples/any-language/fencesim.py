@@ -15,18 +15,25 @@ docs/any-language.md is the guide, and defines the protocol that it speaks.
 
 Importing it takes over standard output, which carries the protocol. Whatever
 else is printed goes to standard error.
+
+A task is a plain function, and only its calls on `task` take virtual time. One
+that sets a real timer or starts a thread ends the search with an error. Run such
+code as a program (docs/programs.md), where asyncio and threads are simulated.
 """
 
 from __future__ import annotations
 
+import asyncio
+import inspect
 import json
 import os
 import queue
 import sys
 import threading
+import time
 import traceback
 from types import SimpleNamespace
-from typing import Callable, Iterator, Protocol, TypeVar
+from typing import Callable, Iterator, NoReturn, Protocol, TypeVar
 
 __all__ = ["PROTOCOL", "Crashed", "Refused", "Task", "serve_target", "serve_worker"]
 
@@ -38,6 +45,9 @@ _Option = TypeVar("_Option")
 _answers = os.fdopen(os.dup(1), "wb")
 os.dup2(2, 1)
 sys.stdout = sys.stderr
+
+# Its attribute "task" is set in a task's own thread.
+_current = threading.local()
 
 
 class Crashed(BaseException):
@@ -137,6 +147,8 @@ class Task:
         return self.choose(0.5, 0.0, 0.125, 0.25, 0.375, 0.625, 0.75, 0.875, 0.999)
 
     def _call(self, name: str, **arguments: object) -> SimpleNamespace:
+        if not hasattr(_current, "task"):
+            _refuse(f"task.{name}() from another thread")
         # A dead process does nothing, so neither does a "finally" in a crashed task.
         if not self._crashed:
             self._said.put(_encode({"call": name, **arguments}))
@@ -148,8 +160,11 @@ class Task:
         return result
 
     def _run(self, run_task: Callable[[Task], str]) -> None:
+        _current.task = self
         try:
             outcome = run_task(self)
+            if inspect.isawaitable(outcome):
+                _refuse("a task that is an async def")
             if not isinstance(outcome, str):
                 raise TypeError(f"a task returns its outcome, such as 'committed', not {type(outcome).__name__}")
             last = {"call": "finish", "outcome": outcome}
@@ -244,9 +259,44 @@ def _send(line: bytes) -> None:
     _answers.flush()
 
 
+def _forbid_in_tasks(owner: object, name: str, what: str, when: Callable[..., bool] | None = None) -> None:
+    """Make a function end the search if a task calls it. Other threads, such as a logger's, still can."""
+    real = getattr(owner, name)
+
+    def guarded(*args: object, **keywords: object) -> object:
+        if hasattr(_current, "task") and (when is None or when(*args, **keywords)):
+            _refuse(what)
+        return real(*args, **keywords)
+
+    setattr(owner, name, guarded)
+
+
+def _waits(_waited_on: object, timeout: object = None) -> bool:
+    return bool(timeout)
+
+
+def _refuse(what: str) -> NoReturn:
+    """End the search with no verdict. An exception could be caught, or be reported as a bug in the task."""
+    place = _place(traceback.extract_stack())
+    print(f"fencesim: {what}{place} is outside virtual time, so the verdict would not be about your code.")
+    print("Use task.sleep and task.now, or run the code as a program: see docs/programs.md.", flush=True)
+    os._exit(2)
+
+
 def _report(error: BaseException) -> dict[str, str]:
-    """Name an exception and the last place in the user's code, alike on any machine."""
-    libraries = (__file__, os.path.dirname(os.__file__))
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(libraries)]
-    place = f" at {os.path.basename(frames[-1].filename)}:{frames[-1].lineno}" if frames else ""
+    place = _place(traceback.extract_tb(error.__traceback__))
     return {"error": f"{type(error).__name__}{place}: {error}"}
+
+
+def _place(stack: traceback.StackSummary) -> str:
+    """Name the last place in the user's code, alike on any machine."""
+    libraries = (__file__, os.path.dirname(os.__file__))
+    frames = [frame for frame in stack if not frame.filename.startswith(libraries)]
+    return f" at {os.path.basename(frames[-1].filename)}:{frames[-1].lineno}" if frames else ""
+
+
+# On import, so as to come before the user's `from time import sleep`.
+_forbid_in_tasks(asyncio.BaseEventLoop, "call_at", "the timer of asyncio's wait_for, timeout or sleep")
+_forbid_in_tasks(threading.Thread, "start", "a thread")
+_forbid_in_tasks(threading.Condition, "wait", "a wait with a timeout", when=_waits)
+_forbid_in_tasks(time, "sleep", "time.sleep", when=bool)

@@ -2,12 +2,12 @@ package command_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -15,20 +15,13 @@ import (
 
 const examples = "../../../examples/any-language"
 
-func needs(t testing.TB, program string) {
-	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		t.Skipf("%s is not installed", program)
-	}
-}
-
 func example(t testing.TB, name string) spec.Scenario {
 	t.Helper()
 	s, err := scenarios.Load(filepath.Join(examples, name+".yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	needs(t, s.Commands()[0].Args[0])
+	testkit.NeedCommand(t, s.Commands()[0].Args[0])
 	return s
 }
 
@@ -86,7 +79,7 @@ func TestClients(t *testing.T) {
 		{"node", "w.mjs", node, `console.log("noise"); await task.claim(); null.x;`, "TypeError at w.mjs:3"},
 	} {
 		t.Run(c.program, func(t *testing.T) {
-			needs(t, c.program)
+			testkit.NeedCommand(t, c.program)
 			dir := t.TempDir()
 			if err := os.CopyFS(dir, os.DirFS(examples)); err != nil {
 				t.Fatal(err)
