@@ -23,8 +23,14 @@ inputs:
   artifact:
     description: The name under which failures and reports are uploaded. Give each job of a matrix its own.
     default: fencesim
+  allow-commands:
+    description: Whether to run the programs and commands that scenarios name. Only for files that you trust.
+    default: "false"
+  simrun:
+    description: A built simrun, as a path from the workspace or a command on the PATH. With it, no Go is needed.
+    default: ""
   setup-go:
-    description: Whether to install Go first. Set it to false if the job has its own.
+    description: Whether to fetch the Go that builds simrun, if the job lacks it. Later steps do not see that Go.
     default: "true"
 
 outputs:
@@ -38,23 +44,22 @@ outputs:
 runs:
   using: composite
   steps:
-    - if: inputs.setup-go == 'true'
-      uses: actions/setup-go@v6
-      with:
-        go-version: stable
-        cache: false
-
-    # Building from the action's own checkout ties simrun's version to the action's.
-    - name: Build simrun
+    # Inputs reach the scripts as variables, so that none is ever read as shell code.
+    - name: Find or build simrun
+      id: simrun
       shell: bash
-      run: go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/simrun" ./cmd/simrun
+      env:
+        SIMRUN: ${{ inputs.simrun }}
+        SETUP_GO: ${{ inputs.setup-go }}
+      run: bash "$GITHUB_ACTION_PATH/internal/action/provide.sh"
 
-    # Inputs reach the script as variables, so that none is ever read as shell code.
     - name: Gate
       id: gate
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        SIMRUN: ${{ steps.simrun.outputs.path }}
+        ALLOW_COMMANDS: ${{ inputs.allow-commands }}
         PATHS: ${{ inputs.paths }}
         SEED: ${{ inputs.seed }}
         RUNS: ${{ inputs.runs }}
@@ -63,7 +68,7 @@ runs:
 
     - name: Upload the failures
       if: failure() && steps.gate.outputs.reports != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.gate.outputs.reports }}

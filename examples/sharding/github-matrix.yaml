@@ -14,8 +14,8 @@ jobs:
       matrix:
         index: [0, 1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: stable
           cache: false
@@ -28,7 +28,7 @@ jobs:
         run: |
           simrun gate --seed "$GITHUB_SHA" --runs 1000000 --shard "$INDEX/$COUNT" --json >"shard-$INDEX.json" ||
             case $? in 1 | 3) ;; *) exit 1 ;; esac
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: shard-${{ matrix.index }}
           path: shard-${{ matrix.index }}.json
@@ -38,19 +38,19 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: stable
           cache: false
       - run: go install "$SIMRUN"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: shards
           merge-multiple: true
       - run: simrun merge shards
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: fencesim-failures
           path: fencesim-failures

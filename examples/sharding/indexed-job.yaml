@@ -1,6 +1,7 @@
 # Four pods each make a quarter of the search, and print their part to their log.
 #
-#   kubectl create configmap fencesim --from-file=fencesim/
+#   tar -czhf scenarios.tgz fencesim  # given a folder, --from-file would skip its subfolders
+#   kubectl create configmap fencesim --from-file=scenarios.tgz
 #   kubectl apply -f indexed-job.yaml
 #   kubectl wait --for=condition=complete --timeout=1h job/fencesim
 #   kubectl logs --selector=job-name=fencesim --tail=-1 | simrun merge -
@@ -43,6 +44,7 @@ spec:
             - -c
             # A shard's own verdict (1 or 3) is not final, so only an error fails the pod.
             - |
+              tar -xzf configmap/scenarios.tgz || exit 1
               bin/simrun gate --seed "$SEED" --runs "$RUNS" --shard "$JOB_COMPLETION_INDEX/4" --json ||
                 case $? in 1 | 3) ;; *) exit 1 ;; esac
           env:
@@ -52,7 +54,7 @@ spec:
             requests: {cpu: "2", memory: 256Mi}
           volumeMounts:
             - {name: work, mountPath: /job}
-            - {name: scenarios, mountPath: /job/fencesim, readOnly: true}
+            - {name: scenarios, mountPath: /job/configmap, readOnly: true}
           securityContext: *unprivileged
       volumes:
         - {name: work, emptyDir: {}}

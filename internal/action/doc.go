@@ -1,2 +1,2 @@
-// Package action holds the script behind action.yml, and the tests of both.
+// Package action holds the scripts behind action.yml, and their tests.
 package action
