@@ -21,7 +21,8 @@ import (
 // router answers the routes of a scenario.
 type router struct {
 	listener
-	routes []*route
+	routes  []*route
+	streams []*stream
 }
 
 type route struct {
@@ -61,6 +62,7 @@ func StartRoutes(_ context.Context, config servers.Config) (servers.Server, erro
 
 func (s *router) Reset(run servers.Run) error {
 	s.reset(run)
+	s.streams = nil
 	for _, r := range s.routes {
 		r.served = 0
 		r.replied = map[string]int{}
@@ -109,7 +111,12 @@ func (s *router) serve(r *request) error {
 		if found.OncePer != "" {
 			s.run.Observe(servers.Effect{Request: r.sent, Resource: subject, Subject: found.OncePer + " " + subject, Repeated: repeated})
 		}
-		kind := cmp.Or(contentTypes[filepath.Ext(found.names[chosen])], "text/plain; charset=utf-8")
+		extension := filepath.Ext(found.names[chosen])
+		if extension == ".sse" {
+			s.beginStream(r, found.bodies[chosen])
+			return
+		}
+		kind := cmp.Or(contentTypes[extension], "text/plain; charset=utf-8")
 		r.reply(http.StatusOK, http.Header{"Content-Type": {kind}}, found.bodies[chosen])
 	})
 	return nil
@@ -123,7 +130,7 @@ func (s *router) choose(r *request, found *route) int {
 }
 
 // contentTypes does not come from package mime, whose answers depend on the machine.
-var contentTypes = map[string]string{".json": "application/json", ".sse": "text/event-stream", ".xml": "application/xml"}
+var contentTypes = map[string]string{".json": "application/json", ".xml": "application/xml"}
 
 // field finds a value in a request's JSON, where dots lead into objects, or else in its form or its query.
 func field(r *request, name string) (string, bool) {

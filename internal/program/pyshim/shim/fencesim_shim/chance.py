@@ -14,8 +14,8 @@ from .patch import replace, replace_builtins
 _real_seed = random.Random.seed
 
 _streams: dict[str, random.Random] = {}
-# The generators that were made in the fork server, each with the module that made it.
-_inherited: list[tuple[random.Random, str]] = []
+# The generators that were made in the fork server, each with the module that made it and its first state.
+_inherited: list[tuple[random.Random, str, object]] = []
 
 
 def _importing() -> str:
@@ -35,24 +35,23 @@ def _urandom(size: int, flags: int = 0) -> bytes:
 
 
 def _seed(generator: random.Random, a: int | float | str | bytes | None = None, version: int = 2) -> None:
-    if a is None and not control.has_started:
-        _inherited.append((generator, _importing()))
     _real_seed(generator, _stream(_importing()).getrandbits(128) if a is None else a, version)
+    if a is None and not control.has_started:
+        _inherited.append((generator, _importing(), generator.getstate()))
 
 
 def _patch_uuid(uuid: ModuleType) -> None:
     replace(uuid, getnode=lambda: int.from_bytes(bytes([2, 0, *map(int, control.address.split("."))])))
 
 
-def state() -> object:
-    """Changes whenever the shared generator is drawn from."""
-    return random.getstate()
+def has_been_drawn_from() -> bool:
+    """Reports whether a generator that every life is to seed for itself has been used in the fork server."""
+    return any(generator.getstate() != seeded for generator, _, seeded in _inherited)
 
 
 def begin_life() -> None:
     _streams.clear()
-    _real_seed(vars(random)["_inst"], control.seed)
-    for generator, module in _inherited:
+    for generator, module, _ in _inherited:
         _real_seed(generator, _stream(module).getrandbits(128))
 
 
@@ -60,5 +59,6 @@ def install() -> None:
     replace_builtins(os, urandom=_urandom, getrandom=_urandom)
     replace(random.Random, seed=_seed)
     replace(random, _urandom=_urandom, seed=vars(random)["_inst"].seed)
+    random.seed()
     imports.after_import("uuid", _patch_uuid)
     imports.after_import("ssl", lambda ssl: replace_builtins(ssl, RAND_bytes=_urandom))

@@ -20,14 +20,13 @@ _real_prctl = ctypes.CDLL(None).prctl
 def preload() -> None:
     _, *modules = control.hear().split()
     imports.preloaded_packages.update(map(imports.package_of, modules))
-    drawn = chance.state()
     for name in modules:
         scheduler.main.imports.append(name)
         try:
             importlib.import_module(name)
         except Exception:
             scheduler.cannot_preload()
-        if scheduler.native_threads() or chance.state() != drawn:
+        if scheduler.has_native_threads() or chance.has_been_drawn_from():
             scheduler.cannot_preload()
         scheduler.main.imports.pop()
     gc.collect()

@@ -141,16 +141,9 @@ def waits_are_real() -> bool:
     return _waits_are_real
 
 
-def native_threads() -> list[str]:
-    """Names the threads that C code has started. No thread of Python's may be running but the caller."""
-    known = {thread.ident for thread in [current, *_waiting]}
-    if os.stat("/proc/self/task").st_nlink - 2 <= len(known):
-        return []
-    names = []
-    for task in os.listdir("/proc/self/task"):
-        with contextlib.suppress(OSError), open(f"/proc/self/task/{task}/comm") as name:
-            names.append(name.read().strip())
-    return names[1:]
+def has_native_threads() -> bool:
+    """Reports whether C code has started a thread."""
+    return os.stat("/proc/self/task").st_nlink - 2 > 1 + sum(thread is not current for thread in _waiting)
 
 
 def _exit(thread: Thread) -> None:
@@ -215,9 +208,8 @@ def _end_step() -> None:
 
 
 def refuse_native_threads() -> None:
-    names = native_threads()
-    if names:
+    if has_native_threads():
         control.refuse(
-            f"has a native thread ({', '.join(sorted(set(names)))}), which cannot be simulated. "
+            "has a native thread, as grpcio and librdkafka start, which cannot be simulated. "
             "Use a client that is written in Python, or turn that library's threads off"
         )

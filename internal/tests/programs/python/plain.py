@@ -1,0 +1,182 @@
+"""A program that does the one thing that its argument names."""
+
+import asyncio
+import concurrent.futures
+import datetime
+import http.server
+import logging
+import os
+import queue
+import random
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import urllib.request
+import uuid
+
+
+def spin():
+    while True:  # spins
+        pass  # spins
+
+
+def spin_in_a_thread():
+    threading.Thread(target=spin).start()
+
+
+def run_git():
+    subprocess.run(["git", "status"], check=True)  # starts another process
+
+
+def pool_of_processes():
+    concurrent.futures.ProcessPoolExecutor(1).submit(print).result()  # starts another process
+
+
+def use_uvloop():
+    import uvloop
+
+    uvloop.run(asyncio.sleep(1))  # uses uvloop
+
+
+def use_gevent():
+    from gevent import monkey
+
+    monkey.patch_all()  # uses gevent
+
+
+def native_thread():
+    import ctypes
+
+    libc = ctypes.CDLL(None)
+    libc.pthread_create(ctypes.byref(ctypes.c_ulong()), None, libc.pause, None)
+    time.sleep(1)  # has a native thread
+
+
+def fail():
+    import no_such_library
+
+    print(no_such_library)
+
+
+def clocks():
+    wall, monotonic = datetime.datetime.now(datetime.UTC), time.monotonic()
+    for _ in range(3):
+        time.sleep(10)
+        passed = datetime.datetime.now(datetime.UTC) - wall
+        print("wall", round(passed.total_seconds()), "monotonic", round(time.monotonic() - monotonic))
+
+
+def dates():
+    logging.basicConfig(format="%(asctime)s %(process)d %(message)s")
+    time.sleep(61.5)
+    logging.warning("%s %s %s", datetime.date.today(), time.strftime("%H:%M:%S"), socket.gethostname())
+
+
+class Thing:
+    def __init__(self, name):
+        self.name = name
+
+
+def chance():
+    things = {Thing(name) for name in "abcdefghijklmnop"}
+    print(uuid.uuid4(), uuid.uuid1(), secrets.token_hex(4), random.Random().random(), random.random())
+    print("".join(thing.name for thing in things), "".join(set("abcdefgh")), things.pop())
+
+
+def threads():
+    began = time.monotonic()
+    results = queue.SimpleQueue()
+    condition = threading.Condition()
+    threading.Timer(5, results.put, ["timer"]).start()
+    threading.Thread(target=time.sleep, args=[1000], daemon=True).start()
+    threading.Thread(target=lambda: (time.sleep(60), print("last", round(time.monotonic() - began)))).start()
+    print(results.get(), round(time.monotonic() - began))
+    with condition:
+        print(condition.wait(2), round(time.monotonic() - began))
+    with concurrent.futures.ThreadPoolExecutor(2) as pool:
+        slow = pool.submit(time.sleep, 10)
+        print(len(concurrent.futures.wait([slow], timeout=3).done), round(time.monotonic() - began))
+
+
+async def tasks():
+    began = time.monotonic()
+    try:
+        await asyncio.wait_for(asyncio.to_thread(time.sleep, 8), 3)
+    except TimeoutError:
+        print("timed out", round(time.monotonic() - began))
+    sleeper = asyncio.create_task(asyncio.sleep(100))
+    asyncio.get_running_loop().call_later(2, sleeper.cancel)
+    await asyncio.wait([sleeper])
+    print("cancelled", sleeper.cancelled(), round(time.monotonic() - began))
+
+
+def alarm():
+    signal.signal(signal.SIGALRM, lambda *_: sys.exit(print("alarm", time.strftime("%M:%S"))))
+    signal.alarm(7)
+    signal.pause()
+
+
+def on_sigterm():
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    while not stop.wait(7):
+        pass
+    print("stopping")
+
+
+async def on_sigterm_async():
+    stop = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+    await stop.wait()
+    print("stopping")
+
+
+def dial():
+    try:
+        socket.create_connection(("127.0.0.1", int(sys.argv[2])))
+    except OSError as error:
+        print(error.strerror)
+
+
+def health():
+    server = http.server.ThreadingHTTPServer(("", 8000), http.server.SimpleHTTPRequestHandler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    print(urllib.request.urlopen("http://localhost:8000/plain.py").status)
+
+
+def cancel_query():
+    import psycopg2
+
+    connection = psycopg2.connect(os.environ["DATABASE"])
+    threading.Timer(3, connection.cancel).start()
+    try:
+        connection.cursor().execute("SELECT pg_sleep(100)")
+    except psycopg2.errors.QueryCanceled:
+        print("cancelled", time.strftime("%M:%S"))
+
+
+async def cancel_query_async():
+    import psycopg
+
+    connection = await psycopg.AsyncConnection.connect(os.environ["DATABASE"], autocommit=True)
+    try:
+        await asyncio.wait_for(connection.execute("SELECT pg_sleep(100)"), 3)
+    except TimeoutError:
+        await connection.execute("SELECT 1")
+        print("cancelled", time.strftime("%M:%S"))
+
+
+def use_library():
+    import stamped
+
+    print(stamped.OWNER)
+    urllib.request.urlopen(f"http://api/work?{stamped.OWNER}", b"")
+
+
+pending = globals()[sys.argv[1]]()
+if pending:
+    asyncio.run(pending)
