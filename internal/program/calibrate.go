@@ -183,7 +183,7 @@ func (q *quietRuns) doubts(p *plan) (doubts []results.Doubt) {
 func (q *quietRuns) notes(p *plan) (notes []string) {
 	if hasRecords(&p.scenario) {
 		notes = append(notes, "Programs are judged on the wire. A write counts as based on its process's last read, so a race "+
-			"between one process's goroutines, or a stale value that is written after a fresh read, is not seen. Nor is a "+
+			"between one process's threads or tasks, or a stale value that is written after a fresh read, is not seen. Nor is a "+
 			"wrong comparison inside a script that reads the record, or a late write to a record that has no lock of its name, "+
 			"such as a new row. Check those with finally, or with printed lines.")
 	}

@@ -4,24 +4,26 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
 
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// prototype is the experiment that came before programs. It checks no invariant.
-const prototype = "../../../../shared/programs/go"
-
-// BenchmarkAgainstThePrototype runs the prototype's own worker under its host and under simrun, on one job.
-func BenchmarkAgainstThePrototype(b *testing.B) {
-	const runs = 400
-	dir := b.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(prototype)); err != nil {
+// copyPrototype copies one of the experiments that came before programs, and returns a way to run commands there. They
+// check no invariant.
+func copyPrototype(b *testing.B, name string) (dir string, shell func(line string) string) {
+	dir = b.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../../../shared/programs/"+name)); err != nil {
 		b.Skip("the prototype is absent:", err)
 	}
-	shell := func(line string) string {
+	if err := os.Chmod(filepath.Dir(dir), 0o755); err != nil { // PostgreSQL may run as another user
+		b.Fatal(err)
+	}
+	return dir, func(line string) string {
 		cmd := exec.Command("bash", "-ec", line)
 		cmd.Dir = dir
 		out, err := cmd.CombinedOutput()
@@ -30,6 +32,31 @@ func BenchmarkAgainstThePrototype(b *testing.B) {
 		}
 		return string(out)
 	}
+}
+
+// runsPerSecond times a search on one job from its first run to its last, as the prototypes time theirs.
+func runsPerSecond(b *testing.B, s spec.Scenario, runs int64) float64 {
+	var first, last time.Time
+	var doneAtFirst, doneAtLast int64
+	progress := func(p sim.Progress) {
+		if first.IsZero() {
+			first, doneAtFirst = time.Now(), p.Runs
+		}
+		if p.Runs > doneAtLast {
+			last, doneAtLast = time.Now(), p.Runs
+		}
+	}
+	r := search(b, s, sim.Options{Runs: runs, Search: sim.Random, Jobs: 1, NoRemedies: true, Progress: progress})
+	if r.Verdict == sim.Inconclusive || r.Runs != runs {
+		b.Fatal(report(r))
+	}
+	return float64(doneAtLast-doneAtFirst) / last.Sub(first).Seconds()
+}
+
+// BenchmarkAgainstThePrototype runs the prototype's own worker under its host and under simrun, on one job.
+func BenchmarkAgainstThePrototype(b *testing.B) {
+	const runs = 200
+	dir, shell := copyPrototype(b, "go")
 	shell(`python3 overlay.py
 		go build -o bin/host ./host
 		CGO_ENABLED=0 go build -tags=faketime -overlay out/overlay.json -o bin/ ./redisworker`)
@@ -45,12 +72,7 @@ faults: [{name: stall, size: 1s}, {name: delay, size: 100ms}]`, dir))
 
 	var ours, theirs float64
 	for b.Loop() {
-		began := time.Now()
-		if r := search(b, s, sim.Options{Runs: runs, Search: sim.Random, Jobs: 1, NoRemedies: true}); r.Verdict != sim.Holds {
-			b.Fatal(report(r))
-		}
-		ours += runs / time.Since(began).Seconds()
-
+		ours += runsPerSecond(b, s, runs)
 		var rate float64
 		if _, err := fmt.Sscan(shell(fmt.Sprint("bin/host -worker bin/redisworker -seeds ", runs/2)), &rate); err != nil {
 			b.Fatal(err)

@@ -142,6 +142,7 @@ func TestPythonWaitsInVirtualTime(t *testing.T) {
 		"threads":          {"timer 5", "False 7", "0 10", "last 60"},
 		"tasks":            {"timed out 3", "cancelled True 5"},
 		"alarm":            {"alarm 00:07"},
+		"epoll":            {"[0, 1, 0] 00:08"},
 		"on_sigterm":       {"stopping"},
 		"on_sigterm_async": {"stopping"},
 		"health":           {`10.0.1.1 - - [01/Jan/2026 00:00:00] "GET /plain.py HTTP/1.1" 200 -`, "200"},

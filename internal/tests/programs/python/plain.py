@@ -9,6 +9,7 @@ import os
 import queue
 import random
 import secrets
+import select
 import signal
 import socket
 import subprocess
@@ -118,6 +119,14 @@ def alarm():
     signal.signal(signal.SIGALRM, lambda *_: sys.exit(print("alarm", time.strftime("%M:%S"))))
     signal.alarm(7)
     signal.pause()
+
+
+def epoll():
+    reader, writer = socket.socketpair()
+    threading.Timer(5, writer.send, [b"x"]).start()
+    poller = select.epoll()
+    poller.register(reader, select.EPOLLIN | select.EPOLLONESHOT)
+    print([len(poller.poll(3)) for _ in range(3)], time.strftime("%M:%S"))
 
 
 def on_sigterm():

@@ -44,7 +44,10 @@ def _sleep(seconds: float) -> None:
 
 
 def _of_now_by_default(convert: Callable[[float], object]) -> Callable[[float | None], object]:
-    return lambda seconds=None: convert(_time() if seconds is None else seconds)
+    def call(seconds: float | None = None) -> object:
+        return convert(_time() if seconds is None else seconds)
+
+    return call
 
 
 def _now(cls: type[datetime.datetime], tz: datetime.tzinfo | None = None) -> datetime.datetime:

@@ -26,7 +26,23 @@ _ACCELERATORS = ("_queue", "_asyncio", "_uuid")
 
 def everything() -> None:
     if sys.flags.hash_randomization:
-        control.refuse("is started with -I, -E or -R, under which the order of a set differs in each run. Remove that flag")
+        control.refuse(
+            "is started with -I, -E or -R, under which the order of a set differs in each run. Remove that flag"
+        )
     vars(sys)["modules"].update(dict.fromkeys(_ACCELERATORS))
-    for part in (identity, clocks, threads, imports, chance, signals, dialing, names, polling, sockets, tls, libpq, refusals):
+    for part in (
+        identity,
+        clocks,
+        threads,
+        imports,
+        chance,
+        signals,
+        dialing,
+        names,
+        polling,
+        sockets,
+        tls,
+        libpq,
+        refusals,
+    ):
         part.install()

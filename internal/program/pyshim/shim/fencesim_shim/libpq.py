@@ -102,7 +102,7 @@ def _patch_psycopg(psycopg: ModuleType) -> None:
     base = psycopg.BaseConnection
     real_connect = base._connect_gen.__func__
 
-    def connect(cls: type, conninfo: str = "", **keywords: object) -> Waits:
+    def connect(cls: type[object], /, conninfo: str = "", **keywords: object) -> Waits:
         server = _server(psycopg.conninfo.conninfo_to_dict(conninfo))
         with _redirection(server) as options:
             waits: Waits = real_connect(cls, psycopg.conninfo.make_conninfo(conninfo, **options), **keywords)
