@@ -177,12 +177,16 @@ func TestAllChanceInPythonComesFromTheSeed(t *testing.T) {
 	}
 }
 
-func TestPythonCancelsAQuery(t *testing.T) {
+func TestPythonCancelsAQueryAndClosesAConnection(t *testing.T) {
 	needsPostgres(t)
-	for _, behaviour := range []string{"cancel_query", "cancel_query_async"} {
+	for behaviour, want := range map[string]string{
+		"cancel_query":       "cancelled 00:03",
+		"cancel_query_async": "cancelled 00:03",
+		"close_connection":   "closed 00:00",
+	} {
 		s := plainPython(t, "plain.py, "+behaviour, "servers: {db: {system: postgres}}\nscript: []")
 		s.Programs[0].Env = map[string]string{"DATABASE": "${db.url}"}
-		prints(t, s, "cancelled 00:03")
+		prints(t, s, want)
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/fencesim/fencesim/internal/program/servers"
 )
 
+const terminate = 'X'
+
 // conn is a client's connection.
 type conn struct {
 	server *server
@@ -33,6 +35,8 @@ type conn struct {
 	expected      []*answer
 	latest        *servers.Request
 	inTransaction bool
+	// isTerminated is set once the client has asked the server to close the connection, which some then wait for.
+	isTerminated bool
 	// uncommitted has the rows that its transaction has written, and reads what it has read in the present step.
 	uncommitted []*change
 	reads       []servers.Observation
@@ -79,7 +83,8 @@ func (c *conn) Split(data []byte) (requests []*servers.Request, err error) {
 		requests = append(requests, first)
 	}
 	for m := cutMessage(&c.unread); m != nil; m = cutMessage(&c.unread) {
-		if m.kind() == 'X' { // the end of the stream will follow, and the backend is to be kept
+		if m.kind() == terminate {
+			requests = append(requests, &servers.Request{Data: m})
 			continue
 		}
 		c.batch = append(c.batch, m...)
@@ -141,6 +146,10 @@ func (c *conn) Serve(r *servers.Request) error {
 	if c.backend == nil {
 		return c.serveFirstMessage(r)
 	}
+	if message(r.Data).kind() == terminate { // the backend is not told, since it is to be kept
+		c.isTerminated = true
+		return c.server.settle(c)
+	}
 	c.expected = append(c.expected, c.inFlight[r]...)
 	delete(c.inFlight, r)
 	c.latest = r
@@ -181,7 +190,7 @@ func (c *conn) step() (signalled bool, err error) {
 			c.client.Send(to, replies[to])
 		}
 	}
-	if err == nil && (c.backend.Exited || c.client == nil && len(c.expected) == 0) {
+	if err == nil && (c.backend.Exited || (c.client == nil || c.isTerminated) && len(c.expected) == 0) {
 		return true, c.end()
 	}
 	return signalled, err

@@ -179,6 +179,13 @@ async def cancel_query_async():
         print("cancelled", time.strftime("%M:%S"))
 
 
+async def close_connection():
+    import asyncpg
+
+    await (await asyncpg.connect(os.environ["DATABASE"])).close()
+    print("closed", time.strftime("%M:%S"))
+
+
 def use_library():
     import stamped
 

@@ -9,7 +9,7 @@ import resource
 import signal
 import socket
 
-from . import chance, control, imports, scheduler
+from . import chance, control, identity, imports, scheduler
 
 _PR_SET_PDEATHSIG = 1
 
@@ -68,3 +68,4 @@ def _begin_life(output: int, control_socket: int, directory: int) -> None:
     gc.collect()  # the next collection comes after as many allocations in every life
     control.await_step()
     chance.begin_life()
+    identity.begin_life()

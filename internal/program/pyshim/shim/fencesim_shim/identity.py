@@ -3,6 +3,7 @@
 import itertools
 import os
 import socket
+import sys
 import weakref
 
 from . import control, imports, scheduler
@@ -44,7 +45,13 @@ def _gethostname() -> str:
 
 
 def _uname() -> os.uname_result:
-    return os.uname_result(("Linux", _gethostname(), "6.0.0", "#1", _real_uname().machine))
+    """Many libraries call this when they are imported, for the name of the system alone."""
+    return os.uname_result(("Linux", control.hostname, "6.0.0", "#1", _real_uname().machine))
+
+
+def begin_life() -> None:
+    if "platform" in sys.modules:
+        replace(sys.modules["platform"], _uname_cache=None)
 
 
 def install() -> None:
