@@ -12,8 +12,8 @@ servers:
 programs:
   - name: worker
     count: 2
-    dir: ..                     # from this file's folder: where your go.mod is
-    go: ./cmd/worker
+    dir: ..                     # from this file's folder: where your project is
+    go: ./cmd/worker            # or, in its place, command: [python3, worker.py] or command: [node, worker.mjs]
     env:                        # its whole environment; nothing is inherited
       REDIS_URL: "${redis.url}"
       REDIS_ADDR: "${redis.addr}"

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/fencesim/fencesim/internal/tests/testkit"
@@ -18,26 +17,10 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-var missingPythonLibraries = sync.OnceValue(func() string {
-	const find = `import importlib.util, sys
-print(*(name for name in sys.argv[1:] if not importlib.util.find_spec(name)), end="")`
-	libraries := "redis asyncpg psycopg2 psycopg sqlalchemy requests httpx aiohttp boto3 openai anthropic langgraph uvloop gevent"
-	out, err := exec.Command("python3", append([]string{"-c", find}, strings.Fields(libraries)...)...).Output()
-	if err != nil {
-		return err.Error()
-	}
-	return string(out)
-})
-
 func needsPython(t testing.TB) {
 	t.Helper()
 	needsLinux(t)
-	testkit.NeedCommand(t, "python3")
-	if missing := missingPythonLibraries(); missing != "" && os.Getenv("FENCESIM_CI") != "" {
-		t.Fatal("python3 lacks", missing)
-	} else if missing != "" {
-		t.Skip("python3 lacks", missing)
-	}
+	testkit.NeedPythonLibraries(t)
 }
 
 // inPython has a stack's servers used by a Python worker.
