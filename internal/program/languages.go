@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/program/nodeshim"
 	"github.com/fencesim/fencesim/internal/program/process"
 )
 
@@ -23,7 +24,9 @@ type language struct {
 	prepare func(ctx context.Context, dir, interpreter string, words []string) (process.Spec, error)
 }
 
-var languages = []language{}
+var languages = []language{
+	{nodeshim.Interpreter, nodeshim.Prepare},
+}
 
 // commandOf returns how to start a command line under its language's shim.
 func (h *Host) commandOf(ctx context.Context, dir string, line []string) (process.Spec, error) {

@@ -30,6 +30,8 @@ type run struct {
 	beforeStep func(Step)
 	// traced adds every message to the history.
 	traced bool
+	// fresh gives each life an OS process of its own.
+	fresh bool
 
 	nodes    []*node
 	services []*service

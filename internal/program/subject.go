@@ -66,6 +66,7 @@ func (h *Host) NewSubject(ctx context.Context, s spec.Scenario) (*Subject, error
 		BatchSize:    1,
 		ShrinkEffort: shrinkRuns * effortOfRun,
 		OwnCode:      true,
+		IfStateLeaks: "A search reuses the processes of a Node program; to start each afresh, set " + freshVariable + ": 1 under its env",
 	}
 	subject.listFaults()
 	return subject, nil
@@ -152,6 +153,7 @@ func (r *runner) Run(c search.Choices, detail search.Detail) search.Run {
 	}
 	made, err := r.play(r.ctx, c, func(made *run) {
 		made.traced = detail&search.Traced != 0
+		made.fresh = detail&search.Fresh != 0
 		made.beforeStep = r.host.BeforeStep
 	})
 	if err != nil {

@@ -158,11 +158,11 @@ func (d *Draft) adopt(v version, run *Run) bool {
 }
 
 // traced is a whole run of the draft. For an Inexact subject it is one that did fail.
-func (d *Draft) traced() *Run {
+func (d *Draft) traced(more Detail) *Run {
 	if d.witness != nil {
 		return d.witness
 	}
-	return new(d.runner.run(storyChoices(d.runner.info, d.steps, d.random), Traced))
+	return new(d.runner.run(storyChoices(d.runner.info, d.steps, d.random), Traced|more))
 }
 
 // cost orders stories: by workers, tasks, faults, steps, and the length of their telling.
@@ -176,7 +176,7 @@ func (c cost) within(limit cost) bool {
 }
 
 func (d *Draft) cost() cost {
-	run := d.traced()
+	run := d.traced(0)
 	told := math.MaxInt
 	if v := run.violation(d.invariant); v != nil {
 		told = len(narrate.Story(run.History, v.Event))

@@ -52,7 +52,7 @@ func (j *job) replay(ctx context.Context) (*telling, error) {
 	}
 	r := j.newRunner(context.WithoutCancel(ctx), how.subject)
 	choices := how.choices()
-	run := r.run(choices, Traced|Counted)
+	run := r.run(choices, Traced|Counted|Fresh)
 	for try := 1; r.inexact && try < inexactTries && len(run.Broken) == 0 && !run.Last && run.Err == nil; try++ {
 		choices = how.choices()
 		run = r.run(choices, Traced)
@@ -74,9 +74,9 @@ func (j *job) replay(ctx context.Context) (*telling, error) {
 		Digest:   run.Digest,
 	}
 	if j.info.OwnCode && !r.inexact {
-		again := func() *history.History { return r.run(how.choices(), Traced).History }
-		if r.run(how.choices(), Traced).Digest != run.Digest {
-			return nil, diverged(cmp.Or(how.seed, what), again)
+		again := func() *history.History { return r.run(how.choices(), Traced|Fresh).History }
+		if r.run(how.choices(), Traced|Fresh).Digest != run.Digest {
+			return nil, diverged(cmp.Or(how.seed, what), j.info, again)
 		}
 	}
 	if run.CutOff != "" {

@@ -28,20 +28,21 @@ func (j *job) selfCheck(ctx context.Context, t *tally) error {
 			runners[how.subject] = j.newRunner(ctx, how.subject)
 		}
 		r := runners[how.subject]
-		switch again := r.run(how.choices(), 0); {
+		switch again := r.run(how.choices(), Fresh); {
 		case again.Abandoned || again.Err != nil:
 			return nil //nolint:nilerr // whoever hosts the subject reports that, with what it knows of the cause
 		case isInexact:
 			inexact.Compare(first.history, again.History)
 		case again.Digest != first.digest:
-			return diverged("seed "+first.seed, func() *history.History { return r.run(how.choices(), Traced).History })
+			tell := func() *history.History { return r.run(how.choices(), Traced|Fresh).History }
+			return diverged("seed "+first.seed, j.info, tell)
 		}
 	}
 	return nil
 }
 
 // diverged looks for the first event at which two tellings of one run differ.
-func diverged(what string, tell func() *history.History) error {
+func diverged(what string, info *Info, tell func() *history.History) error {
 	const (
 		tries  = 20
 		advice = "Take time and randomness from the simulator alone, and keep nothing from one run to the next"
@@ -56,8 +57,15 @@ func diverged(what string, tell func() *history.History) error {
 			}
 		}
 	}
-	return fmt.Errorf("%w: the run of %s changed once, and then not in %d more tries; "+
-		"something is kept from one run to the next", ErrNotDeterministic, what, tries)
+	return info.adviseOnLeak(fmt.Errorf("%w: the run of %s changed once, and then not in %d more tries; "+
+		"something is kept from one run to the next", ErrNotDeterministic, what, tries))
+}
+
+func (i *Info) adviseOnLeak(err error) error {
+	if i.IfStateLeaks == "" {
+		return err
+	}
+	return fmt.Errorf("%w. %s", err, i.IfStateLeaks)
 }
 
 func describe(h *history.History, i int) string {

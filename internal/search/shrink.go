@@ -64,10 +64,11 @@ func (j *job) shrink(ctx context.Context, subject Subject, f *results.Failure, s
 	d.shrink()
 	d.restage()
 
-	run := d.traced()
+	run := d.traced(Fresh)
 	v := run.violation(f.Invariant)
 	if v == nil {
-		return fmt.Errorf("%w: the story of seed %s broke %s once, and not again", ErrNotDeterministic, f.Seed, f.Invariant)
+		return j.info.adviseOnLeak(
+			fmt.Errorf("%w: the story of seed %s broke %s once, and not again", ErrNotDeterministic, f.Seed, f.Invariant))
 	}
 	scenario := d.runner.info.Scenario
 	scenario.Script = story.Script[spec.Step](d.steps)

@@ -52,6 +52,8 @@ type Info struct {
 	ShrinkEffort int64
 	// OwnCode is set if runs include the user's code, which may be slow, hang, or fail to repeat.
 	OwnCode bool
+	// IfStateLeaks is advice for when a [Fresh] run differs from the run that it was to confirm.
+	IfStateLeaks string
 }
 
 // Runner makes runs, one at a time.
@@ -88,6 +90,9 @@ const (
 	Events
 	// Traced gives it a whole History, to keep.
 	Traced
+	// Fresh makes it without the processes of earlier runs, which a subject may otherwise reuse. That can be slow, so
+	// it is for the runs that confirm a result.
+	Fresh
 )
 
 // Run is what one run showed. Its Broken lasts until the runner's next run.

@@ -63,7 +63,7 @@ func (c *child) start() error {
 	if launcher := c.spec.Command.Launcher; launcher != nil {
 		launch = launcher.launch
 	}
-	c.os, err = launch(&c.spec, descriptors{output: c.printed.file, control: theirs, dir: c.machine.dir})
+	c.os, err = launch(&c.spec, descriptors{output: c.printed.file, control: theirs, dir: c.machine.dir, peer: c.control})
 	return err
 }
 
@@ -79,10 +79,14 @@ func (c *child) Terminate() {
 }
 
 func (c *child) Kill() {
-	if !c.ended {
-		c.reap()
-		c.release()
+	if c.ended {
+		return
 	}
+	if _, isReusable := c.os.(*reusable); !isReusable {
+		c.reap()
+	}
+	c.ended = true
+	c.release()
 }
 
 // reap kills the process with whatever it started, and returns its exit code.
@@ -96,6 +100,9 @@ func (c *child) release() {
 	closeDescriptor(&c.control)
 	c.printed.close()
 	c.network.close()
+	if p, isReusable := c.os.(*reusable); isReusable {
+		p.endLife()
+	}
 }
 
 func (c *child) Step(clock Clock) (Output, error) {
@@ -105,7 +112,9 @@ func (c *child) Step(clock Clock) (Output, error) {
 	out, err := c.step(clock)
 	if err != nil {
 		err = c.explain(err)
-		c.Kill()
+	}
+	if err != nil && !c.ended {
+		c.reap()
 	}
 	if c.ended {
 		c.release()
@@ -138,6 +147,7 @@ func (c *child) step(clock Clock) (Output, error) {
 
 // await handles the shim's messages until the process is idle or has ended.
 func (c *child) await(out *Output, watch *watch) error {
+	_, isReusable := c.os.(*reusable)
 	for {
 		message, err := c.receive(watch)
 		if errors.Is(err, errHungUp) {
@@ -157,6 +167,12 @@ func (c *child) await(out *Output, watch *watch) error {
 			return nil
 		case verb == "idle" && notNumber == nil:
 			out.Next = time.Duration(number)
+			return nil
+		case verb == "exit" && notNumber == nil && isReusable:
+			c.ended = true
+			out.Exited = true
+			out.Next = Never
+			out.ExitCode = int(number)
 			return nil
 		case verb == "listen" && notNumber == nil:
 			out.Listening = append(out.Listening, int(number))

@@ -18,7 +18,7 @@ func execute(spec *Spec, files descriptors) (osProcess, error) {
 	cmd.Env = slices.Concat([]string{"TMPDIR=" + Dir, "HOME=" + Dir, "TZ=UTC"}, command.DefaultEnv, spec.Env, command.Env)
 	cmd.Stdout = files.output
 	cmd.Stderr = files.output
-	cmd.ExtraFiles = []*os.File{files.control, files.dir, command.File}
+	cmd.ExtraFiles = append([]*os.File{files.control, files.dir, command.File}, files.more...)
 	return executed{cmd}, theSpawner().start(cmd)
 }
 

@@ -12,6 +12,7 @@ import (
 	"math"
 	"net/netip"
 	"os"
+	"syscall"
 	"time"
 )
 
@@ -47,6 +48,8 @@ type Command struct {
 	Env, DefaultEnv []string
 	// Launcher makes its processes. If it is nil, each is started from File.
 	Launcher Launcher
+	// StackSignal makes the shim print its stack and exit. Zero means SIGQUIT.
+	StackSignal syscall.Signal
 	// Locate finds the user's own file and line in a stack that the shim printed. It may be nil.
 	Locate func(stack string) string
 }
@@ -70,6 +73,8 @@ type Launcher interface {
 // descriptors are what a process is given as 1 and 2, as 3 and as 4.
 type descriptors struct {
 	output, control, dir *os.File
+	more                 []*os.File // 6 and up
+	peer                 int        // simrun's own end of control
 }
 
 // An osProcess is the leader of a process group.
@@ -87,6 +92,7 @@ type Spec struct {
 	Env     []string // NAME=value; nothing is inherited
 	Seed    uint64   // seeds all of the process's randomness
 	PID     int      // the process ID that the program sees
+	Fresh   bool     // no earlier life may have run in its OS process
 }
 
 // A Clock is what a process's two clocks show. Neither moves during a step.

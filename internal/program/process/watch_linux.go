@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"time"
@@ -72,7 +73,7 @@ func (c *child) residentBytes() int64 {
 
 // interrupt asks a running process where it is. A shim answers SIGQUIT by printing its stack and exiting.
 func (c *child) interrupt(cause string) error {
-	_ = unix.Kill(c.pid(), unix.SIGQUIT)
+	_ = unix.Kill(c.pid(), cmp.Or(c.spec.Command.StackSignal, unix.SIGQUIT))
 	hangUp := []unix.PollFd{{Fd: int32(c.control), Events: unix.POLLRDHUP}}
 	for range 20 {
 		if n, _ := unix.Poll(hangUp, int(watchInterval.Milliseconds())); n > 0 {

@@ -1,0 +1,183 @@
+// Undoes what a life has done to the objects that all lives share: globals, process, and Node's own modules.
+"use strict";
+
+const { readdirSync } = require("node:fs");
+const { syncBuiltinESMExports } = require("node:module");
+const { before, internal, replace } = require("./internals.cjs");
+const life = require("./life.cjs");
+
+/** Calls whose effect is kept where nothing can undo it, by module. A life that makes one is its process's last. */
+const LASTING_CALLS = new Map(Object.entries({
+  console: ["count", "group", "groupCollapsed", "time"],
+  crypto: ["setEngine", "setFips"],
+  diagnostics_channel: ["subscribe"],
+  dns: ["setDefaultResultOrder", "setServers"],
+  module: ["registerHooks", "setSourceMapsSupport"],
+  net: ["setDefaultAutoSelectFamily", "setDefaultAutoSelectFamilyAttemptTimeout"],
+  process: ["chdir", "setSourceMapsEnabled", "setUncaughtExceptionCaptureCallback", "setgid", "setuid"],
+  stream: ["setDefaultHighWaterMark"],
+  tls: ["setDefaultCACertificates"],
+}));
+/** Modules that change others as they load. */
+const LASTING_MODULES = ["domain", "inspector", "test"];
+
+/** @type {Map<object, Map<string | symbol, PropertyDescriptor>>} */
+const originals = new Map();
+/** @type {Map<string, object>} */
+const loaded = new Map();
+const environment = { ...process.env };
+/** @type {import("node:stream").Readable | undefined} */
+let stdin;
+let descriptors = 0;
+
+/** @param {unknown} target */
+function record(target) {
+  if (Object(target) !== target) return;
+  const object = /** @type {object} */ (target);
+  if (originals.has(object)) return;
+  originals.set(object, new Map(Reflect.ownKeys(object).map(key => [key, describe(object, key)])));
+}
+
+/**
+ * @param {object} object
+ * @param {string | symbol} key
+ * @returns {PropertyDescriptor}
+ */
+function describe(object, key) {
+  return Reflect.getOwnPropertyDescriptor(object, key) ?? {};
+}
+
+/**
+ * Records an object and the classes that it holds.
+ * @param {object} holder
+ */
+function recordWithClasses(holder) {
+  record(holder);
+  record(describe(holder, "prototype").value);
+  for (const name of Object.getOwnPropertyNames(holder).filter(name => /^[A-Z]/.test(name))) {
+    const { value } = describe(holder, name);
+    if (typeof value !== "function" && holder !== globalThis) continue;
+    record(value);
+    record(value?.prototype);
+  }
+}
+
+function makeLast() {
+  life.isLast = true;
+}
+
+/**
+ * @param {string} id
+ * @param {object} exports
+ */
+function recordModule(id, exports) {
+  if (loaded.has(id) || id.startsWith("internal/")) return;
+  loaded.set(id, exports);
+  if (LASTING_MODULES.includes(id)) makeLast();
+  for (const name of LASTING_CALLS.get(id) ?? []) before(exports, name, makeLast);
+  if (id === "diagnostics_channel") before(Reflect.get(exports, "Channel").prototype, "subscribe", makeLast);
+  recordWithClasses(exports);
+}
+
+/** Records each of Node's modules as the program first asks for it. */
+function watchModules() {
+  /** @type {import("./internals.cjs").Builtin} */
+  const prototype = Object.getPrototypeOf(internal("internal/modules/helpers").loadBuiltinModule("fs", "fs"));
+  const load = prototype.compileForPublicLoader;
+  prototype.compileForPublicLoader = function () {
+    const exports = load.call(this);
+    recordModule(this.id, exports);
+    return exports;
+  };
+}
+
+function countDescriptors() {
+  return readdirSync("/proc/self/fd").length;
+}
+
+/** Call this last, once the shim has made its own changes. */
+function install() {
+  replace(process, {
+    get stdin() {
+      return (stdin ??= require("node:stream").Readable.from([]));
+    },
+  });
+  const streams = [process.stdout, process.stderr];
+  watchModules();
+  for (const id of ["buffer", "console", "events", "module", "process"]) require(id);
+  recordWithClasses(globalThis);
+  for (const emitter of [process, ...streams]) {
+    record(emitter);
+    record(Reflect.get(emitter, "_events"));
+  }
+  for (const object of [process.argv, process.execArgv, require.extensions, performance]) record(object);
+}
+
+/** Call this once the event loop has turned, and so has opened what it keeps open. */
+function noteDescriptors() {
+  descriptors = countDescriptors();
+}
+
+function hasOpenFiles() {
+  return countDescriptors() > descriptors;
+}
+
+/**
+ * @param {object} object
+ * @param {Map<string | symbol, PropertyDescriptor>} original
+ * @returns {boolean} whether anything had changed
+ */
+function restore(object, original) {
+  let hasChanged = false;
+  let found = 0;
+  for (const key of Reflect.ownKeys(object)) {
+    const was = original.get(key);
+    if (!was) {
+      // undici's global dispatcher cannot be deleted.
+      if (!Reflect.deleteProperty(object, key) && !Reflect.set(object, key, undefined)) makeLast();
+      continue;
+    }
+    found++;
+    const is = describe(object, key);
+    if (Object.is(is.value, was.value) && is.get === was.get && is.set === was.set) continue;
+    hasChanged = true;
+    if (!Reflect.defineProperty(object, key, was)) makeLast();
+  }
+  if (found === original.size) return hasChanged;
+  for (const [key, was] of original) {
+    if (!Reflect.defineProperty(object, key, was)) makeLast();
+  }
+  return true;
+}
+
+function restoreEnvironment() {
+  for (const name of Object.keys(process.env)) {
+    if (!(name in environment)) delete process.env[name];
+  }
+  for (const [name, value] of Object.entries(environment)) {
+    if (process.env[name] !== value) process.env[name] = value;
+  }
+}
+
+/** The default agents keep connections and TLS sessions. */
+function replaceAgents() {
+  for (const id of ["http", "https"]) {
+    const client = /** @type {typeof import("node:http") | undefined} */ (loaded.get(id));
+    if (!client) continue;
+    client.globalAgent = new client.Agent({ keepAlive: true, scheduling: "lifo", timeout: 5000 });
+    originals.get(client)?.set("globalAgent", describe(client, "globalAgent"));
+  }
+}
+
+function reset() {
+  let hasChanged = false;
+  replaceAgents();
+  for (const [object, original] of originals) {
+    hasChanged = (restore(object, original) && object !== globalThis && object !== process) || hasChanged;
+  }
+  if (hasChanged) syncBuiltinESMExports();
+  restoreEnvironment();
+  stdin = undefined;
+}
+
+module.exports = { hasOpenFiles, install, noteDescriptors, reset };

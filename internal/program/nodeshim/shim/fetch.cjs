@@ -1,0 +1,49 @@
+// fetch is a library inside Node, undici, with connection pools and a clock of its own. Like any other library, it is
+// evaluated anew in each life that uses it.
+"use strict";
+
+const { binding, internalBinding, primordials, replace } = require("./internals.cjs");
+
+const CLASSES = ["CloseEvent", "EventSource", "FormData", "Headers", "MessageEvent", "Request", "Response", "WebSocket"];
+
+/** @typedef {Record<string, unknown> & {fetch: typeof fetch}} Undici */
+
+/** @type {import("./internals.cjs").Wrapper | undefined} */
+let wrapper;
+/** @type {Undici | undefined} */
+let undici;
+
+function load() {
+  if (!undici) {
+    wrapper ??= binding("builtins").compileFunction("internal/deps/undici/undici");
+    const module = { exports: {} };
+    wrapper(module.exports, require, module, process, internalBinding, primordials);
+    undici = /** @type {Undici} */ (module.exports);
+  }
+  return undici;
+}
+
+/** @param {string} name */
+function defineLazily(name) {
+  Object.defineProperty(globalThis, name, {
+    get: () => load()[name],
+    set: value => replace(globalThis, { [name]: value }),
+  });
+}
+
+function install() {
+  if (!("fetch" in globalThis)) return;
+  replace(globalThis, {
+    /** @type {typeof fetch} */
+    fetch: (input, options) => load().fetch(input, options),
+  });
+  // In Node 20, MessageEvent belongs to worker_threads.
+  const isUndicis = (/** @type {string} */ name) => name !== "MessageEvent" || !process.version.startsWith("v20.");
+  CLASSES.filter(name => name in globalThis && isUndicis(name)).forEach(defineLazily);
+}
+
+function reset() {
+  undici = undefined;
+}
+
+module.exports = { install, reset };

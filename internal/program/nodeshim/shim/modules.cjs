@@ -1,0 +1,156 @@
+// Starts the program. Each life evaluates every module anew, libraries too, so that none keeps any state.
+// What carries over is what the files alone decide: where a name leads, and CommonJS that has been compiled.
+"use strict";
+
+const { dirname } = require("node:path");
+const { internal, replace } = require("./internals.cjs");
+const { LOADER_THREAD, refuse } = require("./refusals.cjs");
+
+/**
+ * @typedef {import("./internals.cjs").Wrapper} Wrapper
+ * @typedef {(this: CommonJS, content: string, filename: string, format?: string) => unknown} Compile
+ * @typedef {{exports: unknown, path?: string, _compile: Compile}} CommonJS
+ * @typedef {object} Loader
+ * @property {CommonJS} prototype
+ * @property {Record<string, unknown>} _cache
+ * @property {Record<string, (module: CommonJS, filename: string) => void>} _extensions
+ * @property {(request: string, parent?: CommonJS, isMain?: boolean, options?: object) => string} _resolveFilename
+ * @property {(folder: string) => string[]} _nodeModulePaths
+ * @property {(requests: string[]) => void} _preloadModules
+ * @property {(path: string) => void} runMain
+ */
+
+const Module = /** @type {Loader} */ (/** @type {unknown} */ (require("node:module")));
+const { wrapSafe } = internal("internal/modules/cjs/loader");
+const { makeRequireFunction } = internal("internal/modules/helpers");
+const { getOptionValue } = internal("internal/options");
+const { runMain } = Module;
+
+/** The modules of the user's own --require flags, which Node would load only once. @type {string[]} */
+let preloads = [];
+let isShimFirst = true;
+/** @type {string | undefined} */
+let script;
+
+/**
+ * @template Value
+ * @param {Map<string, Value>} cache
+ * @param {string} key
+ * @param {() => Value} compute
+ */
+function remember(cache, key, compute) {
+  let value = cache.get(key);
+  if (value === undefined) {
+    value = compute();
+    cache.set(key, value);
+  }
+  return value;
+}
+
+function cacheResolution() {
+  const { _resolveFilename: resolve, _nodeModulePaths: listFolders } = Module;
+  /** @type {Map<string, Map<string, string>>} */
+  const filenames = new Map();
+  /** @type {Map<string, string[]>} */
+  const folders = new Map();
+  Module._resolveFilename = (request, parent, isMain, options) => {
+    const compute = () => resolve.call(Module, request, parent, isMain, options);
+    if (options || !parent?.path) return compute();
+    return remember(remember(filenames, parent.path, () => new Map()), request, compute);
+  };
+  Module._nodeModulePaths = folder => [...remember(folders, folder, () => listFolders.call(Module, folder))];
+}
+
+function cacheSources() {
+  const load = Module._extensions[".js"];
+  /** @type {Map<string, Parameters<Compile>>} */
+  const sources = new Map();
+
+  /**
+   * Has Node read a file and decide its format, and stops it short of running it.
+   * @param {CommonJS} module
+   * @param {string} filename
+   */
+  function read(module, filename) {
+    const hook = Object.getOwnPropertyDescriptor(module, "_compile");
+    module._compile = (...source) => sources.set(filename, source);
+    try {
+      load(module, filename);
+    } finally {
+      if (hook) Object.defineProperty(module, "_compile", hook);
+      else Reflect.deleteProperty(module, "_compile");
+    }
+    return sources.get(filename);
+  }
+
+  Module._extensions[".js"] = (module, filename) => {
+    const source = sources.get(filename) ?? read(module, filename);
+    if (source) module._compile(...source);
+  };
+}
+
+/**
+ * Returns null for what only Node's own _compile can handle: an ES module, TypeScript or a syntax error.
+ * @param {CommonJS} module
+ * @param {Parameters<Compile>} source
+ * @returns {Wrapper | null}
+ */
+function compileCommonJS(module, ...[content, filename, format]) {
+  if (format && format !== "commonjs") return null;
+  try {
+    const result = wrapSafe(filename, content, module, format);
+    if (typeof result === "function") return result;
+    return result.canParseAsESM ? null : result.function;
+  } catch {
+    return null;
+  }
+}
+
+function cacheCompilation() {
+  const { _compile: compileAndRun } = Module.prototype;
+  /** @type {Map<string, {content: string, wrapper: Wrapper | null}>} */
+  const compiled = new Map();
+  Module.prototype._compile = function (content, filename, format) {
+    let entry = compiled.get(filename);
+    if (entry?.content !== content) {
+      entry = { content, wrapper: compileCommonJS(this, content, filename, format) };
+      compiled.set(filename, entry);
+    }
+    if (!entry.wrapper) return compileAndRun.call(this, content, filename, format);
+    return entry.wrapper.call(this.exports, this.exports, makeRequireFunction(this), this, filename, dirname(filename));
+  };
+}
+
+function install() {
+  const required = getOptionValue("--require");
+  isShimFirst = dirname(required[0]) === __dirname;
+  preloads = required.splice(1);
+  replace(Module, {
+    runMain(/** @type {string} */ path) {
+      script = path;
+    },
+  });
+  cacheResolution();
+  cacheSources();
+  cacheCompilation();
+}
+
+function startProgram() {
+  if (!isShimFirst) refuse("has --require in NODE_OPTIONS, which would run before simrun's own. Put it in command");
+  if (getOptionValue("--experimental-loader").length > 0) refuse(LOADER_THREAD);
+  if (script === undefined) refuse("gives Node no script to run. Name one, as in [node, worker.mjs]");
+  if (preloads.length > 0) Module._preloadModules(preloads);
+  runMain(script);
+}
+
+function reset() {
+  for (const filename of Object.keys(Module._cache)) delete Module._cache[filename];
+  const loader = internal("internal/modules/esm/loader").getOrInitializeCascadedLoader?.() ??
+    internal("internal/process/esm_loader").esmLoader;
+  const imported = loader.loadCache ?? loader.moduleMap ?? new Map();
+  for (const url of [...imported.keys()]) {
+    if (!url.startsWith("node:")) Map.prototype.delete.call(imported, url);
+  }
+}
+
+module.exports = { install, reset, startProgram };
