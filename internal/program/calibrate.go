@@ -73,13 +73,17 @@ func (s *Subject) calibrate() error {
 	return s.runQuietly(q.latest) // now that its requests have their names, and its holders are known
 }
 
+func quietChoices(source *counter, number uint64) search.Choices {
+	return search.Choices{Source: source, Armed: math.MaxUint32, Random: number}
+}
+
 func (s *Subject) runQuietly(number uint64) error {
 	source := &counter{}
 	if number > 0 {
 		source.seeded = scheduler.NewSeeded(len(s.processes), 1, nil)
 		source.seeded.Reset(number, scheduler.Random)
 	}
-	r, err := s.play(s.ctx, search.Choices{Source: source, Armed: math.MaxUint32, Random: number}, func(*run) {})
+	r, err := s.play(s.ctx, quietChoices(source, number), func(*run) {})
 	if err != nil {
 		return err
 	}
@@ -179,7 +183,7 @@ func (q *quietRuns) doubts(p *plan) (doubts []results.Doubt) {
 func (q *quietRuns) notes(p *plan) (notes []string) {
 	if hasRecords(&p.scenario) {
 		notes = append(notes, "Programs are judged on the wire. A write counts as based on its process's last read, so a race "+
-			"between one process's goroutines, or a stale value that is written after a fresh read, is not seen. Nor is a "+
+			"between one process's threads or tasks, or a stale value that is written after a fresh read, is not seen. Nor is a "+
 			"wrong comparison inside a script that reads the record, or a late write to a record that has no lock of its name, "+
 			"such as a new row. Check those with finally, or with printed lines.")
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/program/nodeshim"
 	"github.com/fencesim/fencesim/internal/program/process"
+	"github.com/fencesim/fencesim/internal/program/pyshim"
 )
 
 // A language is one whose programs are given by a command line.
@@ -25,6 +26,7 @@ type language struct {
 }
 
 var languages = []language{
+	{regexp.MustCompile(`^python[\d.]*t?$`), pyshim.Prepare},
 	{nodeshim.Interpreter, nodeshim.Prepare},
 }
 

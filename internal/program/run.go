@@ -32,6 +32,8 @@ type run struct {
 	traced bool
 	// fresh gives each life an OS process of its own.
 	fresh bool
+	// loaded, if it is not nil, gathers what the processes load.
+	loaded libraries
 
 	nodes    []*node
 	services []*service
