@@ -92,6 +92,17 @@ def test_commands_need_an_opt_in_and_get_this_python(pytester, add):
     assert f"started in {sys.prefix}" in run(pytester)["fencesim/command.yaml"]
 
 
+def test_a_python_with_another_python3_beside_it(pytester, add, monkeypatch, tmp_path):
+    folder = add()
+    (folder / "command.yaml").write_text("version: 1\nworker:\n  command: [python3, where.py]\n")
+    (folder / "where.py").write_text("import sys\nsys.exit('started by Python')")
+    (tmp_path / "python3.99").symlink_to(sys.executable)
+    (tmp_path / "python3").symlink_to(shutil.which("sh"))
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python3.99"))
+    failure = run(pytester, "--fencesim-allow-commands")["fencesim/command.yaml"]
+    assert "\n  started by Python" in failure
+
+
 def test_a_python_program_against_postgresql(pytester, add):
     add("postgres/python.yaml", "postgres/worker.py", "postgres/schema.sql")
     failure = run(pytester, "--fencesim-allow-commands", "--fencesim-runs=3")["fencesim/python.yaml"]
