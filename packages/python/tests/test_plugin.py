@@ -100,7 +100,7 @@ def test_a_python_with_another_python3_beside_it(pytester, add, monkeypatch, tmp
     (tmp_path / "python3").symlink_to(shutil.which("sh"))
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python3.99"))
     failure = run(pytester, "--fencesim-allow-commands")["fencesim/command.yaml"]
-    assert "\n  started by Python" in failure
+    assert failure.endswith("  started by Python")
 
 
 def test_a_python_program_against_postgresql(pytester, add):
