@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/program/nodeshim"
 	"github.com/fencesim/fencesim/internal/program/process"
 	"github.com/fencesim/fencesim/internal/program/pyshim"
 )
@@ -26,6 +27,7 @@ type language struct {
 
 var languages = []language{
 	{regexp.MustCompile(`^python[\d.]*t?$`), pyshim.Prepare},
+	{nodeshim.Interpreter, nodeshim.Prepare},
 }
 
 // commandOf returns how to start a command line under its language's shim.
