@@ -36,7 +36,6 @@
  * @property {object} spawn_sync
  * @property {{constants: {SERVER: number}}} tcp_wrap
  * @property {{timeoutInfo: Int32Array}} timers
- * @property {{UDP: NativeClass}} udp_wrap
  * @property {{privateSymbols: {entry_point_promise_private_symbol?: symbol},
  *   getPromiseDetails: (promise: unknown) => [number] | undefined, constants: {kPending: number}}} util
  * @property {Record<"UV_ECONNREFUSED" | "UV_EADDRINUSE" | "UV_EAI_NONAME" | "UV_ESRCH", number>} uv

@@ -12,7 +12,8 @@ const { LOADER_THREAD, refuse } = require("./refusals.cjs");
  * @typedef {{exports: unknown, path?: string, _compile: Compile}} CommonJS
  * @typedef {object} Loader
  * @property {CommonJS} prototype
- * @property {Record<string, unknown>} _cache
+ * @property {Record<string, {loaded: boolean} | undefined>} _cache
+ * @property {(request: string, parent?: CommonJS, ...rest: unknown[]) => unknown} _load
  * @property {Record<string, (module: CommonJS, filename: string) => void>} _extensions
  * @property {(request: string, parent?: CommonJS, isMain?: boolean, options?: object) => string} _resolveFilename
  * @property {(folder: string) => string[]} _nodeModulePaths
@@ -48,7 +49,7 @@ function remember(cache, key, compute) {
 }
 
 function cacheResolution() {
-  const { _resolveFilename: resolve, _nodeModulePaths: listFolders } = Module;
+  const { _load: load, _resolveFilename: resolve, _nodeModulePaths: listFolders } = Module;
   /** @type {Map<string, Map<string, string>>} */
   const filenames = new Map();
   /** @type {Map<string, string[]>} */
@@ -57,6 +58,13 @@ function cacheResolution() {
     const compute = () => resolve.call(Module, request, parent, isMain, options);
     if (options || !parent?.path) return compute();
     return remember(remember(filenames, parent.path, () => new Map()), request, compute);
+  };
+  // Node has a cache of its own for a parent's requests, which outlives a life. It would take a module that import
+  // has only scanned for one that is part-way through loading, so such a module is asked for with no parent.
+  Module._load = (request, parent, ...rest) => {
+    const filename = filenames.get(parent?.path ?? "")?.get(request) ?? "";
+    const isUnfinished = Module._cache[filename]?.loaded === false;
+    return load.call(Module, isUnfinished ? filename : request, isUnfinished ? undefined : parent, ...rest);
   };
   Module._nodeModulePaths = folder => [...remember(folders, folder, () => listFolders.call(Module, folder))];
 }

@@ -77,10 +77,8 @@ function install() {
   for (const method of ["wait", "waitAsync"]) {
     before(Atomics, method, () => refuse(`calls Atomics.${method}, which waits in real time. Await a timer instead`));
   }
-  for (const method of ["bind", "bind6"]) { // which precedes any send
-    before(binding("udp_wrap").UDP.prototype, method, () =>
-      refuse("uses UDP, which cannot be simulated. Turn off what sends it, such as a StatsD client"));
-  }
+  before(require("node:dgram").Socket.prototype, "bind", () => // which the first send calls
+    refuse("uses UDP, which cannot be simulated. Turn off what sends it, such as a StatsD client"));
   for (const watcher of [binding("fs_event_wrap").FSEvent, binding("fs").StatWatcher]) {
     before(watcher.prototype, "start", () =>
       refuse("watches files, which change in real time. Read them on a timer instead"));

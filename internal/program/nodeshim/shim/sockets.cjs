@@ -199,6 +199,7 @@ function forget(handle) {
 }
 
 function install() {
+  new Pipe(constants.SOCKET).close(); // with its first socket libuv opens a spare descriptor, which no life is to own
   const ignore = () => 0;
   replace(TCP.prototype, { bind6: TCP.prototype.bind, connect6: TCP.prototype.connect });
   replace(TCP.prototype, { setKeepAlive: ignore, setNoDelay: ignore, setTypeOfService: ignore, getTypeOfService: ignore });

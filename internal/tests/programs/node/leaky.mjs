@@ -1,0 +1,22 @@
+// Leaves state wherever it can, and says so if it finds any from an earlier life.
+import { EventEmitter } from "node:events";
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+
+const places = { globalThis, process, env: process.env, fs, array: Array.prototype, library: pg.defaults };
+// Nothing puts this one back.
+if (process.argv[2] === "hidden") places.hidden = fs.readFile;
+
+for (const [name, place] of Object.entries(places)) {
+  if (place.mark) console.log("leaked through", name);
+  Object.defineProperty(place, "mark", { value: "here", configurable: true, enumerable: name === "env", writable: true });
+}
+if (process.listenerCount("SIGHUP") > 0 || EventEmitter.prototype.emit.isPatched) console.log("leaked through events");
+process.on("SIGHUP", () => {});
+const { emit } = EventEmitter.prototype;
+EventEmitter.prototype.emit = Object.assign(function (...args) { return emit.apply(this, args); }, { isPatched: true });
+
+await sleep(1000);
+await fetch("http://api/work", { method: "POST", body: "{}", signal: AbortSignal.timeout(5000) }).catch(() => {});
+process.exit();
