@@ -29,8 +29,6 @@ const (
 	keptLines = 8
 	// apart keeps processes from starting at one instant, when they would take the same time for a unique number.
 	apart = 1013 * time.Microsecond
-	// freshVariable, in a program's env, keeps its OS processes from being reused.
-	freshVariable = "FENCESIM_FRESH"
 )
 
 // node is a named process through all its lives, with its machine.
@@ -135,7 +133,7 @@ func (n *node) start() {
 	spec := n.spec
 	spec.PID = process.FirstPID + 1000*int(n.id) + n.lives
 	spec.Seed = scheduler.Mix(r.choices.Random, uint64(spec.PID))
-	spec.Fresh = r.fresh || n.program.Env[freshVariable] != ""
+	spec.Fresh = r.fresh
 	started, err := n.machine.Start(spec)
 	if err != nil {
 		r.fail(err)

@@ -73,7 +73,7 @@ func (h *Host) newSubject(ctx context.Context, s spec.Scenario, preload func(*Su
 		BatchSize:    1,
 		ShrinkEffort: shrinkRuns * effortOfRun,
 		OwnCode:      true,
-		IfStateLeaks: "A search reuses the processes of a Node program; to start each afresh, set " + freshVariable + ": 1 under its env",
+		IfStateLeaks: "A search reuses the processes of a Node program; to start each afresh, set FENCESIM_FRESH: 1 under its env",
 	}
 	subject.listFaults()
 	return subject, nil

@@ -66,19 +66,30 @@ func TestANodeWorkerThatReadsWorksAndWrites(t *testing.T) {
 		for script, s := range map[string]stack{"ioredis.cjs": embeddedRedis, "pg.mjs": postgres} {
 			t.Run(script+"/"+env, func(t *testing.T) {
 				t.Parallel()
-				expectShortStories(t, expect(t, s.inNode(t, script, env, tableFaults), breaks...))
+				expectInNode(t, s.inNode(t, script, env, tableFaults), breaks...)
 			})
 		}
 	}
 }
 
-func expectShortStories(t *testing.T, r *sim.Result) {
+// expectInNode is expect with a quarter of the runs, which are slower in Node. It also requires short stories.
+func expectInNode(t *testing.T, s spec.Scenario, want ...invariants.Name) *sim.Result {
 	t.Helper()
+	runs := *holdsFor / 4
+	if want != nil {
+		runs = 15
+	}
+	r := search(t, s, sim.Options{Runs: runs, NoRemedies: true})
+	if !slices.Equal(broken(r), want) || r.Verdict == sim.Inconclusive {
+		t.Fatalf("want %v broken, got\n%s", want, report(r))
+	}
+	t.Log("\n" + report(r))
 	for _, f := range r.Broken {
 		if f.Steps > 15 {
 			t.Errorf("the story of %s has %d lines", f.Invariant, f.Steps)
 		}
 	}
+	return r
 }
 
 func TestANodeWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
@@ -95,7 +106,7 @@ func TestANodeWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
 			if breaks != nil {
 				s.Invariants.Except = []invariants.Name{lost}
 			}
-			expect(t, s, breaks...)
+			expectInNode(t, s, breaks...)
 		})
 	}
 }
@@ -104,7 +115,7 @@ func TestDeletingANodeWorkersVersionCheckChangesTheVerdict(t *testing.T) {
 	t.Parallel()
 	s := postgres.inNode(t, "pg.mjs", "CHECK: version", "[]")
 	s.Programs[0].Dir = copyWithNodeModules(t, "node")
-	expect(t, s)
+	expectInNode(t, s)
 
 	path := filepath.Join(s.Programs[0].Dir, "pg.mjs")
 	source, err := os.ReadFile(path)
@@ -112,7 +123,7 @@ func TestDeletingANodeWorkersVersionCheckChangesTheVerdict(t *testing.T) {
 	if err := errors.Join(err, os.WriteFile(path, []byte(edited), 0o644)); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, s, lost)
+	expectInNode(t, s, lost)
 }
 
 func copyWithNodeModules(t testing.TB, from string) string {
@@ -204,7 +215,7 @@ func TestANodeLifeLeavesNothingToTheNext(t *testing.T) {
 	}
 }
 
-func TestAFailureThatFreshProcessesDoNotRepeatIsNoVerdict(t *testing.T) {
+func TestANodeFailureThatFreshProcessesDoNotRepeatIsNoVerdict(t *testing.T) {
 	t.Parallel()
 	s := oneNode(t, "leaky.mjs, hidden", workRoute+"faults: []")
 	_, err := sim.Run(t.Context(), s, sim.Options{AllowCommands: true, Runs: 2})
@@ -285,7 +296,7 @@ func TestANodeProcessExitsWithItsOwnCode(t *testing.T) {
 	}
 }
 
-func TestNothingThatFollowsProcessExitHasAnEffect(t *testing.T) {
+func TestNothingThatFollowsExitInNodeHasAnEffect(t *testing.T) {
 	t.Parallel()
 	prints(t, oneNode(t, "plain.mjs, exit", "script: []"), "the marker is still there")
 }
@@ -358,9 +369,8 @@ func TestTheNodeExampleFailsAndItsTwinHolds(t *testing.T) {
 		}
 		return s
 	}
-	r := expect(t, example("agent.yaml"), lost, stale)
-	expectShortStories(t, r)
-	expect(t, example("fenced-agent.yaml"))
+	r := expectInNode(t, example("agent.yaml"), lost, stale)
+	expectInNode(t, example("fenced-agent.yaml"))
 
 	found := r.Broken[0]
 	replayed, err := sim.Replay(example("agent.yaml"), sim.Options{AllowCommands: true, Seed: found.Seed})

@@ -1,7 +1,6 @@
 // Undoes what a life has done to the objects that all lives share: globals, process, and Node's own modules.
 "use strict";
 
-const { readdirSync } = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
 const { before, internal, replace } = require("./internals.cjs");
 const life = require("./life.cjs");
@@ -28,7 +27,6 @@ const loaded = new Map();
 const environment = { ...process.env };
 /** @type {import("node:stream").Readable | undefined} */
 let stdin;
-let descriptors = 0;
 
 /** @param {unknown} target */
 function record(target) {
@@ -91,10 +89,6 @@ function watchModules() {
   };
 }
 
-function countDescriptors() {
-  return readdirSync("/proc/self/fd").length;
-}
-
 /** Call this last, once the shim has made its own changes. */
 function install() {
   replace(process, {
@@ -111,15 +105,6 @@ function install() {
     record(Reflect.get(emitter, "_events"));
   }
   for (const object of [process.argv, process.execArgv, require.extensions, performance]) record(object);
-}
-
-/** Call this once the event loop has turned, and so has opened what it keeps open. */
-function noteDescriptors() {
-  descriptors = countDescriptors();
-}
-
-function hasOpenFiles() {
-  return countDescriptors() > descriptors;
 }
 
 /**
@@ -180,4 +165,4 @@ function reset() {
   stdin = undefined;
 }
 
-module.exports = { hasOpenFiles, install, noteDescriptors, reset };
+module.exports = { install, reset };

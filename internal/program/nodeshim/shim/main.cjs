@@ -9,6 +9,7 @@ const clocks = require("./clocks.cjs");
 const { die, hear, say, setDirectory, textOf } = require("./control.cjs");
 const exit = require("./exit.cjs");
 const fetch = require("./fetch.cjs");
+const files = require("./files.cjs");
 const garbage = require("./garbage.cjs");
 const identity = require("./identity.cjs");
 const life = require("./life.cjs");
@@ -25,6 +26,7 @@ const MAX_MEMORY = 600e6;
 /** What is left of a life gets this many turns of the event loop to come to rest. */
 const MAX_TURNS_AFTER_LIFE = 200;
 
+const isReuseOff = Boolean(process.env.FENCESIM_FRESH);
 /** Counts the lives that have ended. */
 let ended = 0;
 let hasStarted = false;
@@ -39,7 +41,9 @@ function listen() {
         break;
       case "start":
         random.seed(BigInt(words[0]));
-        Object.assign(life, { isRunning: true, pid: Number(words[1]), address: words[2] });
+        life.isRunning = true;
+        life.pid = Number(words[1]);
+        life.address = words[2];
         life.hostname = textOf(words.slice(3));
         break;
       case "signal":
@@ -104,7 +108,7 @@ function cleanUp() {
   hasStarted = false;
   setDirectory("/dev/null");
   sockets.reset();
-  if (life.isLast || builtins.hasOpenFiles() || process.memoryUsage.rss() > MAX_MEMORY) die();
+  if (life.isLast || isReuseOff || files.areOpen() || process.memoryUsage.rss() > MAX_MEMORY) die();
   activity.settle(becomeReady, turns => turns < MAX_TURNS_AFTER_LIFE || die());
 }
 
@@ -114,7 +118,7 @@ function becomeReady() {
   } catch {
     die();
   }
-  if (life.isLast || builtins.hasOpenFiles()) die();
+  if (life.isLast || files.areOpen()) die();
   say("ready");
   listen();
 }
@@ -125,6 +129,6 @@ activity.install();
 threadpool.install();
 builtins.install();
 whenIdle(() => {
-  builtins.noteDescriptors();
+  files.noteNodesOwn();
   listen();
 });

@@ -146,7 +146,7 @@ function install() {
 function startProgram() {
   if (!isShimFirst) refuse("has --require in NODE_OPTIONS, which would run before simrun's own. Put it in command");
   if (getOptionValue("--experimental-loader").length > 0) refuse(LOADER_THREAD);
-  if (script === undefined) refuse("gives Node no script to run. Name one, as in [node, worker.mjs]");
+  if (script === undefined) return refuse("gives Node no script to run. Name one, as in [node, worker.mjs]");
   if (preloads.length > 0) Module._preloadModules(preloads);
   runMain(script);
 }

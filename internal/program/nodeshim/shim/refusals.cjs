@@ -34,7 +34,7 @@ function refuse(cause, stack = captureStack()) {
     say(`unsupported ${cause}`);
     hear(); // simrun kills the process
   }
-  die();
+  return die();
 }
 
 /** @param {unknown} options */

@@ -151,8 +151,8 @@ class TCP extends Stream {
     const port = Number(this.local?.port);
     if (listeners.has(port)) return UV_EADDRINUSE;
     if (!life.isRunning) return 0;
-    const accepted = this.onconnection;
-    this.onconnection = (status, client) => accepted.call(this, status, client && this.adopt(client));
+    const accepted = this.pipe.onconnection;
+    this.pipe.onconnection = (status, client) => accepted.call(this, status, client && this.adopt(client));
     rmSync(PORT_PATH + port, { force: true }); // an earlier life may have left it
     open.add(this.pipe);
     listeners.set(port, this.pipe);
