@@ -151,8 +151,8 @@ class TCP extends Stream {
     const port = Number(this.local?.port);
     if (listeners.has(port)) return UV_EADDRINUSE;
     if (!life.isRunning) return 0;
-    const accepted = this.onconnection;
-    this.onconnection = (status, client) => accepted.call(this, status, client && this.adopt(client));
+    const accepted = this.pipe.onconnection;
+    this.pipe.onconnection = (status, client) => accepted.call(this, status, client && this.adopt(client));
     rmSync(PORT_PATH + port, { force: true }); // an earlier life may have left it
     open.add(this.pipe);
     listeners.set(port, this.pipe);
@@ -199,6 +199,7 @@ function forget(handle) {
 }
 
 function install() {
+  new Pipe(constants.SOCKET).close(); // with its first socket libuv opens a spare descriptor, which no life is to own
   const ignore = () => 0;
   replace(TCP.prototype, { bind6: TCP.prototype.bind, connect6: TCP.prototype.connect });
   replace(TCP.prototype, { setKeepAlive: ignore, setNoDelay: ignore, setTypeOfService: ignore, getTypeOfService: ignore });
