@@ -2,6 +2,8 @@
 // that the events so far have established, and shows each new event, with those
 // facts, to the checkers. Checkers hold no state of their own, so a search can
 // copy and compare everything that a verdict depends on.
+//
+// Reports draw who held what from the same facts, through [Follow] and [TenuresOf].
 package monitor
 
 import (
