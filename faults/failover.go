@@ -10,7 +10,7 @@ import (
 // new one remembers is the design's affair.
 var failover = Kind{
 	Fault:    history.Failover,
-	Sentence: "with {worker} {site}, the coordinator fails over in {time}",
+	Sentence: "with {worker} {site}, the coordinator fails over and is away for {time}",
 	Rate:     0.015,
 	At:       atBoundary,
 	Sizes: func(s Scale) []dist.Dist {

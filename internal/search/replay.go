@@ -153,7 +153,7 @@ func (t *telling) answer(saved invariants.Name, stopper string, unplayed []story
 		t.Answer = results.NoLongerApplies
 	default:
 		t.Answer = results.NowPasses
-		t.StoppedBy = cmp.Or(stopper, narrate.Uneventful(t.History, saved == invariants.AtMostOnce))
+		t.StoppedBy = cmp.Or(stopper, narrate.Uneventful(t.History, string(saved)))
 		for _, s := range unplayed {
 			t.StoppedBy += fmt.Sprintf(" The step %q never happened.", s)
 		}

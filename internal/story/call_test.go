@@ -42,7 +42,7 @@ func TestStepsAboutCallsNameTheOperationAndTheService(t *testing.T) {
 		},
 		{
 			with(before, history.Failover, ThatService, 0),
-			`with pod-1 before "EVAL extend" to redis-2, that service fails over in 3s`,
+			`with pod-1 before "EVAL extend" to redis-2, that service fails over and is away for 3s`,
 			`with pod-1 at its EVAL extend to redis-2, that service fails over in 3s`,
 		},
 	} {
@@ -53,6 +53,16 @@ func TestStepsAboutCallsNameTheOperationAndTheService(t *testing.T) {
 			if got, err := Parse(sentence); err != nil || got != c.want {
 				t.Errorf("%q read back as %#v, %v", sentence, got, err)
 			}
+		}
+	}
+}
+
+func TestAFailoverIsReadInItsOlderWordsToo(t *testing.T) {
+	for _, place := range []string{"A after-read, the coordinator", "A awaiting the reply to its claim, locks"} {
+		sentence := "with " + place + " fails over and is away for 70s (task 2)"
+		step, err := Parse("with " + place + " fails over in 70s (task 2)")
+		if again, _ := Parse(sentence); err != nil || step != again || step.String() != sentence {
+			t.Errorf("read as %q, %v", step, err)
 		}
 	}
 }

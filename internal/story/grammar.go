@@ -105,6 +105,9 @@ const (
 const (
 	// coordinatorFails is where a failover names a service of the user's own, as its variant.
 	coordinatorFails = "the coordinator fails"
+	// awayFor leads to the length of a failover. Saved stories may have olderAwayFor, which means the same.
+	awayFor      = " over and is away for "
+	olderAwayFor = " over in "
 	// awaitingReply begins a site between a request's being applied and its answer.
 	awaitingReply = "awaiting the reply to its "
 )
@@ -146,6 +149,7 @@ func (f *form) pattern(variant, site string) pattern {
 	const wait = `(?P<wait>.+?)`
 	blanks := strings.NewReplacer(
 		coordinatorFails, `(?:the coordinator|(?P<variant>`+ThatService+`(?:, losing [a-z ]+,)?|`+namePattern+`)) fails`,
+		awayFor, `(?:`+awayFor+`|`+olderAwayFor+`)`,
 		"{worker}", `(?P<worker>`+namePattern+`)`,
 		"{site}", `(?P<site>`+site+`)`,
 		"{message}", `(?P<reply>the reply to )?(?P<worker>`+namePattern+`)'s (?P<site>`+callPattern+`|[^\s"]+?)`,

@@ -55,7 +55,7 @@ func faultAtCall(h *history.History, e *history.Event, who string) string {
 	case history.Failover:
 		if e.Flags&history.Reply != 0 {
 			return Actor(h, e.Peer) + " applies " + who + "'s " + call(h, e) + ", and fails over before it answers" +
-				span("for", e)
+				span("and is away for", e)
 		}
 		return "At " + message + ", " + Actor(h, e.Peer) + " fails over, and answers with errors" + span("for", e)
 	}

@@ -123,3 +123,38 @@ func TestTime(t *testing.T) {
 		}
 	}
 }
+
+func TestHeartbeatsAreMentionedOnlyWhereThereAreSome(t *testing.T) {
+	for _, fault := range []history.Fault{history.Stall, history.LeaseExpiry} {
+		for _, renews := range []bool{false, true} {
+			b := ht.New()
+			b.Claim(ht.A)
+			b.Add(ht.A, history.Event{Kind: history.Struck, Fault: fault, Until: b.Now + time.Minute})
+			b.Add(ht.B, history.Event{Kind: history.Renewed})
+			if renews {
+				b.Add(ht.A, history.Event{Kind: history.Renewed})
+			}
+			if got := Sentence(&b.History, b.Last(history.Struck)); strings.Contains(got, "heartbeats") != renews {
+				t.Errorf("with renewals %t: %s", renews, got)
+			}
+		}
+	}
+}
+
+func TestALockThatIsTakenBackHasNotLapsed(t *testing.T) {
+	b := ht.New()
+	b.Claim(ht.A)
+	b.Events[b.Last(history.Granted)].Until = fence.Forever
+	b.Add(ht.A, history.Event{Kind: history.Reclaimed})
+	if got := Sentence(&b.History, len(b.Events)-1); got != "The coordinator takes orders/4412 back from A." {
+		t.Error(got)
+	}
+}
+
+func TestAPassIsExplainedByWhatHadBroken(t *testing.T) {
+	b := ht.New()
+	b.Claim(ht.A)
+	if got := Uneventful(&b.History, "honest-outcome"); !strings.Contains(got, "reported") || strings.Contains(got, "lease") {
+		t.Error(got)
+	}
+}

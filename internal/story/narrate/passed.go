@@ -1,9 +1,9 @@
 package narrate
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
@@ -21,22 +21,33 @@ func StoppedBy(h *history.History) string {
 	return ""
 }
 
-// Uneventful says why a story passed in which nothing was refused. It is aboutRepeats if it once applied a task twice.
-func Uneventful(h *history.History, aboutRepeats bool) string {
+// upheld says, for the invariant that a story once broke, what it means that it holds now.
+var upheld = map[string]string{
+	"single-writer":          "no two grants were live at once",
+	"no-lost-update":         "no write was lost",
+	"no-stale-apply":         "no write came too late",
+	"one-commit-per-version": "no version had two commits",
+	"token-order":            "no lower token overwrote a higher one",
+	"no-partial-effect":      "nothing was left half done",
+	"bounded-retry":          "every retry read again and kept to its budget",
+	"honest-outcome":         "each task reported what its target had done",
+	"at-most-once":           "each task took effect at most once",
+	"progress":               "every task ended",
+	"bounded-hold":           "no transaction stayed open too long",
+	"merge-preserves":        "no merge dropped a change",
+	"exclusive-work":         "no two workers were inside guarded work at once",
+}
+
+// Uneventful says why a story passed in which nothing was refused, given the invariant that it once broke.
+func Uneventful(h *history.History, invariant string) string {
 	has := func(match func(history.Event) bool) bool { return slices.ContainsFunc(h.Events, match) }
 	usedAlias := has(func(e history.Event) bool { return e.Fault == history.Alias })
+	granted := has(func(e history.Event) bool { return e.Kind == history.Granted })
 	grantedAlias := has(
 		func(e history.Event) bool { return e.Kind == history.Granted && int(e.Key) >= len(h.Setup.Resources) },
 	)
-	leased := has(func(e history.Event) bool { return e.Kind == history.Granted && e.Until != fence.Forever })
-	lostLease := has(func(e history.Event) bool { return e.Kind == history.Reclaimed || e.Kind == history.Forgotten })
-	switch {
-	case aboutRepeats:
-		return "Every step happened, and each task took effect at most once."
-	case usedAlias && !grantedAlias:
+	if usedAlias && granted && !grantedAlias && invariant != "at-most-once" {
 		return "Both names were one key, so the workers took turns."
-	case leased && !lostLease:
-		return "No lease was lost, so no write was late."
 	}
-	return "Every step happened, and nothing needed refusing."
+	return "Every step happened, and " + cmp.Or(upheld[invariant], invariant+" holds") + "."
 }

@@ -16,7 +16,7 @@ const (
 	StillWaiting = "was still waiting after"
 )
 
-// Sentence says in plain words what event i is. It takes constant time.
+// Sentence says in plain words what event i is. Its time does not grow with the history.
 func Sentence(h *history.History, i int) string {
 	return text.Terminal(sentence(h, i) + ".")
 }
@@ -35,6 +35,8 @@ func sentence(h *history.History, i int) string {
 	switch {
 	case e.Kind == history.Struck && e.Fault == history.ClockSkew:
 		return skew(h, i)
+	case e.Kind == history.Reclaimed && hadNoDeadline(h, i):
+		return "The coordinator takes " + key(h, e) + " back from " + who
 	case e.Kind <= history.Forgotten:
 		return atCoordinator(h, e, who)
 	case e.Kind <= history.Effect:
@@ -42,7 +44,7 @@ func sentence(h *history.History, i int) string {
 	case e.Kind <= history.Restarted:
 		return atWorker(h, e, who)
 	case e.Kind == history.Struck:
-		return fault(h, e, who)
+		return fault(h, e, who) + heartbeats(h, i)
 	default:
 		return aside(h, e, who)
 	}
@@ -200,7 +202,7 @@ func fault(h *history.History, e *history.Event, who string) string {
 	case history.Crash:
 		return who + " crashes" + where(h, e)
 	case history.LeaseExpiry:
-		return who + " is paused" + where(h, e) + span("for", e) + ", heartbeats and all"
+		return who + " is paused" + where(h, e) + span("for", e)
 	case history.Failover:
 		server := "The coordinator"
 		if e.Peer >= 0 && int(e.Peer) < len(h.Setup.Actors) && h.Setup.Actors[e.Peer].Role == history.Service {
@@ -220,7 +222,7 @@ func fault(h *history.History, e *history.Event, who string) string {
 		}
 		return who + " is cut off" + from + where(h, e) + span("for", e)
 	case history.Stall:
-		return who + " hangs" + where(h, e) + span("for", e) + ", while its heartbeats go on"
+		return who + " hangs" + where(h, e) + span("for", e)
 	}
 	return "The fault " + e.Fault.String() + " strikes " + who + where(h, e)
 }
