@@ -15,7 +15,7 @@ import (
 func Annotations(w io.Writer, all []Searched) error {
 	var b strings.Builder
 	for _, s := range all {
-		if s.standing() == standsPassed {
+		if !s.needsAttention() {
 			continue
 		}
 		failures := s.surprises()

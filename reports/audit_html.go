@@ -17,7 +17,7 @@ func AuditHTML(w io.Writer, r *audit.Result, source string) error {
 		Command: "audit",
 		Title:   cmp.Or(r.Scenario.Name, source),
 		About:   r.Scenario.About,
-		Badge:   page.Badge{Tone: tone, Word: auditWord(r)},
+		Badge:   page.Badge{Tone: tone, Word: verdictWord(r.Verdict())},
 	}
 	tones := map[audit.Answer]page.Tone{audit.Yes: page.Good, audit.No: page.Bad, audit.CannotBeShown: page.Unsure}
 	var answers page.Items
@@ -35,11 +35,13 @@ func AuditHTML(w io.Writer, r *audit.Result, source string) error {
 		}
 		if f.Failure != nil {
 			item.Code = refutationCommands(r, f, source)
+			item.Link = &page.Link{Text: "Show the run", To: fmt.Sprintf("question-%d", f.Number)}
 			refutations = append(
 				refutations,
 				page.Fold{
 					Badge:  item.Badge,
 					Title:  question,
+					ID:     item.Link.To,
 					Open:   len(refutations) == 0,
 					Blocks: []page.Block{refutationCard(f)},
 				},
@@ -68,7 +70,7 @@ func refutationCard(f *audit.Finding) page.Card {
 	if f.Changed != "" {
 		card.Blocks = append(card.Blocks, page.Aside(foundWith(f)))
 	}
-	card.Blocks = append(card.Blocks, viewer(f.Failure.History, violationOf(f.Failure), false))
+	card.Blocks = append(card.Blocks, viewer(f.Failure.History, violationOf(f.Failure)))
 	if remedies := rankedRemedies(f.Failure); len(remedies) > 0 {
 		card.Blocks = append(card.Blocks, remedyCard(remedies))
 	}

@@ -16,7 +16,8 @@ import (
 // built-in name, as it was typed.
 func AuditText(w io.Writer, r *audit.Result, source string, style Style) error {
 	p := newPrinter(style)
-	p.title(standingInks[verdictStanding(r.Verdict())], auditWord(r), cmp.Or(r.Scenario.Name, source), r.Scenario.About)
+	verdict := r.Verdict()
+	p.title(standingInks[verdictStanding(verdict)], verdictWord(verdict), cmp.Or(r.Scenario.Name, source), r.Scenario.About)
 	inks := map[audit.Answer]term.Ink{audit.Yes: term.Green, audit.No: term.Red, audit.CannotBeShown: term.Yellow}
 	for i := range r.Findings {
 		f := &r.Findings[i]
@@ -59,10 +60,6 @@ func refutationRemedies(f *sim.Failure) (lines []string) {
 		}
 	}
 	return lines
-}
-
-func auditWord(r *audit.Result) string {
-	return map[sim.Verdict]string{sim.Holds: "nothing refuted", sim.Broken: "refuted", sim.Inconclusive: "cannot tell"}[r.Verdict()]
 }
 
 func auditTally(r *audit.Result) string {

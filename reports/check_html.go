@@ -10,27 +10,31 @@ import (
 	"github.com/fencesim/fencesim/sim"
 )
 
+const checkedRunID = "run"
+
 // CheckHTML writes one self-contained page about a recorded history.
 func CheckHTML(w io.Writer, r *recorded.Result) error {
 	tone := standingTones[verdictStanding(r.Verdict)]
 	card := page.Card{
 		Tone:  tone,
-		Title: "No invariant is broken in this history",
+		Title: "It holds in this history",
 		Lead:  "Every invariant that applies to what was recorded holds.",
 	}
-	badge := page.Badge{Tone: tone, Word: string(r.Verdict)}
+	badge := page.Badge{Tone: tone, Word: verdictWord(r.Verdict)}
 	switch {
 	case len(r.Broken) > 0:
 		card.Title = string(r.Broken[0].Invariant) + " is broken"
 		card.Lead = r.Broken[0].Why
 	case r.Verdict != sim.Holds:
-		badge.Word = "cannot tell"
 		card.Lead = fullStop(strings.Join(r.Reasons, "; "))
-		card.Title = "This history cannot settle it"
+		card.Title = "Cannot tell from this history"
 	}
-	block := viewer(r.History, r.Broken, false)
+	block := viewer(r.History, r.Broken)
 	if run, ok := block.(page.Run); ok {
-		run.Logged = !r.Simulated
+		run.ID = checkedRunID
+		if !r.Simulated {
+			run.Log = r.Gave
+		}
 		run.Reword = func(i int, usual string) string { return r.Sentence(i, usual) + " (" + r.Places[i].String() + ")" }
 		open := func(f recorded.Finding) bool { return f.Answer == recorded.CannotTell && f.Event >= 0 }
 		if i := slices.IndexFunc(r.Findings, open); i >= 0 && len(r.Broken) == 0 {
@@ -62,6 +66,7 @@ func findingsCard(r *recorded.Result) page.Card {
 			}
 			if f.Event >= 0 && f.Event < len(r.Places) {
 				item.Text += " (" + r.Places[f.Event].String() + ")"
+				item.Link = linkToEvent(checkedRunID, f.Event)
 			}
 			items = append(items, item)
 		}

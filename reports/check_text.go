@@ -19,11 +19,7 @@ import (
 // files, and the lines that lead up to each violation.
 func CheckText(w io.Writer, r *recorded.Result, style Style) error {
 	p := newPrinter(style)
-	word := string(r.Verdict)
-	if r.Verdict == sim.Inconclusive {
-		word = "cannot tell"
-	}
-	p.title(standingInks[Searched{Result: &sim.Result{Verdict: r.Verdict}}.standing()], word, checkedFiles(r.Files), "")
+	p.title(standingInks[verdictStanding(r.Verdict)], verdictWord(r.Verdict), checkedFiles(r.Files), "")
 	p.Gap()
 	p.findings(r)
 	if r.Simulated ||

@@ -292,7 +292,8 @@ func TestJUnitValidates(t *testing.T) {
 	document := written(
 		t,
 		JUnit,
-		append(mixedGate(), hostileSearch(), savedReplay(sim.NoLongerApplies), Unsearched("a", "b"))...)
+		append(mixedGate(), hostileSearch(), savedReplay(sim.NoLongerApplies), Unsearched("a", "b"),
+			Skipped(spec.Scenario{}, "c", "d"))...)
 	if out, err := validate(document); err != nil {
 		t.Errorf("%s", out)
 	}
@@ -316,5 +317,43 @@ func TestARunWithNoEventsCanBeReported(t *testing.T) {
 		if got := written(t, f, s); !strings.Contains(got, "Nothing happened.") {
 			t.Errorf("%.500s", got)
 		}
+	}
+}
+
+func TestScenariosOfOneNameAreToldApart(t *testing.T) {
+	east, west := heldSearch("orders"), brokenSearch("orders")
+	east.Source = "east/orders.yaml"
+	west.Source = "west/orders.yaml"
+	for _, f := range []format{JUnit, HTML, Markdown, textIn(Style{})} {
+		got := strings.ReplaceAll(written(t, f, east, west, west, heldSearch("other")), `\#`, "#")
+		for _, name := range []string{"orders (east/orders.yaml)", "orders (west/orders.yaml #1)", "orders (west/orders.yaml #2)"} {
+			if !strings.Contains(got, name) || strings.Contains(got, "other (") {
+				t.Errorf("no %s in\n%.1000s", name, got)
+			}
+		}
+	}
+}
+
+func TestEachVerdictHasOneName(t *testing.T) {
+	idle := heldSearch("idle")
+	idle.Result.Verdict = sim.Inconclusive
+	other := regexp.MustCompile(`(?i)inconclusive|undecided|cannot-tell|\d held`)
+	for _, f := range []format{textIn(Style{}), HTML, Markdown, JUnit} {
+		for _, all := range [][]Searched{mixedGate(), {idle, heldSearch("a")}, {savedReplay(sim.NoLongerApplies)}} {
+			if got := written(t, f, all...); other.MatchString(got) || !strings.Contains(strings.ToLower(got), "cannot tell") {
+				t.Errorf("%q in\n%.1000s", other.FindString(got), got)
+			}
+		}
+	}
+}
+
+func TestInvariantsAreNotCountedAsCheckedBesideNoCommit(t *testing.T) {
+	idle := heldSearch("idle")
+	idle.Result.Coverage.Commits = 0
+	if got := written(t, textIn(Style{}), idle); !strings.Contains(got, "checked   no commit, since none was attempted") {
+		t.Error(got)
+	}
+	if strings.Contains(written(t, HTML, idle), "invariants checked") {
+		t.Error("the page has a tile for them")
 	}
 }

@@ -2,79 +2,85 @@ package reports
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
-	"strings"
 
-	"github.com/fencesim/fencesim/internal/story/narrate"
-	"github.com/fencesim/fencesim/internal/text"
-	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports/internal/page"
 	"github.com/fencesim/fencesim/sim"
-	"github.com/fencesim/fencesim/sim/history"
 )
 
 // HTML writes one self-contained page about a search, a gate or a replay.
 func HTML(w io.Writer, all []Searched) error {
 	if len(all) == 1 && !isGate(all) {
-		s := all[0]
-		p := page.Page{
-			Command: "run",
-			Badge:   s.badge(),
-			Title:   s.name(),
-			About:   s.Result.Scenario.About,
-			Blocks:  s.blocks(),
-		}
-		if len(s.Result.Broken) > 1 && !s.isReplay() {
-			p.About = strings.TrimSpace(fullStop(p.About) + " It " + s.gist() + ".")
-		}
-		if s.isReplay() {
-			p.Title = replayName(s.Replayed)
-			p.Command = "replay"
-		}
-		return p.Write(w)
+		return all[0].page().Write(w)
 	}
-	p := page.Page{Command: "run", Title: tally(all)}
-	words := [...]string{standsPassed: "holds", standsFailed: "broken", standsUndecided: "inconclusive"}
-	if isGate(all) {
-		p.Command = "gate"
-		words = [...]string{"passed", "failed", "undecided"}
-	}
-	worst := worstStanding(all)
-	p.Badge = page.Badge{Tone: standingTones[worst], Word: words[worst]}
-	var attention []string
-	// What needs attention comes first, so that the page opens on it.
-	for _, standing := range []standing{standsFailed, standsUndecided, standsPassed} {
-		for _, s := range all {
-			if s.standing() == standing {
-				if standing != standsPassed {
-					attention = append(attention, s.name()+" ("+s.word()+")")
-				}
-				open := len(p.Blocks) == 0 && standing != standsPassed || len(all) == 1
-				blocks := s.blocks()
-				if about := s.Result.Scenario.About; about != "" {
-					blocks = slices.Insert(blocks, 0, page.Block(page.Aside(about)))
-				}
-				p.Blocks = append(
-					p.Blocks,
-					page.Fold{Badge: s.badge(), Title: s.name(), Gist: s.gist(), Open: open, Blocks: blocks},
-				)
-			}
-		}
-	}
-	if len(attention) > 1 {
-		p.About = "To look at: " + text.Shorten(strings.Join(attention, ", "), 300)
-	}
-	return p.Write(w)
+	return pageOfMany(toldApart(all)).Write(w)
 }
 
-var standingTones = [...]page.Tone{standsPassed: page.Good, standsFailed: page.Bad, standsUndecided: page.Unsure}
+func (s Searched) page() page.Page {
+	p := page.Page{Command: "run", Badge: s.badge(), Title: s.name(), About: s.Result.Scenario.About}
+	if s.isReplay() {
+		p.Title = replayName(s.Replayed)
+		p.Command = "replay"
+	} else if len(s.Result.Broken) > 1 {
+		var index page.Index
+		for i, f := range s.Result.Broken {
+			index = append(index, page.Link{Tone: page.Bad, Text: string(f.Invariant), To: failureID(onlyScenarioID, i)})
+		}
+		p.Blocks = []page.Block{index}
+	}
+	p.Blocks = append(p.Blocks, s.blocks(onlyScenarioID)...)
+	return p
+}
+
+const onlyScenarioID = "scenario"
+
+func failureID(scenarioID string, i int) string { return fmt.Sprintf("%s-failure-%d", scenarioID, i+1) }
+
+// pageOfMany has an index, and a fold for each scenario. What needs attention comes first, so that the page opens on it.
+func pageOfMany(all []Searched) page.Page {
+	worst := worstStanding(all)
+	p := page.Page{Command: "run", Title: tally(all), Badge: page.Badge{Tone: standingTones[worst], Word: verdictWords[worst]}}
+	if isGate(all) {
+		p.Command = "gate"
+		p.Badge.Word = gateWords[worst]
+	}
+	var index page.Index
+	for _, standing := range []standing{standsFailed, standsUndecided, standsSkipped, standsPassed} {
+		for i, s := range all {
+			if s.standing() != standing {
+				continue
+			}
+			fold := page.Fold{Badge: s.badge(), Title: s.name(), Gist: s.gist(), ID: fmt.Sprintf("scenario-%d", i+1)}
+			fold.Open = len(index) == 0 && standing != standsPassed || len(all) == 1
+			if about := s.Result.Scenario.About; about != "" {
+				fold.Blocks = []page.Block{page.Aside(about)}
+			}
+			fold.Blocks = append(fold.Blocks, s.blocks(fold.ID)...)
+			p.Blocks = append(p.Blocks, fold)
+			index = append(index, page.Link{Tone: fold.Badge.Tone, Text: fold.Title, To: fold.ID})
+		}
+	}
+	if len(all) > 1 {
+		p.Blocks = slices.Insert(p.Blocks, 0, page.Block(index))
+	}
+	return p
+}
+
+var standingTones = [...]page.Tone{
+	standsPassed:    page.Good,
+	standsFailed:    page.Bad,
+	standsUndecided: page.Unsure,
+	standsSkipped:   page.Neutral,
+}
 
 func (s Searched) badge() page.Badge {
 	return page.Badge{Tone: standingTones[s.standing()], Word: s.word()}
 }
 
-func (s Searched) blocks() (blocks []page.Block) {
+// blocks tells all about a scenario. The IDs of its parts begin with id.
+func (s Searched) blocks(id string) (blocks []page.Block) {
 	r := s.Result
 	if len(s.surprises()) > 0 {
 		// The failure itself says more, and must stay in sight.
@@ -89,14 +95,12 @@ func (s Searched) blocks() (blocks []page.Block) {
 		blocks = append(blocks, card)
 	}
 	if s.Before != nil && s.Replayed != nil {
-		after := runCard("After: "+cmp.Or(s.Design, replayName(s.Replayed)), s.Replayed, true)
-		blocks = append(
-			blocks,
-			page.Columns{runCard("Before: "+cmp.Or(s.Source, replayName(s.Before)), s.Before, true), after},
-		)
+		before := replayPane("Before: "+cmp.Or(s.Source, replayName(s.Before)), s.Before)
+		after := replayPane("After: "+cmp.Or(s.Design, replayName(s.Replayed)), s.Replayed)
+		blocks = append(blocks, pair(before, after))
 	}
 	if s.Replayed != nil && (s.isReplay() || len(r.Broken) == 0) {
-		blocks = append(blocks, runCard("", s.Replayed, false))
+		blocks = append(blocks, s.runCard(id+"-run"))
 	}
 	if s.isReplay() || s.unsearched {
 		return append(blocks, page.Card{Title: "What was covered", Blocks: []page.Block{pageFacts(s.covered())}})
@@ -104,7 +108,7 @@ func (s Searched) blocks() (blocks []page.Block) {
 	for _, expected := range []bool{false, true} {
 		for i := range r.Broken {
 			if f := &r.Broken[i]; s.expected(f) == expected {
-				blocks = append(blocks, s.failureBlocks(f)...)
+				blocks = append(blocks, s.failureBlocks(f, failureID(id, i))...)
 			}
 		}
 	}
@@ -118,75 +122,18 @@ func pageFacts(list []labelled) (facts page.Facts) {
 	return facts
 }
 
-// turningPoint is the event that a run opens on: its first violation, or else
-// its first refusal, or else the end of its story.
-func turningPoint(h *history.History, story []narrate.Line, broken []invariants.Violation) int {
-	if len(broken) > 0 {
-		return broken[0].Event
-	}
-	if i := slices.IndexFunc(h.Events, func(e history.Event) bool { return e.Kind == history.Refused }); i >= 0 {
-		return i
-	}
-	if len(story) > 0 {
-		return story[len(story)-1].Event
-	}
-	return 0
-}
-
-func viewer(h *history.History, broken []invariants.Violation, brief bool) page.Block {
-	if h == nil || len(h.Events) == 0 {
-		return page.Aside("There are no events to show.")
-	}
-	story := wholeStory(h, broken)
-	return page.Run{History: h, Story: story, Broken: broken, Focus: turningPoint(h, story, broken), Brief: brief}
-}
-
-// runHeadline says in a few words, and then in a sentence, what one run showed.
-func runHeadline(r *sim.Replayed) labelled {
-	answer := replayAnswer(r)
-	switch {
-	case len(r.Broken) > 0:
-		return labelled{string(r.Broken[0].Invariant) + " is broken", r.Broken[0].Why}
-	case answer != "":
-		return labelled{"No invariant broke in this run", answer}
-	case r.History != nil:
-		if i := turningPoint(r.History, nil, nil); i < len(r.History.Events) &&
-			r.History.Events[i].Kind == history.Refused {
-			return labelled{"No invariant broke in this run", narrate.Sentence(r.History, i)}
-		}
-	}
-	return labelled{"No invariant broke in this run", fullStop("checked " + checkedText(r.Checked))}
-}
-
-func runCard(title string, r *sim.Replayed, brief bool) page.Card {
-	says := runHeadline(r)
-	if title == "" {
-		title = says.Label
-	}
-	card := page.Card{Title: title, Lead: says.Text, Tone: standingTones[verdictStanding(r.Verdict)]}
-	if len(r.Broken) > 0 && !brief {
-		if answer := replayAnswer(r); answer != "" {
-			card.Blocks = append(card.Blocks, page.Paragraph(answer))
-		}
-		for _, v := range r.Broken[1:] {
-			card.Blocks = append(card.Blocks, page.Paragraph(string(v.Invariant)+" is broken too: "+v.Why))
-		}
-	}
-	card.Blocks = append(card.Blocks, viewer(r.History, r.Broken, brief))
-	return card
-}
-
-func (s Searched) failureBlocks(f *sim.Failure) []page.Block {
+func (s Searched) failureBlocks(f *sim.Failure, id string) []page.Block {
 	title := string(f.Invariant) + " is broken"
 	if s.expected(f) {
 		title += ", as expected"
 	}
 	blocks := []page.Block{
 		page.Card{
+			ID:     id,
 			Title:  title,
 			Lead:   f.Why,
 			Tone:   page.Bad,
-			Blocks: []page.Block{viewer(f.History, violationOf(f), false)},
+			Blocks: []page.Block{viewer(f.History, violationOf(f))},
 		},
 	}
 
@@ -211,20 +158,9 @@ func (s Searched) failureBlocks(f *sim.Failure) []page.Block {
 	}
 	blocks = append(blocks, page.Columns{cause, remedyCard(remedies)})
 	if best := remedies[0]; best.Effect == sim.Repairs && best.History != nil {
-		blocks = append(blocks, page.Columns{
-			page.Card{
-				Title:  "Before",
-				Lead:   f.Why,
-				Tone:   page.Bad,
-				Blocks: []page.Block{viewer(f.History, violationOf(f), true)},
-			},
-			page.Card{
-				Title:  "After: " + best.Change,
-				Lead:   fullStop(best.StoppedBy),
-				Tone:   page.Good,
-				Blocks: []page.Block{viewer(best.History, nil, true)},
-			},
-		})
+		before := page.Card{Title: "Before", Lead: f.Why, Tone: page.Bad}
+		after := page.Card{Title: "After: " + best.Change, Lead: fullStop(best.StoppedBy), Tone: page.Good}
+		blocks = append(blocks, pair(pane{before, f.History, violationOf(f)}, pane{after, best.History, nil}))
 	}
 	return blocks
 }
@@ -245,66 +181,4 @@ func remedyCard(remedies []sim.Remedy) page.Card {
 		items = append(items, item)
 	}
 	return page.Card{Title: "What would have stopped it", Blocks: []page.Block{items}}
-}
-
-func (s Searched) coverageBlocks() []page.Block {
-	r := s.Result
-	tiles := page.Tiles{{Label: "runs", Text: text.Number(r.Runs)}}
-	if r.Search == sim.Exhaustive {
-		tiles[0] = page.Fact{Label: "states", Text: text.Number(r.States)}
-	}
-	var strikes int64
-	for _, f := range faultsOf(r) {
-		strikes += r.Coverage.Struck(f)
-	}
-	tiles = append(tiles,
-		page.Fact{Label: "events", Text: text.Number(r.Events)},
-		page.Fact{Label: "commits attempted", Text: text.Number(r.Coverage.Commits)},
-		page.Fact{Label: "faults struck", Text: text.Number(strikes)},
-		page.Fact{Label: "invariants checked", Text: text.Number(len(r.Checked))})
-	card := page.Card{Title: "What was covered", Blocks: []page.Block{tiles, pageFacts(s.covered())}}
-
-	if grid := strikesOf(r); len(grid.faults) > 0 {
-		card.Blocks = append(card.Blocks, page.Heading("Where each fault struck"))
-		for _, messages := range []bool{false, true} {
-			if rows := grid.rows(messages); rows != nil {
-				card.Blocks = append(card.Blocks, heatTable(rows))
-			}
-		}
-	}
-	card.Blocks = append(card.Blocks, page.Heading("What was reached"))
-	for _, g := range sightGroups(r) {
-		chips := page.Chips{Label: g.label}
-		for _, sight := range g.sights {
-			if n := r.Coverage.Seen[sight]; n > 0 {
-				chips.Reached = append(chips.Reached, page.Fact{Label: string(sight), Text: text.Number(n)})
-			} else {
-				chips.Missed = append(chips.Missed, string(sight))
-			}
-		}
-		card.Blocks = append(card.Blocks, chips)
-	}
-	blocks := []page.Block{card}
-	if rows := metricRows(r.Metrics); rows != nil {
-		blocks = append(blocks, page.Card{Title: "Metrics by resource class and workflow", Blocks: []page.Block{
-			page.Aside(
-				"Measured under this search's faults, so they compare designs and do not predict production. A dash had nothing to measure.",
-			),
-			page.TableOf(rows),
-		}})
-	}
-	return blocks
-}
-
-// heatTable shades each count by its number of digits.
-func heatTable(rows [][]string) page.Table {
-	table := page.TableOf(rows)
-	for _, row := range table.Rows {
-		for i := range row[1:] {
-			if cell := &row[i+1]; cell.Text != "-" {
-				cell.Heat = min(len(cell.Text), 4)
-			}
-		}
-	}
-	return table
 }

@@ -21,6 +21,7 @@ type junitCounts struct {
 	Tests    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
 	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr,omitempty"`
 	// Time is always 0, so that the same search gives the same bytes.
 	Time int `xml:"time,attr"`
 }
@@ -42,6 +43,11 @@ type junitCase struct {
 	Time    int           `xml:"time,attr"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
+	Skipped *junitSkip    `xml:"skipped"`
+}
+
+type junitSkip struct {
+	Message string `xml:"message,attr"`
 }
 
 type junitProblem struct {
@@ -51,11 +57,11 @@ type junitProblem struct {
 }
 
 // JUnit writes a test suite for each scenario. A search has a test case for each
-// invariant, and a gate has one for the expectation. What is inconclusive is an
+// invariant, and a gate has one for the expectation. "Cannot tell" is an
 // error, since a skipped test would show as green.
 func JUnit(w io.Writer, all []Searched) error {
 	doc := junitSuites{junitCounts: junitCounts{Name: "fencesim"}}
-	for _, s := range all {
+	for _, s := range toldApart(all) {
 		suite := junitSuite{junitCounts: junitCounts{Name: text.Terminal(s.name())}, Cases: s.junitCases()}
 		for _, fact := range s.covered() {
 			suite.Properties = append(suite.Properties, junitProperty{fact.Label, text.Terminal(fact.Text)})
@@ -85,10 +91,16 @@ func (n *junitCounts) count(c *junitCase) {
 	if c.Error != nil {
 		n.Errors++
 	}
+	if c.Skipped != nil {
+		n.Skipped++
+	}
 }
 
 func (s Searched) junitCases() (cases []junitCase) {
 	r := s.Result
+	if s.skipped {
+		return []junitCase{{Name: "verdict", Skipped: &junitSkip{text.Terminal(s.complaint())}}}
+	}
 	if r.Expectation != "" || s.standing() == standsUndecided {
 		c := junitCase{Name: "expectation"}
 		if r.Expectation == "" {

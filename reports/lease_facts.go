@@ -99,7 +99,7 @@ func (p *leasePage) sqsCap() {
 		p.fact(
 			"12-hour cap",
 			"%s: %s of tasks outlast it%s",
-			c.Verdict,
+			leaseWord(c.Verdict),
 			leaseRange(c.Expiry.Estimate, text.Percent),
 			leaseBounds(c.Expiry),
 		)
@@ -236,7 +236,7 @@ func (p *leasePage) needed() {
 	var ways []string
 	if need.More > 0 {
 		ways = append(ways, fmt.Sprintf("%s like these (%s in all) would show %s",
-			text.Count(need.More, "more sample"), text.Number(p.r.N+need.More), need.Verdict))
+			text.Count(need.More, "more sample"), text.Number(p.r.N+need.More), leaseWord(need.Verdict)))
 	}
 	if need.IfNoneOver > 0 && (need.IfNoneOver != need.More || need.Verdict != sizing.Enough) {
 		ways = append(ways, text.Count(need.IfNoneOver, "more sample")+" with none over the lease would show enough")

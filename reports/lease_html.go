@@ -25,7 +25,7 @@ func LeaseHTML(w io.Writer, r *sizing.Result) error {
 	r = leaseShown(r)
 	p := page.Page{
 		Command: "lease", Title: "A lease of " + text.Duration(r.Question.TTL),
-		Badge: page.Badge{Tone: leaseTones[r.Verdict], Word: strings.ReplaceAll(string(r.Verdict), "-", " ")},
+		Badge: page.Badge{Tone: leaseTones[r.Verdict], Word: leaseWord(r.Verdict)},
 	}
 	answer := page.Card{Tone: p.Badge.Tone, Lead: fullStop(r.Reason)}
 	if len(r.Curve) == 0 {
@@ -150,7 +150,7 @@ func leaseCurveTable(r *sizing.Result) page.Table {
 		c, _ := leaseDeciding(r.Question, at)
 		table.Rows = append(table.Rows, []page.Cell{
 			{Text: name},
-			{Text: string(at.Verdict), Tone: leaseTones[at.Verdict]},
+			{Text: leaseWord(at.Verdict), Tone: leaseTones[at.Verdict]},
 			{Text: leaseRange(c.Estimate, scale.write)},
 			{Text: scale.write(c.High)},
 			{Text: text.AtLeast(at.Recovery)},

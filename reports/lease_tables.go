@@ -56,7 +56,7 @@ func (p *leasePage) cases() {
 			rows,
 			[]string{
 				string(c.Assume),
-				string(c.Verdict),
+				leaseWord(c.Verdict),
 				leaseRange(c.Expiry.Estimate, text.Percent),
 				text.Percent(c.Expiry.High),
 				meaning,
@@ -77,7 +77,7 @@ func (p *leasePage) groups() {
 			shortest = text.AtLeast(g.Recommended.TTL)
 		}
 		rows = append(rows, []string{
-			string(g.Verdict),
+			leaseWord(g.Verdict),
 			text.Number(g.N),
 			leaseRange(g.Over, text.Number),
 			leaseSpan(g.Slowest),
@@ -146,7 +146,7 @@ func (p *leasePage) curve() {
 		exact = exact && c.Low == c.High
 		rows = append(rows, []string{
 			text.AtLeast(at.TTL),
-			string(at.Verdict),
+			leaseWord(at.Verdict),
 			leaseRange(c.Estimate, scale.write),
 			scale.write(c.High),
 			text.AtLeast(at.Recovery),

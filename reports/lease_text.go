@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/text"
@@ -11,10 +12,10 @@ import (
 	"github.com/fencesim/fencesim/sim/sizing"
 )
 
-// LeaseText writes the answer about a lease for a terminal. Its first word is the verdict.
+// LeaseText writes the answer about a lease for a terminal. It begins with the verdict.
 func LeaseText(w io.Writer, r *sizing.Result, style Style) error {
 	p := &leasePage{printer: newPrinter(style), r: leaseShown(r)}
-	p.Prose(term.Plain.Of(r.Reason), leaseInks[r.Verdict].Of(string(r.Verdict)), term.Plain.Of(": "))
+	p.Prose(term.Plain.Of(r.Reason), leaseInks[r.Verdict].Of(leaseWord(r.Verdict)), term.Plain.Of(": "))
 	if len(r.Curve) > 0 {
 		p.Gap()
 		p.answer()
@@ -58,6 +59,9 @@ func leaseShown(r *sizing.Result) *sizing.Result {
 	shown.Question.PerDay *= float64(g.N) / float64(max(r.N, 1))
 	return &shown
 }
+
+// leaseWord is a verdict in prose.
+func leaseWord(v sizing.Verdict) string { return strings.ReplaceAll(string(v), "-", " ") }
 
 var leaseInks = map[sizing.Verdict]term.Ink{
 	sizing.Enough:     term.Green,

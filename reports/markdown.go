@@ -19,11 +19,12 @@ const (
 	markdownBytes = 800_000
 )
 
-var standingSigns = [...]string{standsPassed: "✅", standsFailed: "❌", standsUndecided: "❓"}
+var standingSigns = [...]string{standsPassed: "✅", standsFailed: "❌", standsUndecided: "❓", standsSkipped: "➖"}
 
 // Markdown writes a summary for a pull request or a job, with a Mermaid sequence
 // diagram of each failure.
 func Markdown(w io.Writer, all []Searched) error {
+	all = toldApart(all)
 	var b strings.Builder
 	fmt.Fprintf(
 		&b,
@@ -42,7 +43,7 @@ func Markdown(w io.Writer, all []Searched) error {
 		)
 	}
 	for _, s := range all {
-		if s.standing() == standsPassed && (len(all) > 1 || isGate(all)) {
+		if !s.needsAttention() && (len(all) > 1 || isGate(all)) {
 			continue
 		}
 		if b.Len() > markdownBytes {

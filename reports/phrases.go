@@ -19,21 +19,44 @@ import (
 // name tells a saved failure from its design, whose name it shares.
 func (s Searched) name() string {
 	name := cmp.Or(s.Result.Scenario.Name, s.Source, "scenario")
-	if s.Result.Scenario.Failure != nil && s.Source != "" {
-		name += " (" + filepath.Base(s.Source) + ")"
+	switch {
+	case s.qualifier != "":
+		return name + " (" + s.qualifier + ")"
+	case s.Result.Scenario.Failure != nil && s.Source != "":
+		return name + " (" + filepath.Base(s.Source) + ")"
 	}
 	return name
 }
 
-// word is the scenario's standing in one word.
+// toldApart gives scenarios of one name their sources as well, and numbers those that have one source too.
+func toldApart(all []Searched) []Searched {
+	all = slices.Clone(all)
+	for _, qualify := range []func(s Searched, nth int) string{
+		func(s Searched, _ int) string { return filepath.ToSlash(s.Source) },
+		func(s Searched, nth int) string { return strings.TrimSpace(fmt.Sprintf("%s #%d", s.qualifier, nth)) },
+	} {
+		namesakes := map[string][]int{}
+		for i, s := range all {
+			namesakes[s.name()] = append(namesakes[s.name()], i)
+		}
+		for _, group := range namesakes {
+			for n := 0; n < len(group) && len(group) > 1; n++ {
+				all[group[n]].qualifier = qualify(all[group[n]], n+1)
+			}
+		}
+	}
+	return all
+}
+
+// word names the scenario's standing.
 func (s Searched) word() string {
-	if s.unsearched {
+	switch {
+	case s.unsearched && !s.skipped:
 		return "error"
+	case s.Result.Expectation == "":
+		return verdictWords[s.standing()]
 	}
-	if s.Result.Expectation == "" {
-		return string(s.Result.Verdict)
-	}
-	return [...]string{"passed", "failed", "undecided"}[s.standing()]
+	return gateWords[s.standing()]
 }
 
 // expected reports whether a gate asked to see this failure.
@@ -71,11 +94,11 @@ func (s Searched) gist() string {
 	case s.Replayed != nil && s.Replayed.Answer == sim.NoLongerApplies:
 		return "no longer applies"
 	case r.Verdict != sim.Holds:
-		return "inconclusive after " + extent(r)
+		return "cannot tell after " + extent(r)
 	case s.Replayed != nil && s.Replayed.Answer == sim.NowPasses:
 		return "now passes: " + strings.TrimSuffix(s.Replayed.StoppedBy, ".")
 	case s.isReplay():
-		return "holds in " + replayCovered(s.Replayed)[0].Text
+		return "holds in this run, with " + text.Count(countRun(s.Replayed.History).commits, "commit") + " attempted"
 	case r.Expectation == sim.Unmet:
 		return "nothing broke in " + extent(r)
 	}
@@ -180,7 +203,7 @@ func (s Searched) covered() []labelled {
 	return append(
 		list,
 		labelled{"faults", faultsStruck(r)},
-		labelled{"checked", checkedText(r.Checked)},
+		labelled{"checked", checkedText(r.Checked, r.Coverage.Commits)},
 		labelled{"digest", r.Digest.String()},
 	)
 }
@@ -204,8 +227,17 @@ func faultsStruck(r *sim.Result) string {
 	return s
 }
 
-// checkedText names the invariants only where they are few or unusual.
-func checkedText(names []invariants.Name) string {
+// checkedText does not let a count of invariants pass for evidence where there was no commit to judge.
+func checkedText(names []invariants.Name, commits int64) string {
+	judgesCommits := slices.Contains(names, invariants.NoLostUpdate) || slices.Contains(names, invariants.NoStaleApply)
+	if commits == 0 && judgesCommits {
+		return "no commit, since none was attempted; asked for " + invariantsText(names)
+	}
+	return invariantsText(names)
+}
+
+// invariantsText names the invariants only where they are few or unusual.
+func invariantsText(names []invariants.Name) string {
 	var left []invariants.Name
 	for _, n := range invariants.Names() {
 		if !slices.Contains(names, n) {

@@ -21,7 +21,7 @@ import (
 func ReplayText(w io.Writer, r *sim.Replayed, style Style) error {
 	p := newPrinter(style)
 	ink := standingInks[verdictStanding(r.Verdict)]
-	p.title(ink, string(r.Verdict), replayName(r), r.Scenario.About)
+	p.title(ink, verdictWord(r.Verdict), replayName(r), r.Scenario.About)
 	if r.History != nil {
 		lines := wholeStory(r.History, r.Broken)
 		if style.Verbose {
@@ -52,37 +52,41 @@ func replayName(r *sim.Replayed) string {
 	return name
 }
 
-func replayCovered(r *sim.Replayed) []labelled {
-	var events, commits, strikes int
-	if r.History != nil {
-		for i := range r.History.Events {
-			e := &r.History.Events[i]
-			if !e.Kind.Detail() {
-				events++
-			}
-			switch {
-			case e.Kind.Commit(),
-				e.Kind == history.Deduplicated,
-				e.Kind == history.Refused && e.Site != history.ReadRequest:
-				commits++
-			case e.Kind == history.Struck:
-				strikes++
-			}
+// runCounts is how much happened in a run.
+type runCounts struct{ events, commits, strikes int64 }
+
+func countRun(h *history.History) (n runCounts) {
+	if h == nil {
+		return n
+	}
+	for i := range h.Events {
+		e := &h.Events[i]
+		if !e.Kind.Detail() {
+			n.events++
+		}
+		switch {
+		case e.Kind.Commit(),
+			e.Kind == history.Deduplicated,
+			e.Kind == history.Effect && narrate.IsOfPrograms(h),
+			e.Kind == history.Refused && e.Site != history.ReadRequest:
+			n.commits++
+		case e.Kind == history.Struck:
+			n.strikes++
 		}
 	}
-	return append(systemFacts(&r.Scenario, systems.Notes(&r.Scenario)), []labelled{
-		{
-			"covered",
-			fmt.Sprintf(
-				"this run only: %s, %s attempted, %s",
-				text.Count(events, "recorded event"),
-				text.Count(commits, "commit"),
-				text.Count(strikes, "fault"),
-			),
-		},
-		{"checked", checkedText(r.Checked)},
-		{"digest", r.Digest.String()},
-	}...)
+	return n
+}
+
+func replayCovered(r *sim.Replayed) []labelled {
+	n := countRun(r.History)
+	covered := fmt.Sprintf("this run only: %s, %s attempted, %s",
+		text.Count(n.events, "recorded event"), text.Count(n.commits, "commit"), text.Count(n.strikes, "fault"))
+	return append(
+		systemFacts(&r.Scenario, systems.Notes(&r.Scenario)),
+		labelled{"covered", covered},
+		labelled{"checked", checkedText(r.Checked, n.commits)},
+		labelled{"digest", r.Digest.String()},
+	)
 }
 
 func failureStory(f *sim.Failure) []narrate.Line { return narrate.Story(f.History, f.Event) }
@@ -170,7 +174,7 @@ func (p *printer) story(h *history.History, lines []narrate.Line, broken []invar
 			rows[i] = timeline.Moment{Event: l.Event, Time: times[i]}
 		}
 		p.Gap()
-		timeline.New(h, turningPoint(h, lines, broken), textLanes).Text(&p.Page, rows, broken)
+		timeline.New(h, broken, turningPoint(h, lines, broken), textLanes).Text(&p.Page, rows)
 	}
 }
 

@@ -8,6 +8,7 @@ package reports
 import (
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // Searched is the result of one scenario, and where that scenario came from.
@@ -31,7 +32,10 @@ type Searched struct {
 	// beside Replayed.
 	Before *sim.Replayed
 
-	unsearched bool
+	// A scenario that is skipped is unsearched too.
+	unsearched, skipped bool
+	// qualifier follows the name of a scenario that has a namesake.
+	qualifier string
 }
 
 // OneRun presents a replay to the reports that take the results of searches:
@@ -62,6 +66,15 @@ func Unsearched(source, why string) Searched {
 		Source:     source,
 		unsearched: true,
 	}
+}
+
+// Skipped stands for a scenario that was left out on purpose, as after a failure under --fail-fast.
+// It is listed, and counts neither for nor against the others.
+func Skipped(scenario spec.Scenario, source, why string) Searched {
+	s := Unsearched(source, why)
+	s.Result.Scenario = scenario
+	s.skipped = true
+	return s
 }
 
 // isReplay reports whether s came from [OneRun].

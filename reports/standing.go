@@ -16,9 +16,21 @@ const (
 	standsPassed standing = iota
 	standsFailed
 	standsUndecided
+	standsSkipped
 )
 
+// Prose has one name for each verdict. A gate judges expectations, which a scenario can pass by being broken.
+var (
+	verdictWords = [...]string{"holds", "broken", "cannot tell", "skipped"}
+	gateWords    = [...]string{"passed", "failed", "cannot tell", "skipped"}
+)
+
+func verdictWord(v sim.Verdict) string { return verdictWords[verdictStanding(v)] }
+
 func (s Searched) standing() standing {
+	if s.skipped {
+		return standsSkipped
+	}
 	switch s.Result.Expectation {
 	case "":
 		return verdictStanding(s.Result.Verdict)
@@ -42,29 +54,35 @@ func verdictStanding(v sim.Verdict) standing {
 
 // tally is the last line of a report on several scenarios.
 func tally(all []Searched) string {
-	var n [3]int
+	var n [len(verdictWords)]int
 	unsearched := 0
 	for _, s := range all {
-		if s.unsearched {
+		if s.unsearched && !s.skipped {
 			unsearched++
 		} else {
 			n[s.standing()]++
 		}
 	}
-	format := "%d held, %d broken"
-	undecided := "inconclusive"
+	words := verdictWords
 	if isGate(all) {
-		format = "%d passed, %d failed"
-		undecided = "undecided"
+		words = gateWords
+	} else if n[standsPassed] != 1 {
+		words[standsPassed] = "hold"
 	}
-	s := fmt.Sprintf(format, n[standsPassed], n[standsFailed])
-	if n[standsUndecided] > 0 {
-		s += fmt.Sprintf(", %d %s", n[standsUndecided], undecided)
+	s := fmt.Sprintf("%d %s, %d %s", n[standsPassed], words[standsPassed], n[standsFailed], words[standsFailed])
+	for _, rare := range []standing{standsUndecided, standsSkipped} {
+		if n[rare] > 0 {
+			s += fmt.Sprintf(", %d %s", n[rare], words[rare])
+		}
 	}
 	if unsearched > 0 {
 		s += ", " + text.Count(unsearched, "error")
 	}
 	return s
+}
+
+func (s Searched) needsAttention() bool {
+	return s.standing() == standsFailed || s.standing() == standsUndecided
 }
 
 // worstStanding is how the scenarios stand together.
@@ -74,7 +92,7 @@ func worstStanding(all []Searched) standing {
 	}
 	worst := standsPassed
 	for _, s := range all {
-		if worst != standsFailed && s.standing() != standsPassed {
+		if worst != standsFailed && s.needsAttention() {
 			worst = s.standing()
 		}
 	}

@@ -34,8 +34,8 @@ func SVG(w io.Writer, all []Searched) error {
 			failures = append(failures, &s.Result.Broken[0])
 		}
 		switch r := s.Replayed; {
-		case r != nil && r.History != nil && len(r.History.Events) > 0:
-			return drawSVG(w, s.name(), runHeadline(r), r.History, r.Broken)
+		case r != nil && hasEvents(r.History):
+			return drawSVG(w, s.name(), runHeadline(r), r.History, savedFirst(r))
 		case len(failures) > 0 && failures[0].History != nil:
 			f := failures[0]
 			return drawSVG(w, s.name(), labelled{string(f.Invariant) + " is broken", f.Why}, f.History, violationOf(f))
@@ -57,7 +57,7 @@ func drawSVG(w io.Writer, name string, says labelled, h *history.History, broken
 			text.Number(len(h.Events)),
 		)
 	}
-	t := timeline.New(h, focus, svgLanes)
+	t := timeline.New(h, broken, focus, svgLanes)
 	if t.Hidden > 0 {
 		says.Text += " No lane is drawn for " + text.Count(t.Hidden, "more actor") + "."
 	}
@@ -67,7 +67,7 @@ func drawSVG(w io.Writer, name string, says labelled, h *history.History, broken
 			rows = append(rows, timeline.Row{Time: at, Text: l.Text, Broken: len(brokenAt(broken, l.Event)) > 0})
 		}
 	}
-	drawing := t.Draw(timeline.View{From: from, To: to, Messages: true, Broken: broken})
+	drawing := t.Draw(timeline.View{From: from, To: to, Messages: true})
 	_, err := io.WriteString(w, drawing.SVG(name+": "+says.Label, says.Text, rows))
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 // Text writes the results of a search, or of a gate if they carry an expectation.
 func Text(w io.Writer, all []Searched, style Style) error {
+	all = toldApart(all)
 	p := newPrinter(style)
 	if isGate(all) {
 		p.gate(all)
@@ -27,7 +28,12 @@ func Text(w io.Writer, all []Searched, style Style) error {
 	return p.Flush(w)
 }
 
-var standingInks = [...]term.Ink{standsPassed: term.Green, standsFailed: term.Red, standsUndecided: term.Yellow}
+var standingInks = [...]term.Ink{
+	standsPassed:    term.Green,
+	standsFailed:    term.Red,
+	standsUndecided: term.Yellow,
+	standsSkipped:   term.Dim,
+}
 
 // printer writes the text reports of searches and replays.
 type printer struct {
@@ -52,7 +58,7 @@ func (p *printer) gate(all []Searched) {
 		width = max(width, min(term.Width(s.name()), 40))
 	}
 	for _, s := range all {
-		word := [...]string{"ok  ", "FAIL", "?   "}[s.standing()]
+		word := [...]string{"ok  ", "FAIL", "?   ", "skip"}[s.standing()]
 		p.Line(
 			standingInks[s.standing()].Of(word),
 			margin(2),
@@ -62,7 +68,7 @@ func (p *printer) gate(all []Searched) {
 		)
 	}
 	for _, s := range all {
-		if s.standing() != standsPassed || p.style.Verbose {
+		if s.needsAttention() || p.style.Verbose {
 			p.Gap()
 			p.search(s)
 		}

@@ -33,8 +33,8 @@ func leaseCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lease [FILE...] --ttl DURATION",
 		Short: "Judge a lease against task durations",
-		Long: `Judge a lease against task durations: is it enough (exit 0), too-short (exit 1),
-or is there too little evidence (cannot-tell, exit 3)?
+		Long: `Judge a lease against task durations: is it enough (exit 0), too short (exit 1),
+or is there too little evidence (cannot tell, exit 3)?
 
 The durations come from files, from standard input, or from --dist. A file may be
 a list, CSV, TSV, JSON, JSON Lines, JMeter or k6 results, OTLP, Jaeger or Zipkin

@@ -35,7 +35,7 @@ func (l *lease) questionFlags(cmd *cobra.Command) {
 	)
 	parsedFlag(cmd, &q.PerDay, "rate", "the `RATE` of grants, as 5000/d or 2/s, to count expiries a day", rate.Parse)
 	parsedFlag(cmd, &q.Tolerance, "tolerance",
-		"exit 0 on cannot-tell if the upper bound is within this `FACTOR` of the risk or budget, as 5x", parseFactor)
+		"exit 0 on \"cannot tell\" if the upper bound is within this `FACTOR` of the risk or budget, as 5x", parseFactor)
 	choiceFlag(cmd, &q.System, "system",
 		"judge by the rules of this `SYSTEM`: kubernetes or sqs", sizing.Kubernetes, sizing.SQS)
 }

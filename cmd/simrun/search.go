@@ -24,6 +24,8 @@ type searcher struct {
 	options sim.Options
 	folder  saved.Folder
 	results []reports.Searched
+	// skipped has the scenarios that --fail-fast left out.
+	skipped []reports.Searched
 	// failed joins the errors so far. They stop neither the other scenarios nor the report.
 	failed error
 }
@@ -151,6 +153,9 @@ func (s *searcher) each(
 		if left := len(entries) - i - 1; options.FailFast && options.Shard.Count <= 1 && resultCode(result) == exitBroken &&
 			left > 0 {
 			s.note("--fail-fast leaves %s unsearched", text.Count(left, "scenario"))
+			for _, e := range entries[i+1:] {
+				s.skipped = append(s.skipped, reports.Skipped(e.Scenario, e.Source, "--fail-fast stopped the search before it"))
+			}
 			return
 		}
 	}
@@ -223,5 +228,5 @@ func (s *searcher) report(where string) error {
 	} else if len(s.results) > 0 {
 		err = reports.Text(s.stdout, s.results, s.style())
 	}
-	return errors.Join(s.failed, err, s.writeOutputs(withErrors(s.results, s.failed)))
+	return errors.Join(s.failed, err, s.writeOutputs(append(withErrors(s.results, s.failed), s.skipped...)))
 }

@@ -31,7 +31,6 @@ func CheckOf(r *recorded.Result) Check {
 		Resources:       r.ResourceCount,
 		Excerpt:         r.Excerpt,
 		Notes:           append([]string{}, r.Notes...),
-		History:         histfile.Events(r.History),
 	}
 	placed := func(f checkFinding, event int) checkFinding {
 		if event >= 0 {
@@ -48,7 +47,9 @@ func CheckOf(r *recorded.Result) Check {
 		finding := checkFinding{Invariant: f.Invariant, Verdict: f.Answer, Why: f.Why, ClientTimes: f.ClientTimes}
 		doc.Invariants = append(doc.Invariants, placed(finding, f.Event))
 	}
-	r.HideUnrecorded(doc.History)
+	events := histfile.Events(r.History)
+	r.HideUnrecorded(events)
+	doc.History = withValueTexts(events, r.History)
 	return doc
 }
 
@@ -72,7 +73,7 @@ type Check struct {
 	Uncertainty     histfile.Seconds   `json:"clock_uncertainty_s"`
 	Notes           []string           `json:"notes"`
 	Excerpt         bool               `json:"excerpt"`
-	History         []histfile.Event   `json:"history"`
+	History         []Event            `json:"history"`
 }
 
 type checkFinding struct {

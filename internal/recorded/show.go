@@ -88,3 +88,8 @@ func (r *Result) HideUnrecorded(events []histfile.Event) {
 		out.Stamp = either(cmp.Or(e.sawKnown, isCommit(e)), out.Stamp, nil)
 	}
 }
+
+// Gave says whether the line behind an event of a real system's history had a version, and a value.
+func (r *Result) Gave(i int) (version, value bool) {
+	return r.events[i].HasVersion, r.events[i].Value != ""
+}

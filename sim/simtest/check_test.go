@@ -126,7 +126,7 @@ func TestAFailureThatCannotBeSavedIsStillTold(t *testing.T) {
 
 func TestInconclusiveFails(t *testing.T) {
 	idle := func(*sim.Task) history.Outcome { return history.OutcomeSkipped }
-	observe(t, true, checking(fenced, idle), "INCONCLUSIVE", "commit was attempted")
+	observe(t, true, checking(fenced, idle), "CANNOT TELL", "commit was attempted")
 }
 
 func TestBreaks(t *testing.T) {

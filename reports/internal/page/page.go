@@ -48,6 +48,8 @@ type Block interface{ template() string }
 // Card groups blocks under a title.
 type Card struct {
 	Title string
+	// ID, if set, is the name by which a [Link] leads here.
+	ID string
 	// Lead is the card's point, in one prominent sentence.
 	Lead   string
 	Tone   Tone
@@ -58,12 +60,28 @@ type Card struct {
 type Fold struct {
 	Badge       Badge
 	Title, Gist string
-	Open        bool
-	Blocks      []Block
+	// ID, if set, is the name by which a [Link] leads here.
+	ID     string
+	Open   bool
+	Blocks []Block
 }
 
 // Columns sets blocks side by side, or one under another on a narrow screen.
 type Columns []Block
+
+// Pair is two cards side by side, whose runs step together.
+type Pair [2]Card
+
+// Link leads to the block of the page that has an ID.
+type Link struct {
+	Tone     Tone
+	Text, To string
+	// Event, if set, is the event to show in the [Run] that it leads to.
+	Event *int
+}
+
+// Index leads to the parts of a long page.
+type Index []Link
 
 // Heading, Paragraph and Aside are text of falling prominence.
 type (
@@ -89,6 +107,8 @@ type Item struct {
 	Badge       Badge
 	Title, Text string
 	Code        Code
+	// Link, if set, leads to the evidence.
+	Link *Link
 }
 
 // Items lists findings.
@@ -118,6 +138,8 @@ type Chips struct {
 func (Card) template() string      { return "card" }
 func (Fold) template() string      { return "fold" }
 func (Columns) template() string   { return "columns" }
+func (Pair) template() string      { return "pair" }
+func (Index) template() string     { return "index" }
 func (Heading) template() string   { return "heading" }
 func (Paragraph) template() string { return "paragraph" }
 func (Aside) template() string     { return "aside" }

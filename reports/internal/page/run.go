@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/story/narrate"
@@ -25,7 +24,7 @@ const (
 	maxEvents = 250_000
 	maxLanes  = 16
 	// maxPlain is how much of the story is also written out, for a reader without scripts.
-	maxPlain = 60
+	maxPlain = 200
 )
 
 // Run is a history that the reader can step through.
@@ -37,9 +36,13 @@ type Run struct {
 	Focus int
 	// Brief leaves out the messages that no fault touched, to fit half a page.
 	Brief bool
-	// Logged is for a history from a real system's logs, which may not say all
+	// Parts is set if Focus is where this run parts from the other of its [Pair].
+	Parts bool
+	// ID, if set, is the name by which a [Link] leads here.
+	ID string
+	// Log is for a history from a real system's logs, which may not say all
 	// that a simulated one does.
-	Logged bool
+	Log timeline.Log
 	// Reword, if set, can replace the sentence for an event.
 	Reword func(event int, usual string) string
 }
@@ -76,8 +79,9 @@ type runData struct {
 	Story     []int            `json:"story"`
 	Broken    map[int][]string `json:"broken"`
 	TokenWord string           `json:"tokenWord"`
-	// Unrecorded names the facts that the history says nothing of.
-	Unrecorded []string `json:"unrecorded"`
+	Parts     bool             `json:"parts"`
+	// Clocks is set if the history records the actors' clocks.
+	Clocks bool `json:"clocks"`
 }
 
 type shapeColumns struct {
@@ -98,6 +102,7 @@ type stepColumns struct {
 	Resource   []string `json:"resource"`
 	Owner      []string `json:"owner"`
 	Believers  []string `json:"believers"`
+	Zombie     []bool   `json:"zombie"`
 	Version    []string `json:"version"`
 	Generation []string `json:"generation"`
 	Envelope   []string `json:"envelope"`
@@ -136,20 +141,15 @@ func (r Run) view(most int) (RunView, error) {
 	focus := max(0, min(r.Focus, len(h.Events)-1))
 	to := min(len(h.Events), max(focus+most/10, most))
 	from := max(0, to-most)
-	t := timeline.New(h, focus, maxLanes)
-	drawing := t.Draw(timeline.View{From: from, To: to, Messages: !r.Brief, Broken: r.Broken})
+	t := timeline.New(h, r.Broken, focus, maxLanes)
+	drawing := t.Draw(timeline.View{From: from, To: to, Messages: !r.Brief})
 
 	data := runData{
 		Width: drawing.Width, Height: drawing.Height, Bands: drawing.Bands, Shapes: columnsOf(drawing.Shapes),
 		First: from, Focus: focus - from, Broken: map[int][]string{}, TokenWord: narrate.TokenWord(h, 0),
+		Parts: r.Parts, Clocks: r.Log == nil && !narrate.IsOfPrograms(h),
 	}
-	data.addSteps(t, drawing, from, to)
-	if r.Logged {
-		data.admitGaps(t)
-	}
-	if narrate.IsOfPrograms(h) { // which are seen only from their servers
-		data.Unrecorded = []string{"believes it holds", data.TokenWord, "envelope", "clock"}
-	}
+	data.addSteps(t, drawing, r.Log, from, to)
 	var view RunView
 	for _, l := range r.Story {
 		if l.Event >= from && l.Event < to {
@@ -162,12 +162,7 @@ func (r Run) view(most int) (RunView, error) {
 			data.Steps.Say[i] = text.Terminal(r.Reword(from+i, usual))
 		}
 	}
-	upTo, _ := slices.BinarySearchFunc(r.Story, focus+1, func(l narrate.Line, event int) int { return l.Event - event })
-	for _, l := range r.Story[max(0, upTo-maxPlain):min(len(r.Story), max(upTo, maxPlain))] {
-		if l.Event >= from && l.Event < to {
-			view.Plain = append(view.Plain, Fact{narrate.Time(l.At), data.Steps.Say[l.Event-from]})
-		}
-	}
+	view.Plain = data.plainStory(h)
 	for _, v := range r.Broken {
 		if v.Event >= from && v.Event < to {
 			data.Broken[v.Event-from] = append(data.Broken[v.Event-from], text.Terminal(string(v.Invariant)))
@@ -196,6 +191,23 @@ func (r Run) view(most int) (RunView, error) {
 	return view, err
 }
 
+// plainStory is the lines up to the focus and as many more as fit, and says what it leaves out.
+func (d *runData) plainStory(h *history.History) (lines []Fact) {
+	upTo, _ := slices.BinarySearch(d.Story, d.Focus+1)
+	from := max(0, upTo-maxPlain)
+	to := min(len(d.Story), from+maxPlain)
+	if from > 0 {
+		lines = append(lines, Fact{"…", text.Count(from, "earlier step")})
+	}
+	for _, step := range d.Story[from:to] {
+		lines = append(lines, Fact{narrate.Time(h.Events[d.First+step].At), d.Steps.Say[step]})
+	}
+	if to < len(d.Story) {
+		lines = append(lines, Fact{"…", text.Count(len(d.Story)-to, "later step")})
+	}
+	return lines
+}
+
 func columnsOf(shapes []timeline.Shape) (c shapeColumns) {
 	for _, s := range shapes {
 		c.Form = append(c.Form, s.Form)
@@ -210,10 +222,13 @@ func columnsOf(shapes []timeline.Shape) (c shapeColumns) {
 	return c
 }
 
-func (d *runData) addSteps(t *timeline.Timeline, drawing *timeline.Drawing, from, to int) {
+func (d *runData) addSteps(t *timeline.Timeline, drawing *timeline.Drawing, log timeline.Log, from, to int) {
 	d.Actors = make([]actorData, len(t.Lanes))
 	c := &d.Steps
-	t.Steps(to, func(i int, s timeline.Step) {
+	for i, s := range t.Steps(log) {
+		if i == to {
+			break
+		}
 		e := &t.History.Events[i]
 		if lane, ok := t.Lane(e.Actor); ok {
 			step := i - from
@@ -226,7 +241,7 @@ func (d *runData) addSteps(t *timeline.Timeline, drawing *timeline.Drawing, from
 			d.Actors[lane].skew(e)
 		}
 		if i < from {
-			return
+			continue
 		}
 		c.X = append(c.X, drawing.X[i])
 		c.Micros = append(c.Micros, e.At.Microseconds())
@@ -235,36 +250,16 @@ func (d *runData) addSteps(t *timeline.Timeline, drawing *timeline.Drawing, from
 		c.Resource = append(c.Resource, s.Resource)
 		c.Owner = append(c.Owner, s.Owner)
 		c.Believers = append(c.Believers, s.Believers)
+		c.Zombie = append(c.Zombie, s.Zombie)
 		c.Version = append(c.Version, s.Version)
 		c.Generation = append(c.Generation, s.Generation)
 		c.Envelope = append(c.Envelope, s.Envelope)
 		c.Refusal = append(c.Refusal, s.Refusal)
-	})
+	}
 	differences(c.X)
 	differences(c.Micros)
 	for _, a := range d.Actors {
 		differences(a.Steps)
-	}
-}
-
-// admitGaps keeps "nobody" or "version 0" from being shown where a log is silent.
-func (d *runData) admitGaps(t *timeline.Timeline) {
-	says := func(fact string, recorded bool) {
-		if !recorded {
-			d.Unrecorded = append(d.Unrecorded, fact)
-		}
-	}
-	events := t.History.Events
-	says("owner", slices.ContainsFunc(t.Bars, func(b timeline.Bar) bool { return b.Kind == timeline.Holds }))
-	says("believes it holds", slices.ContainsFunc(t.Bars, func(b timeline.Bar) bool { return b.Kind == timeline.Believes }))
-	says("version", slices.ContainsFunc(events, func(e history.Event) bool { return e.Version > 0 }))
-	says(
-		d.TokenWord,
-		slices.ContainsFunc(events, func(e history.Event) bool { return e.Kind == history.Granted && e.Token > 0 }),
-	)
-	for i, envelope := range d.Steps.Envelope {
-		// A log's intents have been renumbered, so their numbers would mislead.
-		_, d.Steps.Envelope[i], _ = strings.Cut(envelope, ", ")
 	}
 }
 

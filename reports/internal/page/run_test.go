@@ -15,7 +15,7 @@ import (
 )
 
 func TestAVeryLongHistoryIsCutAroundItsViolationAndSaysSo(t *testing.T) {
-	const most = 2000
+	const most = 3000
 	b := ht.New()
 	for len(b.Events) < most+1000 {
 		b.Zombie(0)
@@ -49,7 +49,7 @@ func TestAVeryLongHistoryIsCutAroundItsViolationAndSaysSo(t *testing.T) {
 		!strings.Contains(data.Steps.Say[data.Focus], "write lands") {
 		t.Errorf("%d steps from %d, opening on %d", len(data.Steps.Say), data.First, data.Focus)
 	}
-	if len(view.Notes) != 1 || len(view.Plain) != maxPlain {
+	if len(view.Notes) != 1 || len(view.Plain) != maxPlain+1 || !strings.HasSuffix(view.Plain[0].Text, "earlier steps") {
 		t.Errorf("notes %q, and %d lines without scripts", view.Notes, len(view.Plain))
 	}
 }

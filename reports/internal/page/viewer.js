@@ -4,7 +4,7 @@
 "use strict";
 
 const [BOX, ARROW, SYMBOL, RULE] = [0, 1, 2, 3];
-const STORY_WINDOW = 60, BLOCK = 256;
+const STORY_WINDOW = 500, BLOCK = 256;
 
 const fill = (node, attributes, children) => {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -70,6 +70,7 @@ class Viewer {
     this.part(".plain").hidden = true;
     this.part(".seek").max = this.last;
     this.part("[data-go=violation]").hidden = this.violations.length === 0;
+    root.classList.toggle("clockless", !run.clocks);
     this.listen();
     this.resize();
     this.show(run.focus);
@@ -83,31 +84,65 @@ class Viewer {
     this.root.addEventListener("click", e => {
       const button = e.target.closest("[data-go]"), line = e.target.closest("li[data-step]");
       if (button) this.go(button.dataset.go, e.shiftKey);
-      if (line) this.show(+line.dataset.step);
+      // The first click of two may have moved what is under the pointer.
+      if (line && e.detail < 2) this.choose(+line.dataset.step);
     });
-    this.part(".seek").addEventListener("input", e => this.show(+e.target.value));
+    this.part(".seek").addEventListener("input", e => this.choose(+e.target.value));
     this.scroll.addEventListener("scroll", () => this.draw(), { passive: true });
     this.part(".lanes").addEventListener("click", e => {
+      if (e.detail > 1) return;
       const x = (e.clientX - this.scroll.getBoundingClientRect().left + this.scroll.scrollLeft) / this.scale;
       const xs = this.run.steps.x, before = Math.max(0, lastAtMost(xs, x));
       const nearest = before < this.last && xs[before + 1] - x < x - xs[before] ? before + 1 : before;
       // A line of the story wins over the bookkeeping right beside it.
       const line = this.run.story[lastAtMost(this.run.story, lastAtMost(xs, x + 8))];
-      this.show(Math.abs(xs[line] - x) <= 8 ? line : nearest);
+      this.choose(Math.abs(xs[line] - x) <= 8 ? line : nearest);
     });
     new ResizeObserver(() => requestAnimationFrame(() => this.resize())).observe(this.scroll);
   }
 
   go(where, shift) {
     const { story } = this.run, every = shift || this.part(".every").checked;
+    if (this.twin && !every && this.goTogether(where)) return;
     const places = {
       first: every ? 0 : story[0] ?? 0,
       last: every ? this.last : story.at(-1) ?? this.last,
       back: every ? this.step - 1 : story[lastAtMost(story, this.step - 1)],
       next: every ? this.step + 1 : story[lastAtMost(story, this.step) + 1],
       violation: this.violations.find(v => v > this.step) ?? this.violations[0],
+      parting: this.run.parts ? this.run.focus : this.step,
     };
-    this.show(places[where] ?? this.step);
+    this.choose(places[where] ?? this.step);
+  }
+
+  // choose shows a step, and has the other run of a pair follow.
+  choose(step) {
+    this.show(step);
+    this.twin?.showLine(this.line);
+  }
+
+  // line counts the lines of the story from the one that the run opened on, which in a pair is the same for both.
+  get line() {
+    return lastAtMost(this.run.story, this.step) - this.openingLine;
+  }
+
+  get openingLine() {
+    return lastAtMost(this.run.story, this.run.focus);
+  }
+
+  showLine(line) {
+    const { story } = this.run;
+    this.show(story[Math.max(0, Math.min(this.openingLine + line, story.length - 1))] ?? this.step);
+  }
+
+  // goTogether steps a pair as one. The shorter story waits at its end for the longer.
+  goTogether(where) {
+    const line = Math.max(this.line, this.twin.line), betweenLines = !this.run.story.includes(this.step);
+    const to = { first: -Infinity, last: Infinity, back: betweenLines ? line : line - 1, next: line + 1 }[where];
+    if (to === undefined) return false;
+    this.showLine(to);
+    this.twin.showLine(to);
+    return true;
   }
 
   resize() {
@@ -120,6 +155,7 @@ class Viewer {
     fill(this.part(".lanes"), { width, height: run.height }, []);
     this.drawGutter();
     this.reveal();
+    this.revealLane();
     this.draw();
   }
 
@@ -128,6 +164,7 @@ class Viewer {
     const { steps, broken, story, first } = this.run, now = this.part(".now");
     now.textContent = `${seconds(steps.micros[step])} · ${steps.say[step]}`;
     if (broken[step]) now.append(` This breaks ${new Intl.ListFormat("en-GB").format(broken[step])}.`);
+    if (this.partsAt(step)) now.append(" The runs part here.");
     now.classList.toggle("bad", step in broken);
     const line = lastAtMost(story, step);
     this.part(".position").textContent =
@@ -136,47 +173,62 @@ class Viewer {
     this.showStory(line);
     this.showState();
     this.reveal();
+    this.revealLane();
     this.draw();
     this.root.dataset.step = first + step;
   }
 
+  partsAt(step) {
+    return this.run.parts && step === this.run.focus;
+  }
+
+  // showStory moves the list only if the current line is out of sight.
   showStory(current) {
-    const { story, steps, broken } = this.run, list = this.part(".story");
-    const from = Math.max(0, Math.min(current - STORY_WINDOW / 2, story.length - STORY_WINDOW));
-    list.replaceChildren(...story.slice(from, from + STORY_WINDOW).map(step =>
-      html("li", { "data-step": step, class: step in broken ? "bad" : "" },
-        html("time", {}, `${step in broken ? "✕ " : ""}${(steps.micros[step] / 1e6).toFixed(3)}s`),
-        html("span", {}, steps.say[step]))));
-    const item = list.children[current - from];
+    const list = this.part(".story");
+    if (!this.listed || current < this.listed.from || current >= this.listed.to) this.listStory(current);
+    list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    const item = this.listed.items[current - this.listed.from];
     if (!item) return;
     item.setAttribute("aria-current", "step");
-    list.scrollTop = item.offsetTop - list.clientHeight / 2;
+    const top = item.offsetTop - list.scrollTop;
+    if (top < 0 || top + item.offsetHeight > list.clientHeight) list.scrollTop = item.offsetTop - list.clientHeight / 2;
+  }
+
+  // listStory lists the lines around one. In a long story, a row at each end leads to the rest.
+  listStory(current) {
+    const { story, steps, broken } = this.run;
+    const from = Math.max(0, Math.min(current - STORY_WINDOW / 2, story.length - STORY_WINDOW));
+    const to = Math.min(from + STORY_WINDOW, story.length);
+    const items = story.slice(from, to).map(step =>
+      html("li", { "data-step": step, class: `${step in broken ? "bad" : ""} ${this.partsAt(step) ? "parts" : ""}` },
+        html("time", {}, `${step in broken ? "✕ " : ""}${(steps.micros[step] / 1e6).toFixed(3)}s`),
+        html("span", {}, steps.say[step])));
+    const more = (count, line, which) => count === 0 ? [] :
+      [html("li", { "data-step": story[line], class: "more" }, `${number(count)} ${which} step${count > 1 ? "s" : ""}…`)];
+    this.part(".story").replaceChildren(...more(from, from - 1, "earlier"), ...items, ...more(story.length - to, to, "later"));
+    this.listed = { from, to, items };
   }
 
   showState() {
-    const { steps, actors, bands, tokenWord, unrecorded } = this.run, step = this.step;
-    const owners = steps.owner[step].split(" and "), believers = steps.believers[step];
-    const zombie = believers !== "" && !unrecorded?.includes("owner") && believers.split(" and ").some(b => !owners.includes(b));
+    const { steps, actors, bands, tokenWord } = this.run, step = this.step;
     const facts = [
       ["resource", steps.resource[step]],
-      ["owner", steps.owner[step] || "nobody"],
-      ["believes it holds", believers || "nobody", zombie],
+      ["owner", steps.owner[step]],
+      ["believes it holds", steps.believers[step], steps.zombie[step]],
       ["version", steps.version[step]],
-      [tokenWord, steps.generation[step] || "none"],
-      ["envelope", steps.envelope[step] || "none"],
-      ["refusal", steps.refusal[step] || "none", steps.refusal[step] !== ""],
+      [tokenWord, steps.generation[step]],
+      ["envelope", steps.envelope[step]],
+      ["refusal", steps.refusal[step], steps.refusal[step] !== "none"],
     ];
     this.part(".state .facts").replaceChildren(...facts.flatMap(([label, text, bad]) =>
-      [html("dt", {}, label), html("dd", { "data-fact": label, class: bad ? "bad" : "" },
-        unrecorded?.includes(label) ? "not recorded" : text)]));
+      [html("dt", {}, label), html("dd", { "data-fact": label, class: bad ? "bad" : "" }, text)]));
     this.part(".actors tbody").replaceChildren(...actors.map((actor, lane) => {
       const latest = lastAtMost(actor.steps, step);
       const status = latest < 0 ? [bands[lane].worker ? "–" : ""] : [
         svg("svg", { width: 18, height: 18, viewBox: "-9 -9 18 18" }, svg("use", { href: `#g-${actor.glyphs[latest]}` })),
         actor.words[latest],
       ];
-      const clock = unrecorded?.includes("clock") ? "not recorded" : this.clock(actor);
-      return html("tr", {}, html("th", {}, bands[lane].name), html("td", {}, ...status), html("td", {}, clock));
+      return html("tr", {}, html("th", {}, bands[lane].name), html("td", {}, ...status), html("td", {}, this.run.clocks ? this.clock(actor) : ""));
     }));
   }
 
@@ -195,16 +247,23 @@ class Viewer {
     if (x < left + margin || x > left + this.width - margin) this.scroll.scrollLeft = x - Math.min(this.width * 0.8, this.width - margin - 10);
   }
 
+  // revealLane goes back to the top if it can, since the times and the main lanes are there.
+  revealLane() {
+    const stage = this.part(".stage"), band = this.run.bands[this.run.steps.lane[this.step]];
+    if (!band) return;
+    const least = band.top + band.height - stage.clientHeight;
+    stage.scrollTop = least <= 0 ? 0 : Math.max(least, Math.min(stage.scrollTop, band.top));
+  }
+
   drawGutter() {
     const gutter = this.part(".gutter"), width = gutter.getBoundingClientRect().width, narrow = width < 100;
     gutter.setAttribute("height", this.run.height);
     gutter.replaceChildren(...this.run.bands.flatMap(band => {
-      const name = [...band.name], room = Math.floor((width - 6) / (narrow ? 6.6 : 8.4));
       const aside = (y, text) => svg("text", { class: "soft end", x: width - 7, y: y + 11 }, text);
       return [
         svg("line", { class: "border", x1: 0, x2: width, y1: band.top, y2: band.top }),
-        svg("text", { class: "name", x: narrow ? 4 : 8, y: band.line + 4, style: narrow ? "font-size:11px" : "" },
-          name.length > room ? name.slice(0, room - 1).join("") + "…" : band.name),
+        svg("text", { class: "name", x: narrow ? 4 : 8, y: band.line + 4, style: narrow ? "font-size:10px" : "" },
+          band.short, svg("title", {}, band.name)),
         ...(band.worker ? [aside(band.believes, narrow ? "believes" : "believes it holds"), aside(band.holds, "really holds")] : []),
       ];
     }));
@@ -226,6 +285,11 @@ class Viewer {
       behind.push(
         svg("line", { class: "border", x1: 0, x2: this.width, y1: band.top, y2: band.top }),
         svg("line", { class: "life", x1: 0, x2: this.width, y1: band.line, y2: band.line }));
+    }
+    if (this.run.parts) {
+      const x = steps.x[this.run.focus] * this.scale - left;
+      behind.push(svg("line", { class: "parts", x1: x, x2: x, y1: 19, y2: height }));
+      nodes.push(svg("text", { class: "parts halo end", x: x - 8, y: 50 }, "the runs part"));
     }
     const x = steps.x[this.step] * this.scale - left, band = bands[steps.lane[this.step]];
     if (x > -20 && x < this.width + 20) {
@@ -263,28 +327,58 @@ class Viewer {
   }
 }
 
-const viewers = new Map();
+const viewers = new Map(), opening = new Map();
+
+// open unpacks a run, once, along with the other of its pair.
+function open(root) {
+  if (!opening.has(root)) {
+    const roots = [...root.closest(".pair")?.querySelectorAll(".run") ?? [root]];
+    const opened = Promise.all(roots.map(r => unpack(r.dataset.run))).then(runs => {
+      const pair = roots.map((r, i) => new Viewer(r, runs[i]));
+      pair.forEach((viewer, i) => {
+        viewer.twin = pair[1 - i];
+        viewers.set(viewer.root, viewer);
+      });
+    });
+    for (const r of roots) opening.set(r, opened);
+  }
+  return opening.get(root);
+}
 
 // A gate's page can have many runs, so each is unpacked when it first comes near the screen.
 const watcher = new IntersectionObserver(entries => {
-  for (const { target, isIntersecting } of entries) {
-    if (!isIntersecting) continue;
-    watcher.unobserve(target);
-    unpack(target.dataset.run).then(run => viewers.set(target, new Viewer(target, run)));
-  }
+  for (const { target, isIntersecting } of entries) if (isIntersecting) open(target);
 }, { rootMargin: "3000px" });
 document.querySelectorAll(".run").forEach(root => watcher.observe(root));
 
-// Keys go to the run that has the focus, or else to the first that is on the screen.
+function unfold(fragment) {
+  const target = document.getElementById(fragment.slice(1));
+  if (target?.matches("details")) target.open = true;
+  return target;
+}
+unfold(location.hash);
+
+// A link opens the fold that it leads to, and may name an event of a run.
+document.addEventListener("click", async e => {
+  const link = e.target.closest("a[href^='#']"), target = link && unfold(link.hash);
+  if (!target || !link.dataset.event) return;
+  await open(target);
+  const viewer = viewers.get(target);
+  viewer.choose(link.dataset.event - viewer.run.first);
+});
+
+function onScreen(element) {
+  const box = element.getBoundingClientRect();
+  return !element.closest("details:not([open])") && box.bottom > 80 && box.top < innerHeight - 80;
+}
+
+// Keys go to the run that has the focus while that is on the screen, or else to the first timeline that is.
+const KEYS = { arrowleft: "back", arrowright: "next", home: "first", end: "last", v: "violation", p: "parting" };
 document.addEventListener("keydown", e => {
-  const where = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", v: "violation", V: "violation" }[e.key];
+  const where = KEYS[e.key.toLowerCase()], focused = e.target.closest(".run");
   if (!where || e.ctrlKey || e.metaKey || e.altKey || e.target.matches(".wide, .seek")) return;
-  const onScreen = root => {
-    const box = root.getBoundingClientRect();
-    return !root.closest("details:not([open])") && box.bottom > 80 && box.top < innerHeight - 80;
-  };
-  const viewer = viewers.get(e.target.closest(".run") ?? [...document.querySelectorAll(".run")].find(onScreen));
-  if (!viewer) return;
+  const root = focused && onScreen(focused) ? focused : [...document.querySelectorAll(".stage")].find(onScreen)?.closest(".run");
+  if (!viewers.has(root)) return;
   e.preventDefault();
-  viewer.go(where, e.shiftKey);
+  viewers.get(root).go(where, e.shiftKey);
 });

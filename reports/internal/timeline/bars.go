@@ -5,6 +5,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/sim/fence"
@@ -16,14 +17,12 @@ type BarKind string
 
 // The kinds of bar.
 const (
-	// Believes runs from CLAIMED until the worker lets go, dies or records STALE_OWNER.
+	// Believes, Holds and Zombie are the three kinds of [monitor.Tenures].
 	Believes BarKind = "believes"
-	// Holds runs from a grant until its release or reclaim.
-	Holds BarKind = "holds"
-	// Zombie is the part of a belief that outlasts its grant.
-	Zombie  BarKind = "zombie"
-	Waiting BarKind = "waiting"
-	Work    BarKind = "work"
+	Holds    BarKind = "holds"
+	Zombie   BarKind = "zombie"
+	Waiting  BarKind = "waiting"
+	Work     BarKind = "work"
 	// Hindered is a fault that lasts, or a script's hold.
 	Hindered BarKind = "fault"
 )
@@ -40,41 +39,60 @@ type Bar struct {
 	Label        string
 }
 
+// tenureBars draws who held a grant, who believed so, and who was wrong.
+func (t *Timeline) tenureBars() (bars []Bar) {
+	h := t.History
+	add := func(kind BarKind, of monitor.Tenure, label string) {
+		bars = append(bars, Bar{kind, of.Actor, of.From, of.To, of.Since, of.Until, label})
+	}
+	for _, hold := range t.tenures.Holds {
+		label := "holds"
+		if len(h.Setup.Resources) > 1 {
+			label += " " + abridge(narrate.Resource(h, hold.Resource), textWidth)
+		}
+		if e := &h.Events[hold.From]; e.Token != 0 {
+			label += " " + tokenLabel(h, e)
+		}
+		add(Holds, hold, label)
+	}
+	for _, belief := range t.tenures.Beliefs {
+		add(Believes, belief, "believes it holds")
+	}
+	for _, zombie := range t.tenures.Zombies {
+		if zombie.Until > zombie.Since {
+			add(Zombie, zombie, "zombie for "+text.About(zombie.Until-zombie.Since))
+		}
+	}
+	return bars
+}
+
 // barKey names a bar that has not ended.
 type barKey struct {
 	kind  BarKind
 	actor history.Actor
-	grant fence.GrantID
 }
 
 type barScan struct {
 	h    *history.History
 	bars []Bar
 	open map[barKey]int
-	// belief is the grant that each worker believes in, and lasting the fault that holds it still.
-	belief  map[history.Actor]fence.GrantID
+	// lasting is the fault that holds each worker still.
 	lasting map[history.Actor]history.Fault
-	// holding indexes each grant's bar, and deadline is what its holder was promised.
-	holding  map[fence.GrantID]int
-	deadline map[fence.GrantID]time.Duration
 }
 
-func bars(h *history.History) []Bar {
-	s := barScan{
-		h: h, open: map[barKey]int{}, belief: map[history.Actor]fence.GrantID{}, lasting: map[history.Actor]history.Fault{},
-		holding: map[fence.GrantID]int{}, deadline: map[fence.GrantID]time.Duration{},
-	}
+// activityBars draws when each worker waited, worked or was hindered.
+func activityBars(h *history.History) []Bar {
+	s := barScan{h: h, open: map[barKey]int{}, lasting: map[history.Actor]history.Fault{}}
 	coordinator := coordinatorOf(h)
 	for i := range h.Events {
 		e := &h.Events[i]
 		s.resume(i, e)
-		s.grants(i, e)
 		s.worker(i, e)
 		if label := hindrance(e); label != "" {
 			s.hinder(i, e, scene(h, e, coordinator), label)
 		}
 	}
-	return s.withZombies()
+	return s.bars
 }
 
 func (s *barScan) begin(k barKey, i int, label string) int {
@@ -102,50 +120,15 @@ func (s *barScan) endAt(b int, until time.Duration) {
 	}
 }
 
-func (s *barScan) grants(i int, e *history.Event) {
-	k := barKey{Holds, e.Actor, e.Grant}
-	switch e.Kind {
-	case history.Granted:
-		label := "holds"
-		if len(s.h.Setup.Resources) > 1 {
-			label += " " + short(narrate.Resource(s.h, e.Resource))
-		}
-		if e.Token != 0 {
-			label += " " + tokenLabel(s.h, e)
-		}
-		s.holding[e.Grant] = s.begin(k, i, label)
-		s.deadline[e.Grant] = e.Until
-	case history.Renewed:
-		s.deadline[e.Grant] = e.Until
-	case history.Released, history.Reclaimed:
-		s.end(k, i)
-	case history.Forgotten:
-		// A forgotten grant stays live until its promised deadline.
-		if b, ok := s.open[k]; ok {
-			s.endAt(b, max(e.At, s.deadline[e.Grant]))
-		}
-	}
-}
-
 func (s *barScan) worker(i int, e *history.Event) {
 	waiting := barKey{kind: Waiting, actor: e.Actor}
 	work := barKey{kind: Work, actor: e.Actor}
-	belief := barKey{Believes, e.Actor, s.belief[e.Actor]}
 	switch e.Kind {
 	case history.Entered:
 		s.end(waiting, i)
-		switch {
-		case e.State == history.Proposed:
+		if e.State == history.Proposed {
 			s.begin(waiting, i, "waiting")
-		case e.State == history.Claimed && e.Grant != 0:
-			s.end(belief, i)
-			s.belief[e.Actor] = e.Grant
-			s.begin(barKey{Believes, e.Actor, e.Grant}, i, "believes it holds")
-		case e.State == history.StaleOwner:
-			s.end(belief, i)
 		}
-	case history.LetGo:
-		s.end(barKey{Believes, e.Actor, e.Grant}, i)
 	case history.WorkBegan:
 		s.begin(work, i, "work")
 	case history.WorkEnded:
@@ -158,7 +141,6 @@ func (s *barScan) worker(i int, e *history.Event) {
 	case history.Died:
 		s.end(waiting, i)
 		s.end(work, i)
-		s.end(belief, i)
 		s.begin(barKey{kind: Hindered, actor: e.Actor}, i, "dead")
 		s.lasting[e.Actor] = history.Crash
 	}
@@ -223,41 +205,9 @@ func (s *barScan) resume(i int, e *history.Event) {
 	delete(s.lasting, e.Actor)
 }
 
-func (s *barScan) withZombies() []Bar {
-	all := s.bars
-	for _, belief := range s.bars {
-		if belief.Kind != Believes {
-			continue
-		}
-		b, ok := s.holding[s.h.Events[belief.From].Grant]
-		if !ok || s.bars[b].To == len(s.h.Events) {
-			continue
-		}
-		from := max(s.bars[b].To, belief.From)
-		if since := max(s.bars[b].Until, belief.Since); belief.Until > since {
-			all = append(
-				all,
-				Bar{
-					Zombie,
-					belief.Actor,
-					from,
-					belief.To,
-					since,
-					belief.Until,
-					"zombie for " + text.About(belief.Until-since),
-				},
-			)
-		}
-	}
-	return all
-}
-
 func tokenLabel(h *history.History, e *history.Event) string {
 	if narrate.TokenWord(h, e.Target) == "token" {
 		return fmt.Sprintf("token %d", e.Token)
 	}
 	return fmt.Sprintf("gen %d", e.Token)
 }
-
-// short makes a user's name fit a label.
-func short(name string) string { return text.Shorten(text.Terminal(name), 16) }

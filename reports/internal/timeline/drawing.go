@@ -24,7 +24,6 @@ type View struct {
 	From, To int
 	// Messages draws every message. Without it only those that a fault touched are drawn.
 	Messages bool
-	Broken   []invariants.Violation
 }
 
 // Form is the geometry of a shape.
@@ -54,7 +53,9 @@ type Shape struct {
 
 // Band is where a lane is drawn. Line is the height of its messages and marks.
 type Band struct {
-	Name   string `json:"name"`
+	Name string `json:"name"`
+	// Short fits beside the lane.
+	Short  string `json:"short"`
 	Worker bool   `json:"worker"`
 	Top    int    `json:"top"`
 	Height int    `json:"height"`
@@ -84,7 +85,7 @@ const axisHeight = 38
 func (t *Timeline) Draw(v View) *Drawing {
 	a := t.axis(v)
 	d := &Drawing{Width: a.width, X: a.x}
-	d.placeBands(t.Lanes)
+	d.placeBands(t)
 	for _, g := range a.gaps {
 		d.Shapes = append(d.Shapes, Shape{Box, "gap", g.from + 3, 19, g.to - 3, d.Height, ""})
 	}
@@ -113,10 +114,10 @@ func (t *Timeline) Draw(v View) *Drawing {
 }
 
 // placeBands puts each worker's line on the side that faces the coordinator.
-func (d *Drawing) placeBands(lanes []Lane) {
+func (d *Drawing) placeBands(t *Timeline) {
 	y, below := axisHeight, false
-	for _, l := range lanes {
-		b := Band{Name: l.Name, Worker: l.Worker, Top: y, Height: 94}
+	for _, l := range t.Lanes {
+		b := Band{Name: l.Name, Short: t.shortName(l.Actor), Worker: l.Worker, Top: y, Height: 94}
 		switch {
 		case !l.Worker:
 			b.Height = 52
@@ -234,10 +235,10 @@ func (d *Drawing) violations(t *Timeline, v View) {
 	coordinator := coordinatorOf(t.History)
 	label := func(v invariants.Violation) string { return text.Terminal(string(v.Invariant)) + " breaks" }
 	half := 0
-	for _, broken := range v.Broken {
+	for _, broken := range t.Broken {
 		half = max(half, labelWidth(label(broken))/2+8)
 	}
-	for _, broken := range v.Broken {
+	for _, broken := range t.Broken {
 		if broken.Event < v.From || broken.Event >= v.To {
 			continue
 		}

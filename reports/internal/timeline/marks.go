@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/story/narrate"
+	"github.com/fencesim/fencesim/reports/internal/term"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
@@ -46,13 +47,14 @@ type Mark struct {
 	Label string
 }
 
-func marks(h *history.History) []Mark {
+func (t *Timeline) marks() []Mark {
+	h := t.History
 	var list []Mark
 	coordinator := coordinatorOf(h)
 	shown := map[history.Actor]string{}
 	for i := range h.Events {
 		e := &h.Events[i]
-		glyph, label := mark(h, e)
+		glyph, label := t.mark(e)
 		if e.Kind == history.Entered || e.Kind == history.Finished {
 			// An outcome often repeats the state before it.
 			if e.Kind == history.Finished && label == shown[e.Actor] {
@@ -67,8 +69,9 @@ func marks(h *history.History) []Mark {
 	return list
 }
 
-func mark(h *history.History, e *history.Event) (Glyph, string) {
-	who := short(narrate.Actor(h, e.Actor))
+func (t *Timeline) mark(e *history.Event) (Glyph, string) {
+	h := t.History
+	who := t.shortName(e.Actor)
 	switch e.Kind {
 	case history.Granted:
 		if e.Token == 0 {
@@ -118,7 +121,8 @@ func mark(h *history.History, e *history.Event) (Glyph, string) {
 		return Dot, "restarts"
 	case history.Noted:
 		if e.Text >= 0 && int(e.Text) < len(h.Setup.Texts) {
-			return Dot, short(strings.TrimPrefix(h.Setup.Texts[e.Text], narrate.Actor(h, e.Actor)+narrate.Prints))
+			note := strings.TrimPrefix(h.Setup.Texts[e.Text], narrate.Actor(h, e.Actor)+narrate.Prints)
+			return Dot, term.Cut(note, textWidth)
 		}
 	case history.Struck:
 		return Strike, e.Fault.String()

@@ -1,97 +1,65 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
+	"iter"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// Step is how one event leaves its resource. An empty field has nothing to show.
+// What a step says where there is nothing to show.
+const (
+	Nobody      = "nobody"
+	None        = "none"
+	NotRecorded = "not recorded"
+)
+
+// Step is how one event leaves its resource, in the words that a page shows.
 type Step struct {
 	// Lane is where the event took place, or negative if that actor has no lane.
 	Lane int
 	// Owner really holds the resource, and Believers believe that they do.
 	Resource, Owner, Believers, Version, Generation string
-	Envelope, Refusal                               string
+	// Zombie is set if a believer's grant has ended.
+	Zombie bool
+	// Envelope is the last that the event's worker sent for the resource, and Refusal the answer to it.
+	Envelope, Refusal string
 	// Glyph and Status are the worker's, if the event changed them.
 	Glyph  Glyph
 	Status string
 }
 
-// maxHolders bounds the cost of a step, for a log that never ends its grants.
-const maxHolders = 32
+// Log says what the line behind an event gave. It is nil for a history that was simulated, which lacks nothing.
+type Log func(event int) (version, value bool)
 
-// standing is what is known of one resource.
-type standing struct {
-	owners, believers []*Bar
-	versions          map[uint8]string
-	generation        string
-}
-
-// Steps calls visit for each event before end, in order.
-func (t *Timeline) Steps(end int, visit func(event int, s Step)) {
-	h := t.History
-	coordinator := coordinatorOf(t.History)
-	resources := map[fence.Resource]*standing{}
-	// carried is each worker's latest envelope, and refused the answer to it.
-	carried := map[history.Actor]string{}
-	refused := map[history.Actor]string{}
-	next := 0
-	for i := range end {
-		e := &h.Events[i]
-		r := resources[e.Resource]
-		if r == nil {
-			r = initial(h, e.Resource)
-			resources[e.Resource] = r
-		}
-		for ; next < len(t.Bars) && t.Bars[next].From <= i; next++ {
-			switch b := &t.Bars[next]; b.Kind {
-			case Holds:
-				r.owners = append(r.owners[max(0, len(r.owners)-maxHolders):], b)
-			case Believes:
-				r.believers = append(r.believers[max(0, len(r.believers)-maxHolders):], b)
+// Steps yields the step of each event, in order.
+func (t *Timeline) Steps(log Log) iter.Seq2[int, Step] {
+	return func(yield func(int, Step) bool) {
+		h := t.History
+		coordinator := coordinatorOf(h)
+		owners := t.newOwnership(log != nil)
+		records := records{h: h, log: log, logged: map[recordKey]loggedRecord{}}
+		requests := requests{h: h, logged: log != nil, latest: map[requestKey]request{}}
+		for i, facts := range monitor.Follow(h) {
+			e := &h.Events[i]
+			s := Step{Lane: -1, Resource: text.Terminal(narrate.Resource(h, e.Resource))}
+			if lane, ok := t.laneOf[scene(h, e, coordinator)]; ok && e.Kind != history.Settled {
+				s.Lane = lane
+			}
+			owners.describe(&s, i, facts)
+			s.Version = records.describe(i, facts)
+			s.Envelope, s.Refusal = requests.describe(e)
+			s.Glyph, s.Status = workerStatus(e)
+			if !yield(i, s) {
+				return
 			}
 		}
-		over := func(b *Bar) bool { return b.To <= i }
-		r.owners = slices.DeleteFunc(r.owners, over)
-		r.believers = slices.DeleteFunc(r.believers, over)
-		r.learn(h, e)
-
-		s := Step{Lane: -1, Resource: text.Terminal(narrate.Resource(h, e.Resource)), Generation: r.generation}
-		s.Owner = names(h, r.owners)
-		s.Believers = names(h, r.believers)
-		s.Version = r.version(h, e.Resource)
-		if lane, ok := t.laneOf[scene(h, e, coordinator)]; ok && e.Kind != history.Settled {
-			s.Lane = lane
-		}
-		switch {
-		case e.Kind == history.Entered && e.State == history.Proposed:
-			carried[e.Actor] = ""
-			refused[e.Actor] = ""
-		case e.Kind == history.Entered && e.State == history.Committing, e.Kind.Commit():
-			carried[e.Actor] = envelope(h, e)
-			refused[e.Actor] = ""
-		case e.Kind == history.Refused:
-			carried[e.Actor] = envelope(h, e)
-			fallthrough
-		case e.Kind == history.Told:
-			refused[e.Actor] = text.Terminal(narrate.Reasons(h, e.Target, e.Refusal))
-		}
-		if e.Kind != history.Settled {
-			s.Envelope = carried[e.Actor]
-			s.Refusal = refused[e.Actor]
-		}
-		if e.Kind == history.Read {
-			s.Envelope = envelope(h, e)
-			s.Refusal = ""
-		}
-		s.Glyph, s.Status = workerStatus(e)
-		visit(i, s)
 	}
 }
 
@@ -113,69 +81,61 @@ func workerStatus(e *history.Event) (Glyph, string) {
 	return "", ""
 }
 
-func initial(h *history.History, resource fence.Resource) *standing {
-	r := &standing{versions: map[uint8]string{}}
-	if resource >= 0 && int(resource) < len(h.Setup.Resources) && h.Setup.Resources[resource].Generation > 0 {
-		r.generation = fmt.Sprint(h.Setup.Resources[resource].Generation)
-	}
-	return r
+// requests follows what each worker has last asked of each resource.
+type requests struct {
+	h      *history.History
+	logged bool
+	latest map[requestKey]request
 }
 
-func (r *standing) learn(h *history.History, e *history.Event) {
-	_, known := r.versions[e.Target]
-	switch {
-	case e.Kind == history.Granted && e.Token != 0:
-		r.generation = fmt.Sprint(e.Token)
-	case e.Kind == history.Reclaimed && e.Token != 0:
-		r.generation = fmt.Sprintf("%d has been reclaimed", e.Token)
-	case e.Kind.Commit(), e.Kind == history.Touched, e.Kind == history.Read && !known:
-		r.versions[e.Target] = record(h, e.Resource, e.Version, e.Value)
-	}
+type requestKey struct {
+	actor    history.Actor
+	resource fence.Resource
 }
 
-func record(h *history.History, resource fence.Resource, version fence.Version, value int64) string {
-	if resource >= 0 && int(resource) < len(h.Setup.Resources) {
-		if info := &h.Setup.Resources[resource]; len(info.Labels) > 0 || info.HasMin || info.HasMax {
-			return fmt.Sprintf("%d (%s)", version, text.Terminal(h.Setup.ValueText(resource, value)))
-		}
+type request struct{ envelope, refusal string }
+
+func (r *requests) describe(e *history.Event) (envelope, refusal string) {
+	key := requestKey{e.Actor, e.Resource}
+	shown := r.latest[key]
+	switch entered := e.Kind == history.Entered; {
+	case entered && e.State == history.Proposed, e.Kind == history.Assigned, e.Kind == history.Granted && r.logged:
+		shown = request{}
+	case entered && e.State == history.Committing, e.Kind.Commit():
+		shown = request{envelope: r.envelope(e)}
+	case e.Kind == history.Refused:
+		shown = request{r.envelope(e), text.Terminal(narrate.Reasons(r.h, e.Target, e.Refusal))}
+	case e.Kind == history.Told:
+		shown.refusal = text.Terminal(narrate.Reasons(r.h, e.Target, e.Refusal))
 	}
-	return fmt.Sprint(version)
+	r.latest[key] = shown
+	switch e.Kind {
+	case history.Read:
+		shown = request{envelope: r.envelope(e)}
+	case history.Settled:
+		shown = request{}
+	}
+	if narrate.IsOfPrograms(r.h) {
+		shown.envelope = NotRecorded
+	}
+	return cmp.Or(shown.envelope, None), cmp.Or(shown.refusal, None)
 }
 
-func (r *standing) version(h *history.History, resource fence.Resource) string {
+// envelope leaves out what a log does not give, and a log's intents, whose numbers are ours.
+func (r *requests) envelope(e *history.Event) string {
+	h := r.h
 	var parts []string
-	for i, target := range h.Setup.Targets {
-		s, ok := r.versions[uint8(i)]
-		if !ok && resource >= 0 && int(resource) < len(h.Setup.Resources) {
-			s = record(h, resource, h.Setup.Resources[resource].Version, h.Setup.Resources[resource].Value)
-		}
-		if len(h.Setup.Targets) > 1 {
-			s += " in " + text.Terminal(target.Name)
-		}
-		parts = append(parts, s)
-	}
-	return strings.Join(parts, ", ")
-}
-
-func names(h *history.History, bars []*Bar) string {
-	const most = 6
-	var list []string
-	for _, b := range bars[:min(len(bars), most)] {
-		list = append(list, text.Terminal(narrate.Actor(h, b.Actor)))
-	}
-	if len(bars) > most {
-		list = append(list, "more")
-	}
-	return strings.Join(list, " and ")
-}
-
-func envelope(h *history.History, e *history.Event) string {
-	parts := []string{fmt.Sprintf("intent %d", e.Intent), "no " + narrate.TokenWord(h, e.Target)}
-	if e.Intent == 0 {
-		parts[0] = "no intent"
+	switch {
+	case r.logged:
+	case e.Intent == 0:
+		parts = append(parts, "no intent")
+	default:
+		parts = append(parts, fmt.Sprintf("intent %d", e.Intent))
 	}
 	if e.Token != 0 {
-		parts[1] = fmt.Sprintf("%s %d", narrate.TokenWord(h, e.Target), e.Token)
+		parts = append(parts, fmt.Sprintf("%s %d", narrate.TokenWord(h, e.Target), e.Token))
+	} else if !r.logged {
+		parts = append(parts, "no "+narrate.TokenWord(h, e.Target))
 	}
 	if e.Flags&history.HasExpected != 0 {
 		parts = append(parts, fmt.Sprintf("expects version %d", e.Expected))
@@ -183,5 +143,5 @@ func envelope(h *history.History, e *history.Event) string {
 	if e.Actor >= 0 && int(e.Actor) < len(h.Setup.Actors) && h.Setup.Actors[e.Actor].Release != "" {
 		parts = append(parts, "release "+text.Terminal(h.Setup.Actors[e.Actor].Release))
 	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), NotRecorded)
 }

@@ -164,7 +164,7 @@ func (d *Drawing) writeLanes(b *strings.Builder, gutter, width int) {
 			"<text class=\"name\" x=\"%d\" y=\"%d\">%s</text>\n",
 			-gutter,
 			band.Line+4,
-			escape(term.Cut(band.Name, 15)),
+			escape(band.Short),
 		)
 		if band.Worker {
 			fmt.Fprintf(b, "<text class=\"soft end\" x=\"-6\" y=\"%d\">believes it holds</text>", band.Believes+11)

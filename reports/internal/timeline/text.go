@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports/internal/term"
@@ -23,11 +24,13 @@ var glyphInks = map[Glyph]term.Ink{
 }
 
 // Text draws the lanes as columns, with time running down the page.
-func (t *Timeline) Text(p *term.Page, rows []Moment, broken []invariants.Violation) {
+func (t *Timeline) Text(p *term.Page, rows []Moment) {
 	cells := make([]cell, len(rows))
 	widths := make([]int, len(t.Lanes))
+	names := make([]string, len(t.Lanes))
 	timeWidth := 0
 	for i, l := range t.Lanes {
+		names[i] = l.Name
 		widths[i] = min(term.Width(l.Name), 16)
 	}
 	for i, row := range rows {
@@ -40,25 +43,24 @@ func (t *Timeline) Text(p *term.Page, rows []Moment, broken []invariants.Violati
 	squeeze(widths, p.Width-4-timeWidth-2*len(widths), p.Width > 0)
 
 	head := []term.Span{{Text: strings.Repeat(" ", 4+timeWidth)}}
-	for i, l := range t.Lanes {
-		head = append(head, term.Bold.Of("  "+term.Pad(term.Cut(l.Name, widths[i]), widths[i])))
+	for i, width := range widths {
+		head = append(head, term.Bold.Of("  "+term.Pad(abridgeAll(names, width)[i], width)))
 	}
 	p.Line(head...)
-	live := t.sweep()
+	bars := t.newTextBars()
 	for i, row := range rows {
 		c := cells[i]
 		lead := term.Plain.Of("    ")
-		if slices.ContainsFunc(broken, func(v invariants.Violation) bool { return v.Event == row.Event }) {
+		if slices.ContainsFunc(t.Broken, func(v invariants.Violation) bool { return v.Event == row.Event }) {
 			lead = term.Red.Of("  ✗ ")
 			c.Ink = term.Red
 		}
 		line := []term.Span{lead, term.Dim.Of(term.PadLeft(row.Time, timeWidth))}
-		bars := live(row.Event)
 		for n, l := range t.Lanes {
 			line = append(line, term.Plain.Of("  "))
 			says := term.Dim.Of("│")
 			if l.Worker {
-				line = append(line, barCells(bars, l.Actor)...)
+				line = append(line, bars.cells(row.Event, l.Actor)...)
 				says = term.Span{}
 			}
 			if c.lane == n {
@@ -69,8 +71,7 @@ func (t *Timeline) Text(p *term.Page, rows []Moment, broken []invariants.Violati
 		}
 		p.Line(line...)
 	}
-	legend := "░ believes it holds   █ really holds   ░z zombie: believes, but does not hold"
-	if slices.ContainsFunc(t.Bars, func(b Bar) bool { return b.Kind == Holds }) {
+	if legend := t.textLegend(); legend != "" {
 		p.Prose(term.Dim.Of(legend), term.Plain.Of("    "))
 	}
 	if t.Hidden > 0 {
@@ -110,10 +111,10 @@ func (t *Timeline) cell(event int) cell {
 	if !ok || e.Kind == history.Settled {
 		return cell{lane: -1}
 	}
-	glyph, label := mark(h, e)
+	glyph, label := t.mark(e)
 	switch {
 	case e.Kind == history.Released:
-		label = short(h.Setup.Actors[e.Actor].Name) + " releases"
+		label = t.shortName(e.Actor) + " releases"
 	case e.Kind == history.WorkBegan:
 		glyph, label = Dot, "slow call"
 	case e.Kind == history.Entered && label == "":
@@ -147,38 +148,47 @@ func messageCell(e *history.Event, rightwards bool) term.Span {
 	return s.Ink.Of("← " + s.Text)
 }
 
-// sweep returns a function that lists the bars that are open just after an
-// event. It must be called with events in order.
-func (t *Timeline) sweep() func(event int) []Bar {
-	pending := slices.Clone(t.Bars)
-	slices.SortStableFunc(pending, func(a, b Bar) int { return a.From - b.From })
-	var open []Bar
-	return func(event int) []Bar {
-		for ; len(pending) > 0 && pending[0].From <= event; pending = pending[1:] {
-			b := pending[0]
-			if i := slices.IndexFunc(open, func(o Bar) bool { return o.Actor == b.Actor && o.Kind == b.Kind }); i >= 0 {
-				open[i].To = max(open[i].To, b.To)
-			} else if t.drawn(b.Actor) {
-				open = append(open, b)
-			}
-		}
-		open = slices.DeleteFunc(open, func(b Bar) bool { return b.To <= event })
-		return open
+// textLegend explains the bars that the history can have.
+func (t *Timeline) textLegend() string {
+	switch believes, holds := len(t.tenures.Beliefs) > 0, len(t.tenures.Holds) > 0; {
+	case believes && holds:
+		return "░ believes it holds   █ really holds   ░z zombie: believes, but does not hold"
+	case believes:
+		return "░ believes it holds"
+	case holds:
+		return "█ really holds"
+	}
+	return ""
+}
+
+// textBars draws the workers' tenures, a row at a time.
+type textBars struct{ beliefs, holds, zombies *sweep[history.Actor] }
+
+func (t *Timeline) newTextBars() textBars {
+	byActor := func(t *monitor.Tenure) history.Actor { return t.Actor }
+	return textBars{
+		beliefs: newSweep(t.tenures.Beliefs, byActor),
+		holds:   newSweep(t.tenures.Holds, byActor),
+		zombies: newSweep(t.tenures.Zombies, byActor),
 	}
 }
 
-func barCells(bars []Bar, a history.Actor) []term.Span {
+// cells is a worker's bars just after an event.
+func (b textBars) cells(event int, a history.Actor) []term.Span {
 	cells := []term.Span{term.Dim.Of("│"), {Text: " "}, {Text: " "}}
-	for _, b := range bars {
-		switch {
-		case b.Actor != a:
-		case b.Kind == Believes:
-			cells[0] = term.Blue.Of("░")
-		case b.Kind == Holds:
-			cells[1] = term.Blue.Of("█")
-		case b.Kind == Zombie:
-			cells[1] = term.Red.Of("z")
-		}
+	if len(b.beliefs.after(event, a)) > 0 {
+		cells[0] = term.Blue.Of("░")
+	}
+	holds := len(b.holds.after(event, a)) > 0
+	if holds {
+		cells[1] = term.Blue.Of("█")
+	}
+	switch {
+	case len(b.zombies.after(event, a)) == 0:
+	case holds: // a grant other than the one that it believes in
+		cells[2] = term.Red.Of("z")
+	default:
+		cells[1] = term.Red.Of("z")
 	}
 	return cells
 }

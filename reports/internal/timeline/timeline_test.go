@@ -16,7 +16,7 @@ import (
 )
 
 func spans(h *history.History, kinds ...BarKind) (list []string) {
-	for _, b := range bars(h) {
+	for _, b := range New(h, nil, 0, 8).Bars {
 		if slices.Contains(kinds, b.Kind) {
 			list = append(
 				list,
@@ -28,14 +28,14 @@ func spans(h *history.History, kinds ...BarKind) (list []string) {
 }
 
 func whole(h *history.History) *Drawing {
-	return New(h, 0, 8).Draw(View{To: len(h.Events), Messages: true})
+	return New(h, nil, 0, 8).Draw(View{To: len(h.Events), Messages: true})
 }
 
 func TestAZombieIsTheGapBetweenBeliefAndHolding(t *testing.T) {
 	want := []string{
 		"A holds 50ms-30.05s",
-		"A believes 100ms-1m30.3s",
 		"B holds 30.1s-34.3s",
+		"A believes 100ms-1m30.3s",
 		"B believes 30.15s-34.25s",
 		"A zombie 30.05s-1m30.3s",
 	}
@@ -50,7 +50,7 @@ func TestAForgottenGrantHoldsUntilItsDeadline(t *testing.T) {
 	b.Add(ht.A, history.Event{Kind: history.Forgotten})
 	b.Now = time.Minute
 	b.Add(ht.A, history.Event{Kind: history.LetGo})
-	got := bars(&b.History)
+	got := New(&b.History, nil, 0, 8).Bars
 	if holds, zombie := got[1], got[len(got)-1]; holds.Until != ht.Hop+ht.TTL || zombie.Label != "zombie for 29.95s" {
 		t.Errorf("%+v", got)
 	}
@@ -120,7 +120,7 @@ func TestFaultyMessagesAreMarkedEvenWhenOthersAreLeftOut(t *testing.T) {
 	b.Send(ht.A, ht.Target, history.CommitRequest, history.Reply)
 	b.Now += time.Minute
 	b.Finish(ht.A, history.OutcomeCommitted)
-	d := New(&b.History, 0, 8).Draw(View{To: len(b.Events)})
+	d := New(&b.History, nil, 0, 8).Draw(View{To: len(b.Events)})
 	arrows := slices.DeleteFunc(d.Shapes, func(s Shape) bool { return s.Form != Arrow })
 	if len(arrows) != 3 || arrows[0].Class != "lost" || arrows[1].Class != "copy" || arrows[2].Class != "late" {
 		t.Fatalf("%+v", arrows)
@@ -133,11 +133,16 @@ func TestFaultyMessagesAreMarkedEvenWhenOthersAreLeftOut(t *testing.T) {
 func TestEachStepKnowsTheOwnerVersionEnvelopeAndRefusal(t *testing.T) {
 	b := ht.New().Zombie(fence.StaleReadGeneration)
 	var steps []Step
-	New(&b.History, 0, 8).Steps(len(b.Events), func(_ int, s Step) { steps = append(steps, s) })
+	for _, s := range New(&b.History, nil, 0, 8).Steps(nil) {
+		steps = append(steps, s)
+	}
 	for event, want := range map[int]Step{
-		b.Last(history.Read): {Lane: 2, Resource: "orders/4412", Owner: "B", Believers: "A and B", Version: "7", Generation: "4", Envelope: "intent 2, generation 4, release r1"},
+		b.Last(history.Read): {
+			Lane: 2, Resource: "orders/4412", Owner: "B", Believers: "A and B", Zombie: true, Version: "7", Generation: "4",
+			Envelope: "intent 2, generation 4, release r1", Refusal: None,
+		},
 		b.Last(history.Refused): {
-			Lane: 2, Resource: "orders/4412", Believers: "A", Version: "7", Generation: "4",
+			Lane: 2, Resource: "orders/4412", Owner: Nobody, Believers: "A", Zombie: true, Version: "7", Generation: "4",
 			Envelope: "intent 1, generation 3, expects version 7, release r1", Refusal: "stale_read_generation",
 		},
 	} {
@@ -165,7 +170,7 @@ func TestTheActorsNearestTheFocusKeepTheirLanes(t *testing.T) {
 		b.Events = append(b.Events, history.Event{Kind: history.Assigned, Actor: history.Actor(4 + i)})
 	}
 	b.Zombie(0)
-	tl := New(&b.History, b.Last(history.Wrote), 4)
+	tl := New(&b.History, nil, b.Last(history.Wrote), 4)
 	var names []string
 	for _, l := range tl.Lanes {
 		names = append(names, l.Name)
@@ -184,7 +189,7 @@ func TestTextLanesAlignAndFit(t *testing.T) {
 	}
 	for _, width := range []int{0, 60} {
 		p := term.Page{Width: width}
-		New(&b.History, 0, 8).Text(&p, rows, nil)
+		New(&b.History, nil, 0, 8).Text(&p, rows)
 		lines := strings.Split(p.String(), "\n")[:len(rows)+1]
 		column := term.Width(strings.TrimSuffix(lines[0], "B"))
 		for _, line := range lines[1:] {
@@ -192,6 +197,37 @@ func TestTextLanesAlignAndFit(t *testing.T) {
 			if term.Width(line[:last]) != column || width > 0 && term.Width(line) > width {
 				t.Fatalf("at width %d:\n%s", width, p.String())
 			}
+		}
+	}
+}
+
+func TestLongNamesAreToldApart(t *testing.T) {
+	for _, c := range []struct{ names, want []string }{
+		{
+			[]string{"orders-worker-7d9f8b6c5-x2k4q", "orders-worker-7d9f8b6c5-m8zt1", "coordinator"},
+			[]string{"orders…-x2k4q", "orders…-m8zt1", "coordinator"},
+		},
+		{
+			[]string{"orders-worker-0.orders.svc.local", "orders-worker-1.orders.svc.local"},
+			[]string{"…0.orders.sv…", "…1.orders.sv…"},
+		},
+		{
+			[]string{"orders-a-of-the-long-kind-1.local.net", "orders-a-of-the-long-kind-2.local.net", "orders-b.local.net"},
+			[]string{"…a-of-the-…#1", "…a-of-the-…#2", "…b.local.net"},
+		},
+	} {
+		if diff := cmp.Diff(c.want, abridgeAll(c.names, nameWidth)); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestCodeWhoseGrantsAreUnseenHasNoOwnerToShow(t *testing.T) {
+	b := ht.New().Zombie(0)
+	b.Events = slices.DeleteFunc(b.Events, func(e history.Event) bool { return e.Kind <= history.Forgotten })
+	for i, s := range New(&b.History, nil, 0, 8).Steps(nil) {
+		if s.Owner != NotRecorded || s.Zombie {
+			t.Fatalf("event %d: %+v", i, s)
 		}
 	}
 }

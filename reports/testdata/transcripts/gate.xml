@@ -92,7 +92,7 @@
       <property name="digest" value="00000000000000fe"></property>
     </properties>
     <testcase classname="idle" name="expectation" time="0">
-      <error type="undecided" message="The fault crash never struck.">UNDECIDED  idle
+      <error type="cannot tell" message="The fault crash never struck.">CANNOT TELL  idle
 
   ! The fault crash never struck.
 

@@ -235,7 +235,7 @@ func TestNothingExercisedIsInconclusive(t *testing.T) {
 		"No two processes ever": bubble.Search(t, under(2), workers(fenced, idle)),
 		"never struck; raise":   bubble.Search(t, rare, workers(fenced, work)),
 	} {
-		says(t, r.String(), "INCONCLUSIVE", want)
+		says(t, r.String(), "CANNOT TELL", want)
 	}
 	if _, passed, _ := bubble.Report(t, under(2), workers(fenced, idle)); passed {
 		t.Error("an inconclusive search passed")
