@@ -1,8 +1,7 @@
 package browsertest
 
 import (
-	"context"
-	"errors"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"net/url"
@@ -10,82 +9,29 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
-	"time"
-
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 )
 
 var screenshots = flag.String("screenshots", "", "save screenshots in this `folder`")
 
-var (
-	binary  string
-	browser context.Context
-)
-
-func TestMain(m *testing.M) {
-	flag.Parse()
-	if err := runTests(m); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func runTests(m *testing.M) error {
-	var chromium string
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil && chromium == "" {
-			chromium = path
-		}
-	}
-	switch {
-	case chromium == "" && os.Getenv("CI") == "true":
-		return errors.New("CI needs Chromium for these tests; install the chromium package")
-	case chromium != "":
-		dir, err := os.MkdirTemp("", "browsertest")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		binary = filepath.Join(dir, "simrun")
-		if out, err := exec.Command("go", "build", "-C", "../..", "-o", binary, "./cmd/simrun").
-			CombinedOutput(); err != nil {
-			return fmt.Errorf("building simrun: %w\n%s", err, out)
-		}
-		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.NoSandbox,
-			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
-		allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-		defer stop()
-		var quit func()
-		browser, quit = chromedp.NewContext(allocator)
-		defer quit()
-		if err := chromedp.Do(browser, chromedp.Navigate("about:blank")); err != nil {
-			return fmt.Errorf("starting %s: %w", chromium, err)
-		}
-	}
-	if m.Run() != 0 {
-		return errors.New("the browser tests failed")
-	}
-	return nil
-}
-
-// folder is where a test runs simrun.
+// folder is where a test runs simrun, for one browser.
 type folder struct {
-	t   *testing.T
-	dir string
+	t       *testing.T
+	dir     string
+	browser *browser
 }
 
-func newFolder(t *testing.T) folder {
-	if browser == nil {
-		t.Skip("Chromium is not installed")
+// inEachBrowser runs a test in all the browsers at once.
+func inEachBrowser(t *testing.T, test func(*testing.T, folder)) {
+	for _, b := range browsers {
+		t.Run(b.name, func(t *testing.T) {
+			if b.session == nil {
+				t.Skip("it needs " + b.packages)
+			}
+			t.Parallel()
+			test(t, folder{t, t.TempDir(), b})
+		})
 	}
-	return folder{t, t.TempDir()}
 }
 
 func (f folder) write(name, content string) {
@@ -97,7 +43,8 @@ func (f folder) write(name, content string) {
 func (f folder) simrun(exit int, args ...string) {
 	f.t.Helper()
 	cmd := exec.Command(binary, args...)
-	cmd.Dir, cmd.Env = f.dir, append(os.Environ(), "GITHUB_ACTIONS=")
+	cmd.Dir = f.dir
+	cmd.Env = append(os.Environ(), "GITHUB_ACTIONS=")
 	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != exit {
 		f.t.Fatalf("simrun %q exits %d, want %d:\n%s", args, cmd.ProcessState.ExitCode(), exit, out)
 	}
@@ -112,55 +59,45 @@ func (f folder) page(exit int, args ...string) *tab {
 
 // tab is an open page. When its test ends, it must have made no complaint and no request.
 type tab struct {
-	t   *testing.T
-	ctx context.Context
-
-	mu         sync.Mutex
-	complaints []string
+	t       *testing.T
+	browser *browser
+	context string
 }
 
 func (f folder) open(name string) *tab {
 	f.t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser)
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
-	p := &tab{t: f.t, ctx: ctx}
-	address := (&url.URL{Scheme: "file", Path: filepath.Join(f.dir, name)}).String()
+	p := &tab{t: f.t, browser: f.browser}
+	var created struct{ Context string }
+	p.must(p.browser.call("browsingContext.create", object{"type": "tab"}, &created))
+	p.context = created.Context
 	f.t.Cleanup(func() {
-		cancel()
-		closeTab()
 		for _, c := range p.takeComplaints() {
 			f.t.Errorf("%s: %s", name, c)
 		}
+		p.do("browsingContext.close", object{}, nil)
 	})
-	p.must(chromedp.Listen(ctx, func(event any) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		switch e := event.(type) {
-		case *runtime.EventExceptionThrown:
-			p.complaints = append(p.complaints, fmt.Sprint("exception: ", e.ExceptionDetails.Exception.Description))
-		case *runtime.EventConsoleAPICalled:
-			p.complaints = append(p.complaints, fmt.Sprint("console.", e.Type))
-		case *log.EventEntryAdded:
-			p.complaints = append(p.complaints, "log: "+e.Entry.Text)
-		case *page.EventJavascriptDialogOpening:
-			p.complaints = append(p.complaints, "dialog: "+e.Message)
-		case *network.EventRequestWillBeSent:
-			if e.Request.URL != address && !strings.HasPrefix(e.Request.URL, "data:") {
-				p.complaints = append(p.complaints, "request: "+e.Request.URL)
-			}
-		}
-	}))
-	p.do(chromedp.EmulateViewport(1366, 768), chromedp.Navigate(address))
-	p.until(
-		`[...document.querySelectorAll(".run")].slice(0, 1).every(r => r.dataset.step || r.closest("details:not([open])"))`,
-	)
+	p.resize(laptop)
+	address := url.URL{Scheme: "file", Path: filepath.Join(f.dir, name)}
+	p.do("browsingContext.navigate", object{"url": address.String(), "wait": "complete"}, nil)
+	p.until(`[...document.querySelectorAll(".run")].slice(0, 1).every(r => r.dataset.step || r.closest("details:not([open])"))`)
 	return p
 }
 
+// takeComplaints lists every line of the console, dialog and request. Opening a page is no request.
 func (p *tab) takeComplaints() (list []string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	list, p.complaints = p.complaints, nil
+	for _, event := range p.browser.takeEvents() {
+		var e struct {
+			Text, Message, Navigation string
+			Request                   struct{ URL string }
+		}
+		if err := json.Unmarshal(event.Params, &e); err != nil {
+			p.t.Error(err)
+		}
+		opensFile := e.Navigation != "" && strings.HasPrefix(e.Request.URL, "file:")
+		if !opensFile && !strings.HasPrefix(e.Request.URL, "data:") {
+			list = append(list, event.Method+": "+e.Text+e.Message+e.Request.URL)
+		}
+	}
 	return list
 }
 
@@ -171,21 +108,80 @@ func (p *tab) must(err error) {
 	}
 }
 
-func (p *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+// do sends a command about this tab.
+func (p *tab) do(method string, params object, result any) {
 	p.t.Helper()
-	p.must(chromedp.Do(p.ctx, steps...))
+	params["context"] = p.context
+	p.must(p.browser.call(method, params, result))
 }
 
-func eval[T any](p *tab, expression string) T {
+func eval[T any](p *tab, expression string) (value T) {
 	p.t.Helper()
-	v, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
-	p.must(err)
-	return v
+	var evaluated struct {
+		Result           struct{ Value string }
+		ExceptionDetails *struct{ Text string }
+	}
+	p.must(p.browser.call("script.evaluate", object{
+		"expression":   "(async () => JSON.stringify(await (" + expression + ") ?? null))()",
+		"target":       object{"context": p.context},
+		"awaitPromise": true,
+	}, &evaluated))
+	if evaluated.ExceptionDetails != nil {
+		p.t.Fatalf("%s: %s", expression, evaluated.ExceptionDetails.Text)
+	}
+	p.must(json.Unmarshal([]byte(evaluated.Result.Value), &value))
+	return value
+}
+
+// WebDriver's names of keys.
+const (
+	shift = "\ue008"
+	end   = "\ue010"
+	home  = "\ue011"
+	left  = "\ue012"
+	right = "\ue014"
+)
+
+// press presses keys together, as press(shift + end).
+func (p *tab) press(keys string) {
+	p.t.Helper()
+	var down, up []object
+	for _, key := range keys {
+		down = append(down, object{"type": "keyDown", "value": string(key)})
+		up = append([]object{{"type": "keyUp", "value": string(key)}}, up...)
+	}
+	p.perform(object{"type": "key", "id": "keyboard", "actions": append(down, up...)})
+}
+
+// click brings an element into sight, and clicks its middle a number of times.
+func (p *tab) click(selector string, times int) {
+	p.t.Helper()
+	at := eval[[2]int](p, fmt.Sprintf(`(node => {
+		node.scrollIntoView({block: "nearest"});
+		const box = node.getBoundingClientRect();
+		return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round);
+	})(document.querySelector(%q))`, selector))
+	actions := []object{{"type": "pointerMove", "x": at[0], "y": at[1]}}
+	for range times {
+		actions = append(actions, object{"type": "pointerDown", "button": 0}, object{"type": "pointerUp", "button": 0})
+	}
+	p.perform(object{"type": "pointer", "id": "mouse", "actions": actions})
+}
+
+func (p *tab) perform(source object) {
+	p.t.Helper()
+	p.do("input.performActions", object{"actions": []object{source}}, nil)
 }
 
 func (p *tab) until(condition string) {
 	p.t.Helper()
-	eval[bool](p, `new Promise(done => { const look = () => (`+condition+`) ? done(true) : setTimeout(look, 20); look() })`)
+	met := eval[bool](p, `(async () => {
+		for (let tries = 0; tries < 1500 && !(`+condition+`); tries++) await new Promise(done => setTimeout(done, 20));
+		return Boolean(`+condition+`);
+	})()`)
+	if !met {
+		p.t.Fatal("never true: ", condition, p.takeComplaints())
+	}
 }
 
 // settle waits until the page has been laid out and drawn again.
@@ -213,33 +209,69 @@ func (p *tab) shows(selector string, wants ...string) {
 	}
 }
 
+// inSight requires elements to be wholly on the screen, and not scrolled out of any box around them.
+func (p *tab) inSight(selectors ...string) {
+	p.t.Helper()
+	for _, selector := range selectors {
+		share := eval[float64](p, fmt.Sprintf(`new Promise(done =>
+			new IntersectionObserver(([e]) => done(e.intersectionRatio)).observe(document.querySelector(%q)))`, selector))
+		if share < 0.99 {
+			p.t.Errorf("only %.0f%% of %s is in sight", 100*share, selector)
+		}
+	}
+}
+
+type screen struct {
+	name          string
+	width, height int
+}
+
+var (
+	laptop = screen{"laptop", 1366, 768}
+	phone  = screen{"phone", 390, 844}
+)
+
+func (p *tab) resize(s screen) {
+	p.t.Helper()
+	p.do("browsingContext.setViewport", object{"viewport": object{"width": s.width, "height": s.height}}, nil)
+}
+
+// setDark switches the page's rules for a dark screen on or off, since not every browser lets a test set the preference.
+func (p *tab) setDark(dark bool) {
+	p.t.Helper()
+	eval[any](p, fmt.Sprintf(`(window.darkRules ??= [...document.styleSheets[0].cssRules]
+		.filter(rule => rule.conditionText == "(prefers-color-scheme: dark)"))
+		.forEach(rule => rule.media.mediaText = %t ? "all" : "not all")`, dark))
+}
+
 // looksRight checks the page in light and dark, at laptop and phone width.
 func (p *tab) looksRight(name string) {
 	p.t.Helper()
-	for _, screen := range []struct {
-		name          string
-		width, height int64
-	}{{"phone", 390, 844}, {"laptop", 1366, 768}} {
+	for _, s := range []screen{phone, laptop} {
+		p.resize(s)
+		p.settle()
+		if over := eval[int](p, `document.documentElement.scrollWidth - innerWidth`); over > 0 {
+			p.t.Errorf("%s is %dpx too wide for a %s", name, over, s.name)
+		}
 		backgrounds := map[string]bool{}
 		for _, scheme := range []string{"dark", "light"} {
-			_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-			})
-			p.must(err)
-			p.do(chromedp.EmulateViewport(screen.width, screen.height))
-			p.settle()
+			p.setDark(scheme == "dark")
 			backgrounds[eval[string](p, `getComputedStyle(document.body).backgroundColor`)] = true
-			if over := eval[int](p, `document.documentElement.scrollWidth - innerWidth`); over > 0 {
-				p.t.Errorf("%s is %dpx too wide for a %s", name, over, screen.name)
-			}
-			if *screenshots != "" {
-				image, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-				p.must(errors.Join(err, os.MkdirAll(*screenshots, 0o777)))
-				p.must(os.WriteFile(filepath.Join(*screenshots, name+"-"+screen.name+"-"+scheme+".png"), image, 0o666))
-			}
+			p.screenshot(name + "-" + s.name + "-" + scheme)
 		}
 		if len(backgrounds) != 2 {
 			p.t.Errorf("%s is the same in light and dark", name)
 		}
 	}
+}
+
+func (p *tab) screenshot(name string) {
+	p.t.Helper()
+	if *screenshots == "" {
+		return
+	}
+	var image struct{ Data []byte }
+	p.do("browsingContext.captureScreenshot", object{"origin": "document"}, &image)
+	p.must(os.MkdirAll(*screenshots, 0o777))
+	p.must(os.WriteFile(filepath.Join(*screenshots, name+"-"+p.browser.name+".png"), image.Data, 0o666))
 }
