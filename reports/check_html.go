@@ -17,7 +17,7 @@ func CheckHTML(w io.Writer, r *recorded.Result) error {
 	tone := standingTones[verdictStanding(r.Verdict)]
 	card := page.Card{
 		Tone:  tone,
-		Title: "It holds in this history",
+		Title: "Holds in this history",
 		Lead:  "Every invariant that applies to what was recorded holds.",
 	}
 	badge := page.Badge{Tone: tone, Word: verdictWord(r.Verdict)}

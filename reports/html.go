@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/fencesim/fencesim/reports/internal/page"
 	"github.com/fencesim/fencesim/sim"
@@ -84,8 +85,12 @@ func (s Searched) blocks(id string) (blocks []page.Block) {
 	r := s.Result
 	if len(s.surprises()) > 0 {
 		// The failure itself says more, and must stay in sight.
+		var reasons []string
 		for _, reason := range r.Reasons {
-			blocks = append(blocks, page.Paragraph(fullStop(reason)))
+			reasons = append(reasons, fullStop(reason))
+		}
+		if len(reasons) > 0 {
+			blocks = append(blocks, page.Aside(strings.Join(reasons, " ")))
 		}
 	} else if len(r.Reasons) > 0 {
 		card := page.Card{Tone: standingTones[s.standing()], Lead: fullStop(r.Reasons[0])}

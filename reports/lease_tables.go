@@ -230,7 +230,11 @@ func (p *leasePage) harm() {
 			)
 		}
 	}
-	p.table("What the expiries did, in the simulator:", rows)
+	title := "What the expiries did, in the simulator:"
+	if len(p.r.Groups) > 1 {
+		title = "What the expiries did, in the simulator, with all groups together:"
+	}
+	p.table(title, rows)
 	for _, line := range replays {
 		p.Line(term.Plain.Of(line))
 	}

@@ -56,7 +56,7 @@ func runHeadline(r *sim.Replayed) labelled {
 		first := savedFirst(r)[0]
 		return labelled{string(first.Invariant) + " is broken", first.Why}
 	}
-	says := labelled{"Every invariant holds in this run", replayAnswer(r)}
+	says := labelled{"Holds in this run", replayAnswer(r)}
 	if r.Verdict != sim.Holds {
 		return labelled{"Cannot tell from this run", cmp.Or(says.Text, "Nothing broke, but too little happened to say more.")}
 	}

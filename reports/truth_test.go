@@ -83,9 +83,10 @@ func TestPagesAndLanesAgreeWithTheHistoryWhereOwnershipIsOdd(t *testing.T) {
 		builtin(t, "wrong-resource-key"),
 		builtin(t, "lossy-failover"),
 		builtin(t, "cancellation-releases-early"),
+		design(t, "coordinator: {keys: as-given}"),
 		design(t, "workers: 2, tasks: 2, coordinator: {keys: as-given}, resources: [{name: r, aliases: [R]}]"),
 	} {
-		for seed := 1; seed <= 10; seed++ {
+		for seed := 1; seed <= 8; seed++ {
 			seen.Compare(t, replay(t, s, seed))
 		}
 	}

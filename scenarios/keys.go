@@ -195,7 +195,7 @@ var expect = section(
 	key("seed", func(x *spec.Expect) *string { return &x.Seed }, label,
 		"The pinned seed on which those breaks are looked for, whatever `--seed` says."),
 	key("sees", func(x *spec.Expect) *[]spec.Sight { return &x.Sees }, list(choice[spec.Sight]()),
-		"What must happen at least once, or else the search is inconclusive."),
+		"What must happen at least once, or else the search cannot tell."),
 )
 
 var failure = section(

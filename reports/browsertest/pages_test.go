@@ -337,3 +337,16 @@ func (p *tab) stepCost() float64 {
 		return performance.now() - start;
 	}))`)
 }
+
+func TestUnderASlowdownTheChartAgreesWithTheTiles(t *testing.T) {
+	inEachBrowser(t, func(t *testing.T, f folder) {
+		f.write("tasks.txt", strings.Repeat("1s\n2s\n", 50)+"3.1s\n3.3s\n3.5s\n3.9s\n")
+		p := f.page(1, "lease", "tasks.txt", "--ttl", "30s", "--slowdown", "10", "--no-simulation")
+		p.shows(".tiles", "4 of 104")
+		beyond := eval[int](p, `new Set([...document.querySelector(".curve").points].map(point => point.x)
+			.filter(x => x > document.querySelector(".over").x.baseVal.value)).size`)
+		if beyond != 4 {
+			t.Errorf("the chart has %d durations over the lease", beyond)
+		}
+	})
+}

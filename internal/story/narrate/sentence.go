@@ -2,6 +2,7 @@ package narrate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/text"
@@ -16,7 +17,7 @@ const (
 	StillWaiting = "was still waiting after"
 )
 
-// Sentence says in plain words what event i is. Its time does not grow with the history.
+// Sentence says in plain words what event i is. To tell every event takes time in proportion to the history.
 func Sentence(h *history.History, i int) string {
 	return text.Terminal(sentence(h, i) + ".")
 }
@@ -194,7 +195,7 @@ func fault(h *history.History, e *history.Event, who string) string {
 	case history.Delay:
 		return message(h, e, who) + " is delayed in the network" + span("for", e)
 	case history.Reorder:
-		return message(h, e, who) + " is overtaken by a later message"
+		return message(h, e, who) + " is held back, so that later messages can overtake it"
 	case history.Duplicate:
 		return "The network makes a copy of " + who + "'s " + Request(h, e) + span("that arrives after", e)
 	case history.ResponseLoss:
@@ -259,6 +260,9 @@ func aside(h *history.History, e *history.Event, who string) string {
 		}
 		return who + " notes: " + userText(h, e)
 	case history.Settled:
+		if !slices.ContainsFunc(h.Events, func(e history.Event) bool { return e.Kind == history.Struck }) {
+			return "Nothing more will happen"
+		}
 		return "Every fault has healed, and nothing more will happen"
 	case history.Sent:
 		s := who + " sends its " + Request(h, e) + " to " + Actor(h, e.Peer)

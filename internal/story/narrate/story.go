@@ -187,7 +187,7 @@ func notableCalls(h *history.History, upTo, end int) map[int]string {
 				open[e.Actor] = &call{start: i, txn: inTxn[e.Actor]}
 			}
 		case history.Reclaimed:
-			if c := open[e.Actor]; c != nil && i < end && h.Events[c.start].Grant == e.Grant {
+			if c := open[e.Actor]; c != nil && i < end && h.Events[c.start].Grant == e.Grant && !hadNoDeadline(h, i) {
 				c.lapsed = true
 			}
 		case history.Struck:

@@ -4,7 +4,7 @@
 "use strict";
 
 const [BOX, ARROW, SYMBOL, RULE] = [0, 1, 2, 3];
-const STORY_WINDOW = 500, BLOCK = 256;
+const STORY_WINDOW = 500, BLOCK = 256, CROWDED_HEIGHT = 480;
 
 const fill = (node, attributes, children) => {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -71,6 +71,7 @@ class Viewer {
     this.part(".seek").max = this.last;
     this.part("[data-go=violation]").hidden = this.violations.length === 0;
     root.classList.toggle("clockless", !run.clocks);
+    root.classList.toggle("crowded", run.height > CROWDED_HEIGHT);
     this.listen();
     this.resize();
     this.show(run.focus);
