@@ -49,7 +49,8 @@ func (s Searched) coverageBlocks() []page.Block {
 	if rows := metricRows(r.Metrics); rows != nil {
 		blocks = append(blocks, page.Card{Title: "Metrics by resource class and workflow", Blocks: []page.Block{
 			page.Aside(
-				"Measured under this search's faults, so they compare designs and do not predict production. A dash had nothing to measure.",
+				"Measured under this search's faults, so they compare designs and do not predict production. " +
+					"A dash had nothing to measure.",
 			),
 			page.TableOf(rows),
 		}})

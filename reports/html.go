@@ -42,7 +42,8 @@ func failureID(scenarioID string, i int) string { return fmt.Sprintf("%s-failure
 // pageOfMany has an index, and a fold for each scenario. What needs attention comes first, so that the page opens on it.
 func pageOfMany(all []Searched) page.Page {
 	worst := worstStanding(all)
-	p := page.Page{Command: "run", Title: tally(all), Badge: page.Badge{Tone: standingTones[worst], Word: verdictWords[worst]}}
+	p := page.Page{Command: "run", Title: tally(all)}
+	p.Badge = page.Badge{Tone: standingTones[worst], Word: verdictWords[worst]}
 	if isGate(all) {
 		p.Command = "gate"
 		p.Badge.Word = gateWords[worst]

@@ -19,7 +19,10 @@ type pane struct {
 // pair sets a story beside itself under another design. Both runs open where they part.
 func pair(before, after pane) page.Block {
 	if !hasEvents(before.history) || !hasEvents(after.history) {
-		return page.Columns{before.with(viewer(before.history, before.broken)), after.with(viewer(after.history, after.broken))}
+		return page.Columns{
+			before.with(viewer(before.history, before.broken)),
+			after.with(viewer(after.history, after.broken)),
+		}
 	}
 	runs := []page.Run{runOf(before.history, before.broken), runOf(after.history, after.broken)}
 	line, parts := parting(runs[0], runs[1])

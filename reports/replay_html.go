@@ -43,7 +43,9 @@ func viewer(h *history.History, broken []invariants.Violation) page.Block {
 // savedFirst lists a run's violations with that of its saved failure first, since that is what the run is about.
 func savedFirst(r *sim.Replayed) []invariants.Violation {
 	saved := r.Scenario.Failure
-	i := slices.IndexFunc(r.Broken, func(v invariants.Violation) bool { return saved != nil && v.Invariant == saved.Invariant })
+	i := slices.IndexFunc(r.Broken, func(v invariants.Violation) bool {
+		return saved != nil && v.Invariant == saved.Invariant
+	})
 	if i < 0 {
 		return r.Broken
 	}
@@ -78,28 +80,18 @@ func replayPane(title string, r *sim.Replayed) pane {
 func (s Searched) runCard(id string) page.Card {
 	r := s.Replayed
 	whole := replayPane(runHeadline(r).Label, r)
-	card := whole.card
-	if len(r.Broken) > 0 {
-		if answer := replayAnswer(r); answer != "" {
-			card.Blocks = append(card.Blocks, page.Paragraph(answer))
-		}
-	}
 	block := viewer(r.History, whole.broken)
 	if run, ok := block.(page.Run); ok {
 		run.ID = id
 		block = run
 	}
-	var others page.Items
-	var index page.Index
-	for _, v := range whole.broken[min(1, len(whole.broken)):] {
-		link := page.Link{Tone: page.Bad, Text: string(v.Invariant) + " is broken too", To: id, Event: &v.Event}
-		index = append(index, link)
-		others = append(others, page.Item{Badge: brokenBadge, Title: string(v.Invariant), Text: v.Why, Link: linkToEvent(id, v.Event)})
+	card := whole.with(block)
+	if len(whole.broken) > 1 {
+		index, items := brokenToo(whole.broken[1:], id)
+		card.Blocks = []page.Block{index, block, page.Heading("Broken too"), items}
 	}
-	if len(others) > 0 {
-		card.Blocks = append(card.Blocks, index, block, page.Heading("Broken too"), others)
-	} else {
-		card.Blocks = append(card.Blocks, block)
+	if answer := replayAnswer(r); answer != "" && len(r.Broken) > 0 {
+		card.Blocks = slices.Insert(card.Blocks, 0, page.Block(page.Paragraph(answer)))
 	}
 	if commands := s.replayCommands(&sim.Failure{Seed: r.Seed}); len(commands) > 0 {
 		card.Blocks = append(card.Blocks, page.Heading("Replay it"), page.Code(commands))
@@ -107,7 +99,20 @@ func (s Searched) runCard(id string) page.Card {
 	return card
 }
 
-var brokenBadge = page.Badge{Tone: page.Bad, Word: verdictWord(sim.Broken)}
+// brokenToo links to a run's further violations: in brief, to stand above its timeline, and in full.
+func brokenToo(broken []invariants.Violation, runID string) (index page.Index, items page.Items) {
+	for _, v := range broken {
+		name := string(v.Invariant)
+		index = append(index, page.Link{Tone: page.Bad, Text: name + " is broken too", To: runID, Event: &v.Event})
+		items = append(items, page.Item{
+			Badge: page.Badge{Tone: page.Bad, Word: verdictWord(sim.Broken)},
+			Title: name,
+			Text:  v.Why,
+			Link:  linkToEvent(runID, v.Event),
+		})
+	}
+	return index, items
+}
 
 func linkToEvent(runID string, event int) *page.Link {
 	return &page.Link{Text: "Show it on the timeline", To: runID, Event: &event}

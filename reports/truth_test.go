@@ -152,7 +152,8 @@ func TestALogShowsOnlyWhatItsLinesGave(t *testing.T) {
 	steps := pagetest.Runs(t, checkedPage(t, lines))[0].Steps
 	var got []string
 	for i := range steps.Say {
-		got = append(got, strings.Join([]string{steps.Owner[i], steps.Version[i], steps.Generation[i], steps.Refusal[i]}, "; "))
+		facts := []string{steps.Owner[i], steps.Version[i], steps.Generation[i], steps.Refusal[i]}
+		got = append(got, strings.Join(facts, "; "))
 	}
 	want := []string{
 		"not recorded; not recorded; not recorded; none",

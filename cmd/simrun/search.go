@@ -153,8 +153,9 @@ func (s *searcher) each(
 		if left := len(entries) - i - 1; options.FailFast && options.Shard.Count <= 1 && resultCode(result) == exitBroken &&
 			left > 0 {
 			s.note("--fail-fast leaves %s unsearched", text.Count(left, "scenario"))
+			const why = "--fail-fast stopped the search before it"
 			for _, e := range entries[i+1:] {
-				s.skipped = append(s.skipped, reports.Skipped(e.Scenario, e.Source, "--fail-fast stopped the search before it"))
+				s.skipped = append(s.skipped, reports.Skipped(e.Scenario, e.Source, why))
 			}
 			return
 		}

@@ -38,7 +38,8 @@ var browsers = []*browser{
 		args:      func(string) ([]string, error) { return []string{"--port=0"}, nil },
 		listening: regexp.MustCompile(`started successfully on port (\d+)`),
 		capabilities: object{"goog:chromeOptions": object{"args": []string{
-			"--headless", "--no-sandbox", "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server",
+			"--headless", "--no-sandbox", "--disable-dev-shm-usage",
+			"--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server",
 		}}},
 	},
 	{

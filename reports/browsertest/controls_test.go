@@ -14,7 +14,8 @@ func TestAmongFiftyWorkersTheViolationIsInSight(t *testing.T) {
 		p.inSight(".lead", ".controls", ".now.bad", `.lanes use[href="#g-broken"]`)
 		words := strings.Fields(strings.NewReplacer("'s", "", ".", "").Replace(p.text(".lead")))
 		named := 0
-		for i, name := range eval[[]string](p, `[...document.querySelectorAll(".gutter .name")].map(n => n.firstChild.data)`) {
+		lanes := eval[[]string](p, `[...document.querySelectorAll(".gutter .name")].map(n => n.firstChild.data)`)
+		for i, name := range lanes {
 			if slices.Contains(words, name) {
 				named++
 				p.inSight(fmt.Sprintf(".gutter > :nth-child(%d of .name)", i+1))

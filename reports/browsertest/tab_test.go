@@ -79,7 +79,8 @@ func (f folder) open(name string) *tab {
 	p.resize(laptop)
 	address := url.URL{Scheme: "file", Path: filepath.Join(f.dir, name)}
 	p.do("browsingContext.navigate", object{"url": address.String(), "wait": "complete"}, nil)
-	p.until(`[...document.querySelectorAll(".run")].slice(0, 1).every(r => r.dataset.step || r.closest("details:not([open])"))`)
+	p.until(`[...document.querySelectorAll(".run")].slice(0, 1)
+		.every(r => r.dataset.step || r.closest("details:not([open])"))`)
 	return p
 }
 

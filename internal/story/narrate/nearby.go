@@ -14,7 +14,8 @@ const nearby = 2000
 func heartbeats(h *history.History, i int) string {
 	fault := &h.Events[i]
 	isHeartbeat := func(e history.Event) bool {
-		return e.Actor == fault.Actor && (e.Kind == history.Renewed || e.Kind == history.Sent && e.Site == history.RenewRequest)
+		renews := e.Kind == history.Renewed || e.Kind == history.Sent && e.Site == history.RenewRequest
+		return renews && e.Actor == fault.Actor
 	}
 	end := min(len(h.Events), i+nearby)
 	switch fault.Fault {

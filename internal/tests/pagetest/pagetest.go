@@ -76,7 +76,8 @@ func (seen *Seen) Compare(t testing.TB, r *sim.Replayed) {
 		expect := func(what, got, want string) {
 			t.Helper()
 			if got != want {
-				t.Fatalf("seed %s, event %d (%s): %s is %q, and the history says %q", r.Seed, i, steps.Say[i], what, got, want)
+				t.Fatalf("seed %s, event %d (%s): %s is %q, and the history says %q",
+					r.Seed, i, steps.Say[i], what, got, want)
 			}
 		}
 		expect("the owner", steps.Owner[i], truth.owners())
