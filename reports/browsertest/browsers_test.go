@@ -25,6 +25,8 @@ type browser struct {
 	// listening finds the port in what the program prints.
 	listening    *regexp.Regexp
 	capabilities object
+	// quit is the command that ends the browser.
+	quit string
 
 	process *exec.Cmd
 	*session
@@ -40,7 +42,9 @@ var browsers = []*browser{
 		capabilities: object{"goog:chromeOptions": object{"args": []string{
 			"--headless", "--no-sandbox", "--disable-dev-shm-usage",
 			"--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server",
+			"--remote-debugging-pipe", // so that it cannot outlive its driver
 		}}},
+		quit: "session.end",
 	},
 	{
 		name:     "firefox",
@@ -52,6 +56,7 @@ var browsers = []*browser{
 		},
 		listening:    regexp.MustCompile(`WebDriver BiDi listening on ws://127\.0\.0\.1:(\d+)`),
 		capabilities: object{},
+		quit:         "browser.close",
 	},
 }
 
@@ -160,10 +165,11 @@ func (b *browser) launch(dir string) (port string, err error) {
 
 func (b *browser) stop() {
 	if b.session != nil {
-		_ = b.call("browser.close", object{}, nil) // it may go before it answers
+		_ = b.call(b.quit, object{}, nil) // it may go before it answers
 	}
 	if b.process != nil {
-		_ = b.process.Process.Kill()
+		// A browser needs a moment to stop writing to its folder, and a driver never ends by itself.
+		defer time.AfterFunc(3*time.Second, func() { _ = b.process.Process.Kill() }).Stop()
 		_ = b.process.Wait()
 	}
 }
