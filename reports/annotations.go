@@ -22,7 +22,7 @@ type annotation struct{ level, title, command string }
 func Annotations(w io.Writer, all []Searched) error {
 	var list []annotation
 	for _, s := range all {
-		if s.standing() == standsPassed {
+		if !s.needsAttention() {
 			continue
 		}
 		failures := s.surprises()

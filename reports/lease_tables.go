@@ -56,7 +56,7 @@ func (p *leasePage) cases() {
 			rows,
 			[]string{
 				string(c.Assume),
-				string(c.Verdict),
+				leaseWord(c.Verdict),
 				leaseRange(c.Expiry.Estimate, text.Percent),
 				text.Percent(c.Expiry.High),
 				meaning,
@@ -77,7 +77,7 @@ func (p *leasePage) groups() {
 			shortest = text.AtLeast(g.Recommended.TTL)
 		}
 		rows = append(rows, []string{
-			string(g.Verdict),
+			leaseWord(g.Verdict),
 			text.Number(g.N),
 			leaseRange(g.Over, text.Number),
 			leaseSpan(g.Slowest),
@@ -146,7 +146,7 @@ func (p *leasePage) curve() {
 		exact = exact && c.Low == c.High
 		rows = append(rows, []string{
 			text.AtLeast(at.TTL),
-			string(at.Verdict),
+			leaseWord(at.Verdict),
 			leaseRange(c.Estimate, scale.write),
 			scale.write(c.High),
 			text.AtLeast(at.Recovery),
@@ -230,7 +230,11 @@ func (p *leasePage) harm() {
 			)
 		}
 	}
-	p.table("What the expiries did, in the simulator:", rows)
+	title := "What the expiries did, in the simulator:"
+	if len(p.r.Groups) > 1 {
+		title = "What the expiries did, in the simulator, with all groups together:"
+	}
+	p.table(title, rows)
 	for _, line := range replays {
 		p.Line(term.Plain.Of(line))
 	}
