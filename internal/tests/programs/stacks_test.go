@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -39,11 +38,7 @@ func needsLinux(t testing.TB) {
 
 func needsRedis(t testing.TB) { testkit.NeedCommand(t, "redis-server") }
 
-func needsPostgres(t testing.TB) {
-	if installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); installed == nil {
-		testkit.NeedCommand(t, "initdb")
-	}
-}
+func needsPostgres(t testing.TB) { testkit.NeedPostgres(t) }
 
 // needsLongBuild is for what takes minutes to download and build.
 func needsLongBuild(t testing.TB) {

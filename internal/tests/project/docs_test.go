@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/fencesim/fencesim/internal/tests/testkit"
 )
 
 const root = "../../.."
@@ -18,6 +20,7 @@ const root = "../../.."
 var (
 	fenced   = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 	fileName = regexp.MustCompile(`file=(\S+)`)
+	language = regexp.MustCompile(`\bin=(\w+)`)
 	exitLine = regexp.MustCompile(`(?m)^\[exit (\d)\]\n?\z`)
 	link     = regexp.MustCompile(`\]\(([^)#\s]*)[^)\s]*\)`)
 )
@@ -40,6 +43,7 @@ func pages(t *testing.T) map[string]string {
 // TestTheManualsCommands follows each page in an empty folder. A block marked
 // file=NAME is written there, and each command of a console block is run: what
 // follows it must be in its output, in order, with "..." for anything at all.
+// A page that has blocks marked in=LANGUAGE is followed once for each language, without the blocks of the others.
 func TestTheManualsCommands(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("the manual's commands need bash")
@@ -53,26 +57,63 @@ func TestTheManualsCommands(t *testing.T) {
 		if !strings.Contains(page, "```console") {
 			continue
 		}
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Parallel()
-			dir := t.TempDir()
-			if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(root+"/examples")); err != nil {
+		languages := map[string]bool{}
+		for _, block := range fenced.FindAllStringSubmatch(page, -1) {
+			languages[languageOf(block[1])] = true
+		}
+		if len(languages) > 1 {
+			delete(languages, "")
+		}
+		for chosen := range languages {
+			t.Run(filepath.Join(filepath.Base(path), chosen), func(t *testing.T) {
+				t.Parallel()
+				follow(t, bin, page, chosen)
+			})
+		}
+	}
+}
+
+func languageOf(marks string) string {
+	if found := language.FindStringSubmatch(marks); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+func follow(t *testing.T, bin, page, chosen string) {
+	dir := t.TempDir()
+	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(root+"/examples")); err != nil {
+		t.Fatal(err)
+	}
+	if chosen != "" && runtime.GOOS != "linux" {
+		t.Skip("programs need Linux")
+	}
+	if chosen != "" && strings.Contains(page, "PostgreSQL") {
+		testkit.NeedPostgres(t)
+	}
+	switch chosen {
+	case "python":
+		testkit.NeedPythonLibraries(t)
+	case "node":
+		if err := os.Symlink(testkit.NodeModules(t, root), filepath.Join(dir, "node_modules")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, block := range fenced.FindAllStringSubmatch(page, -1) {
+		if in := languageOf(block[1]); in != "" && in != chosen {
+			continue
+		}
+		if name := fileName.FindStringSubmatch(block[1]); name != nil {
+			file := filepath.Join(dir, name[1])
+			if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(block[2]), 0o644)); err != nil {
 				t.Fatal(err)
 			}
-			for _, block := range fenced.FindAllStringSubmatch(page, -1) {
-				if name := fileName.FindStringSubmatch(block[1]); name != nil {
-					file := filepath.Join(dir, name[1])
-					if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(block[2]), 0o644)); err != nil {
-						t.Fatal(err)
-					}
-				}
-				if block[1] == "console" {
-					for _, exchange := range strings.Split("\n"+block[2], "\n$ ")[1:] {
-						converse(t, bin, dir, exchange)
-					}
-				}
+		}
+		if strings.HasPrefix(block[1], "console") {
+			for _, exchange := range strings.Split("\n"+block[2], "\n$ ")[1:] {
+				converse(t, bin, dir, exchange)
 			}
-		})
+		}
 	}
 }
 

@@ -58,11 +58,7 @@ func ReplaySeed(t *testing.T, report string) string {
 // NeedCommand skips a test where a command is not installed. In CI, which installs every one, it fails the test instead.
 func NeedCommand(t testing.TB, name string) {
 	t.Helper()
-	if _, err := exec.LookPath(name); err == nil {
-		return
+	if _, err := exec.LookPath(name); err != nil {
+		lack(t, name+" is not installed")
 	}
-	if os.Getenv("FENCESIM_CI") != "" {
-		t.Fatalf("%s is not installed; .ci/run must install it", name)
-	}
-	t.Skipf("%s is not installed", name)
 }
