@@ -15,10 +15,10 @@ func TestThreeLanguagesShareOneLock(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := expect(t, s, lost, stale)
+	r := expectOfSlowRuns(t, s, lost, stale)
 	if why := r.Broken[1].Why; !strings.HasPrefix(why, "python-1's write") {
 		t.Error(why)
 	}
 	s.Programs = append(s.Programs[:1], s.Programs[2])
-	expect(t, s)
+	expectOfSlowRuns(t, s)
 }

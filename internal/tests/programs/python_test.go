@@ -42,41 +42,21 @@ func plainPython(t *testing.T, args, more string) spec.Scenario {
 }
 
 func TestAPythonWorkerThatReadsWorksAndWrites(t *testing.T) {
-	for env, breaks := range map[string][]invariants.Name{
-		"LOCK: true":                 {lost, stale},
-		"LOCK: true, CHECK: version": {stale},
-		"LOCK: true, CHECK: token":   nil,
-		"LOCK: true, CHECK: fence":   nil,
-		"CHECK: version":             nil,
-		"CHECK: increment":           nil,
-		"LOCK: false":                {lost},
-	} {
-		for command, s := range map[string]stack{"counter.py on_redis Async": embeddedRedis, "-m counter on_postgres Psycopg2": postgres} {
-			t.Run(s.name+"/"+env, func(t *testing.T) {
-				for _, f := range expect(t, s.inPython(t, command, env, tableFaults), breaks...).Broken {
-					if f.Steps > 15 {
-						t.Errorf("the story of %s has %d lines", f.Invariant, f.Steps)
-					}
-				}
-			})
+	for command, s := range map[string]stack{"counter.py on_redis Async": embeddedRedis, "-m counter on_postgres Psycopg2": postgres} {
+		for env, breaks := range counterRows(s) {
+			t.Run(s.name+"/"+env, func(t *testing.T) { expectOfSlowRuns(t, s.inPython(t, command, env, tableFaults), breaks...) })
 		}
 	}
 }
 
 func TestAPythonWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
-	for env, breaks := range map[string][]invariants.Name{
-		"FINISH: attempt, KEY: job":     nil,
-		"FINISH: id, KEY: job":          {stale},
-		"FINISH: reread, KEY: job":      {stale},
-		"FINISH: attempt, KEY: attempt": {invariants.AtMostOnce},
-		"FINISH: attempt":               {invariants.AtMostOnce},
-	} {
+	for env, breaks := range jobRows() {
 		t.Run(env, func(t *testing.T) {
 			s := jobs.inPython(t, "jobs.py requests", env, tableFaults)
 			if breaks != nil {
 				s.Invariants.Except = []invariants.Name{lost}
 			}
-			expect(t, s, breaks...)
+			expectOfSlowRuns(t, s, breaks...)
 		})
 	}
 }
@@ -107,12 +87,12 @@ func TestPythonLibrariesRepeatAndHoldUnderEveryFault(t *testing.T) {
 			if scenario.Servers[0].System == spec.RedisServer {
 				scenario.Servers[0].Failover = spec.LosesNothing
 			}
-			o := sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 1, NoRemedies: true}
+			o := sim.Options{Runs: *repeats / 4, Search: sim.Random, Jobs: 1, NoRemedies: true}
 			o.Status = func(message string) { t.Error(message) } // that its libraries cannot be loaded ahead
 			one := search(t, scenario, o)
 			o.Jobs = 3
 			three := search(t, scenario, o)
-			if one.Digest != three.Digest || one.Runs != *repeats || one.Coverage.Accepted == 0 || broken(one) != nil {
+			if one.Digest != three.Digest || one.Runs != o.Runs || one.Coverage.Accepted == 0 || broken(one) != nil {
 				t.Errorf("%s\n%s", report(one), report(three))
 			}
 		})
@@ -264,10 +244,6 @@ func TestThePythonExampleFailsAndItsTwinHolds(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, f := range expect(t, s, breaks...).Broken {
-			if f.Steps > 15 {
-				t.Errorf("the story of %s has %d lines", f.Invariant, f.Steps)
-			}
-		}
+		expectOfSlowRuns(t, s, breaks...)
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 var (
 	holdsFor = flag.Int64("holds-for", 40, "the runs for which each correct worker must hold")
+	everyRow = flag.Bool("every-row", false, "try every row of the tables of workers in Python and Node, and not just a few")
 	repeats  = flag.Int64("repeats", 12, "the seeds that must give the same bytes twice")
 )
 
