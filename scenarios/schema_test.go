@@ -60,7 +60,7 @@ func keyTable(b *strings.Builder, title, lead string, keys properties, defaults 
 			takes = "list of invariants"
 		case len(s.Enum) > 0:
 			takes = "an invariant"
-		case len(s.keys()) > 0:
+		case len(s.keys()) > 0 && lead == "": // only the top level's keys have tables of their own
 			takes, meaning = fmt.Sprintf("[%s](#%s)", takes, p.name), ""
 		}
 		if meaning == "" {
