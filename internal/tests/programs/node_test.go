@@ -206,7 +206,7 @@ func startAfresh(s *spec.Scenario) {
 
 func TestANodeLifeLeavesNothingToTheNext(t *testing.T) {
 	t.Parallel()
-	s := oneNode(t, "leaky.mjs", workRoute+"faults: [crash]")
+	s := oneNode(t, "leaky.mjs", workRoute+"faults: [{name: crash, rate: 0.3}]")
 	options := sim.Options{Runs: 4, Search: sim.Random, Jobs: 1, NoRemedies: true}
 	reused := search(t, s, options)
 	startAfresh(&s)

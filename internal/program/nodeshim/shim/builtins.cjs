@@ -1,8 +1,7 @@
 // Undoes what a life has done to the objects that all lives share: globals, process, and Node's own modules.
 "use strict";
 
-const { syncBuiltinESMExports } = require("node:module");
-const { before, internal, replace } = require("./internals.cjs");
+const { before, binding, internal, replace } = require("./internals.cjs");
 const life = require("./life.cjs");
 
 /** Calls whose effect is kept where nothing can undo it, by module. A life that makes one is its process's last. */
@@ -96,6 +95,8 @@ function install() {
       return (stdin ??= require("node:stream").Readable.from([]));
     },
   });
+  // OpenSSL reads SSL_CERT_FILE only once, and between lives there is none.
+  before(binding("crypto").SecureContext.prototype, "addRootCerts", () => life.isRunning || makeLast());
   const streams = [process.stdout, process.stderr];
   watchModules();
   for (const id of ["buffer", "console", "events", "module", "process"]) require(id);
@@ -110,10 +111,8 @@ function install() {
 /**
  * @param {object} object
  * @param {Map<string | symbol, PropertyDescriptor>} original
- * @returns {boolean} whether anything had changed
  */
 function restore(object, original) {
-  let hasChanged = false;
   let found = 0;
   for (const key of Reflect.ownKeys(object)) {
     const was = original.get(key);
@@ -125,14 +124,12 @@ function restore(object, original) {
     found++;
     const is = describe(object, key);
     if (Object.is(is.value, was.value) && is.get === was.get && is.set === was.set) continue;
-    hasChanged = true;
     if (!Reflect.defineProperty(object, key, was)) makeLast();
   }
-  if (found === original.size) return hasChanged;
+  if (found === original.size) return;
   for (const [key, was] of original) {
     if (!Reflect.defineProperty(object, key, was)) makeLast();
   }
-  return true;
 }
 
 function restoreEnvironment() {
@@ -155,12 +152,8 @@ function replaceAgents() {
 }
 
 function reset() {
-  let hasChanged = false;
   replaceAgents();
-  for (const [object, original] of originals) {
-    hasChanged = (restore(object, original) && object !== globalThis && object !== process) || hasChanged;
-  }
-  if (hasChanged) syncBuiltinESMExports();
+  for (const [object, original] of originals) restore(object, original);
   restoreEnvironment();
   stdin = undefined;
 }

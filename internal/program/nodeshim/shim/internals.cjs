@@ -26,7 +26,7 @@
  * @typedef {object} Bindings
  * @property {{compileFunction: (id: string) => Wrapper}} builtins
  * @property {{ChannelWrap: NativeClass}} cares_wrap
- * @property {{kCryptoJobAsync: number}} crypto
+ * @property {{kCryptoJobAsync: number, SecureContext: NativeClass}} crypto
  * @property {{StatWatcher: NativeClass}} fs
  * @property {{FSEvent: NativeClass}} fs_event_wrap
  * @property {object} os

@@ -123,7 +123,9 @@ function becomeReady() {
   listen();
 }
 
-for (const part of [clocks, timers, random, identity, names, sockets, garbage, fetch, refusals, modules]) part.install();
+for (const part of [clocks, timers, random, identity, names, sockets, garbage, fetch, refusals, modules]) {
+  part.install();
+}
 exit.install(endLife);
 activity.install();
 threadpool.install();

@@ -19,6 +19,7 @@ const { LOADER_THREAD, refuse } = require("./refusals.cjs");
  * @property {(folder: string) => string[]} _nodeModulePaths
  * @property {(requests: string[]) => void} _preloadModules
  * @property {(path: string) => void} runMain
+ * @property {() => void} syncBuiltinESMExports
  */
 
 const Module = /** @type {Loader} */ (/** @type {unknown} */ (require("node:module")));
@@ -147,6 +148,7 @@ function startProgram() {
   if (!isShimFirst) refuse("has --require in NODE_OPTIONS, which would run before simrun's own. Put it in command");
   if (getOptionValue("--experimental-loader").length > 0) refuse(LOADER_THREAD);
   if (script === undefined) return refuse("gives Node no script to run. Name one, as in [node, worker.mjs]");
+  Module.syncBuiltinESMExports(); // or a name such as pid, from node:process, would have the last life's value
   if (preloads.length > 0) Module._preloadModules(preloads);
   runMain(script);
 }

@@ -200,9 +200,10 @@ function forget(handle) {
 
 function install() {
   new Pipe(constants.SOCKET).close(); // with its first socket libuv opens a spare descriptor, which no life is to own
-  const ignore = () => 0;
   replace(TCP.prototype, { bind6: TCP.prototype.bind, connect6: TCP.prototype.connect });
-  replace(TCP.prototype, { setKeepAlive: ignore, setNoDelay: ignore, setTypeOfService: ignore, getTypeOfService: ignore });
+  for (const option of ["setKeepAlive", "setNoDelay", "setTypeOfService", "getTypeOfService"]) {
+    replace(TCP.prototype, { [option]: () => 0 });
+  }
   replace(binding("tcp_wrap"), { TCP });
   replace(Pipe.prototype, {
     /** @type {(this: Pipe, request: Request, path: string) => number} */

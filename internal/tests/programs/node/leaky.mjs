@@ -1,6 +1,7 @@
 // Leaves state wherever it can, and says so if it finds any from an earlier life.
 import { EventEmitter } from "node:events";
 import fs from "node:fs";
+import { pid } from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 
@@ -12,10 +13,14 @@ for (const [name, place] of Object.entries(places)) {
   if (place.mark) console.log("leaked through", name);
   Object.defineProperty(place, "mark", { value: "here", configurable: true, enumerable: name === "env", writable: true });
 }
+if (pid !== process.pid) console.log("leaked through a named import");
 if (process.listenerCount("SIGHUP") > 0 || EventEmitter.prototype.emit.isPatched) console.log("leaked through events");
 process.on("SIGHUP", () => {});
 const { emit } = EventEmitter.prototype;
-EventEmitter.prototype.emit = Object.assign(function (...args) { return emit.apply(this, args); }, { isPatched: true });
+EventEmitter.prototype.emit = function (...args) {
+  return emit.apply(this, args);
+};
+EventEmitter.prototype.emit.isPatched = true;
 
 await sleep(1000);
 await fetch("http://api/work", { method: "POST", body: "{}", signal: AbortSignal.timeout(5000) }).catch(() => {});

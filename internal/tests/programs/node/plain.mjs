@@ -21,7 +21,8 @@ const behaviours = {
     const started = process.hrtime();
     for (let i = 0; i < 2; i++) {
       await sleep(10_000);
-      const monotonic = [performance.now() / 1000, process.uptime(), process.hrtime(started)[0] + process.hrtime(started)[1] / 1e9];
+      const [seconds, nanoseconds] = process.hrtime(started);
+      const monotonic = [performance.now() / 1000, process.uptime(), seconds + nanoseconds / 1e9];
       console.log("wall", elapsed(), "monotonic", monotonic.map(Math.round).join(" "));
     }
     console.log(new Date().getFullYear(), Date().slice(4, 15), new Intl.DateTimeFormat("en-US").format());
@@ -32,7 +33,8 @@ const behaviours = {
     clearTimeout(setTimeout(() => console.log("a cleared timer fired"), 1000));
     const storage = new AsyncLocalStorage();
     storage.run("context", () => setTimeout(() => console.log(storage.getStore(), elapsed()), 1000));
-    await sleep(9000, null, { signal: AbortSignal.timeout(2000) }).catch(error => console.log(error.cause.name, elapsed()));
+    const signal = AbortSignal.timeout(2000);
+    await sleep(9000, null, { signal }).catch(error => console.log(error.cause.name, elapsed()));
     for await (const tick of every(3000, "tick")) {
       console.log(tick, elapsed());
       if (Date.now() - began > 7000) break;
