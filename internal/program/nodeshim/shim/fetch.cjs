@@ -27,7 +27,9 @@ function load() {
 function defineLazily(name) {
   Object.defineProperty(globalThis, name, {
     get: () => load()[name],
-    set: value => replace(globalThis, { [name]: value }),
+    set(value) {
+      replace(globalThis, { [name]: value });
+    },
   });
 }
 
