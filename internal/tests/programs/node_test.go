@@ -21,7 +21,7 @@ import (
 
 const nodeModules = "../../../node_modules"
 
-var inFreshProcesses = flag.Bool("fresh", false, "compare the runs of each Node library with runs that reuse no process")
+var longNode = flag.Bool("long-node", false, "run every row of the tables in Node, and compare reused processes with fresh ones")
 
 func needsNode(t testing.TB) {
 	t.Helper()
@@ -64,6 +64,10 @@ func TestANodeWorkerThatReadsWorksAndWrites(t *testing.T) {
 		"LOCK: false":                {lost},
 	} {
 		for script, s := range map[string]stack{"ioredis.cjs": embeddedRedis, "pg.mjs": postgres} {
+			// Shrinking takes most of the time, so the short form shows each failure in one store.
+			if !*longNode && breaks != nil && (script == "pg.mjs") == strings.Contains(env, "version") {
+				continue
+			}
 			t.Run(script+"/"+env, func(t *testing.T) {
 				t.Parallel()
 				expectInNode(t, s.inNode(t, script, env, tableFaults), breaks...)
@@ -100,6 +104,9 @@ func TestANodeWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
 		"FINISH: attempt, KEY: attempt": {invariants.AtMostOnce},
 		"FINISH: attempt":               {invariants.AtMostOnce},
 	} {
+		if isVariant := env == "FINISH: reread, KEY: job" || env == "FINISH: attempt"; isVariant && !*longNode {
+			continue
+		}
 		t.Run(env, func(t *testing.T) {
 			t.Parallel()
 			s := jobs.inNode(t, "jobs.mjs", env, tableFaults)
@@ -183,7 +190,7 @@ func TestNodeLibrariesRepeatWithAnyJobs(t *testing.T) {
 				s.Servers[0].Failover = spec.LosesNothing
 			}
 			one := search(t, s, sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 1, NoRemedies: true})
-			if *inFreshProcesses {
+			if *longNode {
 				startAfresh(&s)
 			}
 			two := search(t, s, sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 2, NoRemedies: true})

@@ -25,7 +25,9 @@ function load() {
 
 /** @param {string} name */
 function defineLazily(name) {
+  Reflect.deleteProperty(globalThis, name); // to redefine it would load Node's own copy of undici
   Object.defineProperty(globalThis, name, {
+    configurable: true,
     get: () => load()[name],
     set(value) {
       replace(globalThis, { [name]: value });
@@ -46,6 +48,10 @@ function install() {
 
 function reset() {
   undici = undefined;
+  // Whichever copy of undici loads first leaves its pool of connections here, for all of them.
+  for (const key of Object.getOwnPropertySymbols(globalThis)) {
+    if (key.description?.startsWith("undici.")) Reflect.set(globalThis, key, undefined);
+  }
 }
 
 module.exports = { install, reset };

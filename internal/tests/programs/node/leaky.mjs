@@ -24,4 +24,7 @@ EventEmitter.prototype.emit.isPatched = true;
 
 await sleep(1000);
 await fetch("http://api/work", { method: "POST", body: "{}", signal: AbortSignal.timeout(5000) }).catch(() => {});
+const connections = globalThis[Symbol.for("undici.globalDispatcher.1")];
+if (connections.mark) console.log("leaked through fetch");
+connections.mark = "here";
 process.exit();
