@@ -53,16 +53,17 @@ func (r *reuser) launch(spec *Spec, files descriptors) (osProcess, error) {
 	return r.start(key, spec, files)
 }
 
+// take prefers the process that ran last, whose code is the most likely to have been optimized.
 func (r *reuser) take(key string) *reusable {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	i := slices.IndexFunc(r.idle, func(p *reusable) bool { return p.key == key })
-	if i < 0 {
-		return nil
+	for i, p := range slices.Backward(r.idle) {
+		if p.key == key {
+			r.idle = slices.Delete(r.idle, i, i+1)
+			return p
+		}
 	}
-	p := r.idle[i]
-	r.idle = slices.Delete(r.idle, i, i+1)
-	return p
+	return nil
 }
 
 func (r *reuser) start(key string, spec *Spec, files descriptors) (osProcess, error) {

@@ -21,7 +21,7 @@ import (
 
 const nodeModules = "../../../node_modules"
 
-var longNode = flag.Bool("long-node", false, "run every row of the tables in Node, and compare reused processes with fresh ones")
+var longNode = flag.Bool("long-node", false, "run every row of Node's tables, and compare its runs with fresh ones")
 
 func needsNode(t testing.TB) {
 	t.Helper()
@@ -42,7 +42,8 @@ func (s stack) inNode(t testing.TB, script, env, faults string) spec.Scenario {
 	t.Helper()
 	needsNode(t)
 	s.needs(t)
-	const form = "servers: %s\nprograms: [{name: worker, count: 2, dir: ../node, command: [node, %s], env: {%s, %s}}]\nfaults: %s"
+	const form = "servers: %s\n" +
+		"programs: [{name: worker, count: 2, dir: ../node, command: [node, %s], env: {%s, %s}}]\nfaults: %s"
 	return load(t, fmt.Sprintf(form, s.servers, script, s.env, env, faults))
 }
 
