@@ -21,7 +21,7 @@ import (
 
 const nodeModules = "../../../node_modules"
 
-var inFreshProcesses = flag.Bool("fresh", false, "compare the runs of each Node library with runs that reuse no process")
+var longNode = flag.Bool("long-node", false, "run every row of Node's tables, and compare its runs with fresh ones")
 
 func needsNode(t testing.TB) {
 	t.Helper()
@@ -42,7 +42,8 @@ func (s stack) inNode(t testing.TB, script, env, faults string) spec.Scenario {
 	t.Helper()
 	needsNode(t)
 	s.needs(t)
-	const form = "servers: %s\nprograms: [{name: worker, count: 2, dir: ../node, command: [node, %s], env: {%s, %s}}]\nfaults: %s"
+	const form = "servers: %s\n" +
+		"programs: [{name: worker, count: 2, dir: ../node, command: [node, %s], env: {%s, %s}}]\nfaults: %s"
 	return load(t, fmt.Sprintf(form, s.servers, script, s.env, env, faults))
 }
 
@@ -64,6 +65,10 @@ func TestANodeWorkerThatReadsWorksAndWrites(t *testing.T) {
 		"LOCK: false":                {lost},
 	} {
 		for script, s := range map[string]stack{"ioredis.cjs": embeddedRedis, "pg.mjs": postgres} {
+			// Shrinking takes most of the time, so the short form shows each failure in one store.
+			if !*longNode && breaks != nil && (script == "pg.mjs") == strings.Contains(env, "version") {
+				continue
+			}
 			t.Run(script+"/"+env, func(t *testing.T) {
 				t.Parallel()
 				expectInNode(t, s.inNode(t, script, env, tableFaults), breaks...)
@@ -100,6 +105,9 @@ func TestANodeWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
 		"FINISH: attempt, KEY: attempt": {invariants.AtMostOnce},
 		"FINISH: attempt":               {invariants.AtMostOnce},
 	} {
+		if isVariant := env == "FINISH: reread, KEY: job" || env == "FINISH: attempt"; isVariant && !*longNode {
+			continue
+		}
 		t.Run(env, func(t *testing.T) {
 			t.Parallel()
 			s := jobs.inNode(t, "jobs.mjs", env, tableFaults)
@@ -183,7 +191,7 @@ func TestNodeLibrariesRepeatWithAnyJobs(t *testing.T) {
 				s.Servers[0].Failover = spec.LosesNothing
 			}
 			one := search(t, s, sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 1, NoRemedies: true})
-			if *inFreshProcesses {
+			if *longNode {
 				startAfresh(&s)
 			}
 			two := search(t, s, sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 2, NoRemedies: true})
@@ -206,7 +214,7 @@ func startAfresh(s *spec.Scenario) {
 
 func TestANodeLifeLeavesNothingToTheNext(t *testing.T) {
 	t.Parallel()
-	s := oneNode(t, "leaky.mjs", workRoute+"faults: [crash]")
+	s := oneNode(t, "leaky.mjs", workRoute+"faults: [{name: crash, rate: 0.3}]")
 	options := sim.Options{Runs: 4, Search: sim.Random, Jobs: 1, NoRemedies: true}
 	reused := search(t, s, options)
 	startAfresh(&s)
