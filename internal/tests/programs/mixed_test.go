@@ -4,13 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/scenarios"
 )
 
 func TestThreeLanguagesShareOneLock(t *testing.T) {
 	needsPython(t)
-	testkit.NodeModules(t, "../../..")
+	needsNode(t)
 	s, err := scenarios.Load("../../../examples/programs/mixed.yaml")
 	if err != nil {
 		t.Fatal(err)

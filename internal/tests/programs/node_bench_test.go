@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"testing"
@@ -22,8 +21,7 @@ func BenchmarkNodeAgainstThePrototype(b *testing.B) {
 	defer shell("sh servers.sh stop work")
 
 	const schema = "CREATE TABLE orders (id int PRIMARY KEY, status text, version int); INSERT INTO orders VALUES (1, 'new', 7)"
-	modules, err := filepath.Abs(nodeModules)
-	err = errors.Join(err, os.Symlink(modules, dir+"/node_modules"), os.WriteFile(dir+"/schema.sql", []byte(schema), 0o644))
+	err := errors.Join(os.Symlink(needsNode(b), dir+"/node_modules"), os.WriteFile(dir+"/schema.sql", []byte(schema), 0o644))
 	if err != nil {
 		b.Fatal(err)
 	}

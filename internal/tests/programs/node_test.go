@@ -2,7 +2,6 @@ package programs
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,22 +18,11 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-const nodeModules = "../../../node_modules"
-
-var longNode = flag.Bool("long-node", false, "run every row of Node's tables, and compare its runs with fresh ones")
-
-func needsNode(t testing.TB) {
+// needsNode returns the folder of its libraries.
+func needsNode(t testing.TB) string {
 	t.Helper()
 	needsLinux(t)
-	testkit.NeedCommand(t, "node")
-	if _, err := os.Stat(nodeModules + "/ioredis"); err == nil {
-		return
-	}
-	const missing = "the libraries for Node are not installed; run npm ci at the repository's root"
-	if os.Getenv("FENCESIM_CI") != "" {
-		t.Fatal(missing)
-	}
-	t.Skip(missing)
+	return testkit.NodeModules(t, "../../..")
 }
 
 // inNode is the stack's scenario, with a script in place of its Go worker.
@@ -55,66 +43,25 @@ func oneNode(t *testing.T, words, more string) spec.Scenario {
 }
 
 func TestANodeWorkerThatReadsWorksAndWrites(t *testing.T) {
-	for env, breaks := range map[string][]invariants.Name{
-		"LOCK: true":                 {lost, stale},
-		"LOCK: true, CHECK: version": {stale},
-		"LOCK: true, CHECK: token":   nil,
-		"LOCK: true, CHECK: fence":   nil,
-		"CHECK: version":             nil,
-		"CHECK: increment":           nil,
-		"LOCK: false":                {lost},
-	} {
-		for script, s := range map[string]stack{"ioredis.cjs": embeddedRedis, "pg.mjs": postgres} {
-			// Shrinking takes most of the time, so the short form shows each failure in one store.
-			if !*longNode && breaks != nil && (script == "pg.mjs") == strings.Contains(env, "version") {
-				continue
-			}
+	for script, s := range map[string]stack{"ioredis.cjs": embeddedRedis, "pg.mjs": postgres} {
+		for env, breaks := range counterRows(s) {
 			t.Run(script+"/"+env, func(t *testing.T) {
 				t.Parallel()
-				expectInNode(t, s.inNode(t, script, env, tableFaults), breaks...)
+				expectOfSlowRuns(t, s.inNode(t, script, env, tableFaults), breaks...)
 			})
 		}
 	}
 }
 
-// expectInNode is expect with a quarter of the runs, which are slower in Node. It also requires short stories.
-func expectInNode(t *testing.T, s spec.Scenario, want ...invariants.Name) *sim.Result {
-	t.Helper()
-	runs := *holdsFor / 4
-	if want != nil {
-		runs = 15
-	}
-	r := search(t, s, sim.Options{Runs: runs, NoRemedies: true})
-	if !slices.Equal(broken(r), want) || r.Verdict == sim.Inconclusive {
-		t.Fatalf("want %v broken, got\n%s", want, report(r))
-	}
-	t.Log("\n" + report(r))
-	for _, f := range r.Broken {
-		if f.Steps > 15 {
-			t.Errorf("the story of %s has %d lines", f.Invariant, f.Steps)
-		}
-	}
-	return r
-}
-
 func TestANodeWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
-	for env, breaks := range map[string][]invariants.Name{
-		"FINISH: attempt, KEY: job":     nil,
-		"FINISH: id, KEY: job":          {stale},
-		"FINISH: reread, KEY: job":      {stale},
-		"FINISH: attempt, KEY: attempt": {invariants.AtMostOnce},
-		"FINISH: attempt":               {invariants.AtMostOnce},
-	} {
-		if isVariant := env == "FINISH: reread, KEY: job" || env == "FINISH: attempt"; isVariant && !*longNode {
-			continue
-		}
+	for env, breaks := range jobRows() {
 		t.Run(env, func(t *testing.T) {
 			t.Parallel()
 			s := jobs.inNode(t, "jobs.mjs", env, tableFaults)
 			if breaks != nil {
 				s.Invariants.Except = []invariants.Name{lost}
 			}
-			expectInNode(t, s, breaks...)
+			expectOfSlowRuns(t, s, breaks...)
 		})
 	}
 }
@@ -123,7 +70,7 @@ func TestDeletingANodeWorkersVersionCheckChangesTheVerdict(t *testing.T) {
 	t.Parallel()
 	s := postgres.inNode(t, "pg.mjs", "CHECK: version", "[]")
 	s.Programs[0].Dir = copyWithNodeModules(t, "node")
-	expectInNode(t, s)
+	expectOfSlowRuns(t, s)
 
 	path := filepath.Join(s.Programs[0].Dir, "pg.mjs")
 	source, err := os.ReadFile(path)
@@ -131,13 +78,12 @@ func TestDeletingANodeWorkersVersionCheckChangesTheVerdict(t *testing.T) {
 	if err := errors.Join(err, os.WriteFile(path, []byte(edited), 0o644)); err != nil {
 		t.Fatal(err)
 	}
-	expectInNode(t, s, lost)
+	expectOfSlowRuns(t, s, lost)
 }
 
 func copyWithNodeModules(t testing.TB, from string) string {
 	dir := t.TempDir()
-	modules, err := filepath.Abs(nodeModules)
-	if err := errors.Join(err, os.CopyFS(dir, os.DirFS(from)), os.Symlink(modules, dir+"/node_modules")); err != nil {
+	if err := errors.Join(os.CopyFS(dir, os.DirFS(from)), os.Symlink(needsNode(t), dir+"/node_modules")); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -191,7 +137,7 @@ func TestNodeLibrariesRepeatWithAnyJobs(t *testing.T) {
 				s.Servers[0].Failover = spec.LosesNothing
 			}
 			one := search(t, s, sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 1, NoRemedies: true})
-			if *longNode {
+			if *long {
 				startAfresh(&s)
 			}
 			two := search(t, s, sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 2, NoRemedies: true})
@@ -377,8 +323,8 @@ func TestTheNodeExampleFailsAndItsTwinHolds(t *testing.T) {
 		}
 		return s
 	}
-	r := expectInNode(t, example("agent.yaml"), lost, stale)
-	expectInNode(t, example("fenced-agent.yaml"))
+	r := expectOfSlowRuns(t, example("agent.yaml"), lost, stale)
+	expectOfSlowRuns(t, example("fenced-agent.yaml"))
 
 	found := r.Broken[0]
 	replayed, err := sim.Replay(example("agent.yaml"), sim.Options{AllowCommands: true, Seed: found.Seed})

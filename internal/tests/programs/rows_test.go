@@ -15,7 +15,7 @@ type rows map[string][]invariants.Name
 
 // someOf keeps the rows that are tried on every push.
 func (r rows) someOf(envs ...string) rows {
-	maps.DeleteFunc(r, func(env string, _ []invariants.Name) bool { return !*everyRow && !slices.Contains(envs, env) })
+	maps.DeleteFunc(r, func(env string, _ []invariants.Name) bool { return !*long && !slices.Contains(envs, env) })
 	return r
 }
 

@@ -19,7 +19,7 @@ import (
 
 var (
 	holdsFor = flag.Int64("holds-for", 40, "the runs for which each correct worker must hold")
-	everyRow = flag.Bool("every-row", false, "try every row of the tables of workers in Python and Node, and not just a few")
+	long     = flag.Bool("long", false, "try every row of the tables in Python and Node, and compare Node's runs with fresh ones")
 	repeats  = flag.Int64("repeats", 12, "the seeds that must give the same bytes twice")
 )
 
