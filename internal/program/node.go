@@ -37,6 +37,8 @@ type node struct {
 	run     *run
 	id      kernel.NodeID
 	machine process.Machine
+	// launched is the latest process. The first is made at boot, so that the processes of a run start up side by side.
+	launched process.Process
 
 	// life is nil while no process runs.
 	life            *life
@@ -106,7 +108,10 @@ func (n *node) boot() (err error) {
 	n.refusedUntil = map[*service]time.Duration{}
 	at := scheduler.Label{Actor: int32(n.id), Site: uint8(history.AtStart), Verb: uint8(story.Hold)}
 	n.startAfter(time.Duration(n.id)*apart + r.Source.Choose(at, &r.plan.stagger).Wait)
-	return err
+	if err != nil {
+		return err
+	}
+	return n.launch()
 }
 
 func (n *node) shutDown() error {
@@ -128,23 +133,29 @@ func (n *node) startAfter(wait time.Duration) {
 	})
 }
 
-func (n *node) start() {
+// launch makes the process of the next life, which runs none of the program's code until it is stepped.
+func (n *node) launch() (err error) {
 	r := n.run
 	spec := n.spec
 	spec.PID = process.FirstPID + 1000*int(n.id) + n.lives
 	spec.Seed = scheduler.Mix(r.choices.Random, uint64(spec.PID))
 	spec.Fresh = r.fresh
-	started, err := n.machine.Start(spec)
-	if err != nil {
-		r.fail(err)
-		return
-	}
+	n.launched, err = n.machine.Start(spec)
+	return err
+}
+
+func (n *node) start() {
+	r := n.run
 	if n.lives > 0 {
+		if err := n.launch(); err != nil {
+			r.fail(err)
+			return
+		}
 		n.tell(history.Restarted, "is started again")
 	}
 	n.lives++
 	n.life = &life{
-		process:     started,
+		process:     n.launched,
 		judged:      r.judge.Started(n.actor(), n.program),
 		connections: map[process.Conn]*connection{},
 		nextTimer:   process.Never,

@@ -32,7 +32,7 @@ type embeddedLink struct {
 
 // ballast is never touched, and so takes no memory. It makes the garbage collector run less often: miniredis makes a new
 // Lua interpreter for each script, and collecting those from a small heap took a seventh of a search.
-var ballast = sync.OnceValue(func() []byte { return make([]byte, 32<<20) })
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 64<<20) })
 
 func startEmbedded() (engine, error) {
 	ballast()
