@@ -110,6 +110,9 @@ func (r *run) hasMoreToDo() bool {
 func (r *run) stopPrograms() {
 	r.ending = true
 	for _, n := range r.nodes {
+		if n.life != nil {
+			n.tell(history.TimedOut, "is still running when the scenario's duration ends, and gets SIGTERM")
+		}
 		n.terminate()
 	}
 }

@@ -157,6 +157,16 @@ func TestSIGTERMReachesAHandler(t *testing.T) {
 	prints(t, plain(t, "signals", `duration: 1m`+"\n"+`script: ['crash p-1 before "timer" with SIGTERM and restart it']`), "stopping", "stopping")
 }
 
+func TestAProcessThatOutlastsTheRunIsNamed(t *testing.T) {
+	r, err := sim.Replay(plain(t, "signals", "duration: 1m\nscript: []"), sim.Options{AllowCommands: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if first := narrate.Sentence(r.History, 0); !strings.Contains(first, "p-1 is still running") {
+		t.Error(first)
+	}
+}
+
 func TestALongRunCollectsItsGarbage(t *testing.T) {
 	prints(t, plain(t, "garbage", "script: []"), "small heap: true")
 }

@@ -153,6 +153,17 @@ func TestPythonCancelsAQueryAndClosesAConnection(t *testing.T) {
 	}
 }
 
+// A program that waited for this in vain would never come to its later work, and that could hide a race.
+func TestServersCloseAConnectionWhenAPythonProgramAsks(t *testing.T) {
+	needsRedis(t)
+	prints(t, plainPython(t, "plain.py, read_to_the_end", `script: []
+servers:
+  embedded: {system: redis}
+  real: {system: redis, real: true}
+  api: {system: http, routes: [{match: GET /whole}, {match: GET /streamed, replies: ../python/completion.sse}]}`),
+		"+OK", "+OK", "{}", "0")
+}
+
 func TestAPythonAgentCallsItsModel(t *testing.T) {
 	const servers = `script: []
 servers:

@@ -147,6 +147,11 @@ func (c *conn) serveWaiting() (served bool, err error) {
 			return served, err
 		}
 		c.client.Send(next.request, reply)
+		if next.command[0] == "QUIT" { // some clients wait for the server to close
+			c.waiting = nil
+			c.client.Close()
+			return true, c.Close()
+		}
 	}
 	return served, nil
 }

@@ -182,10 +182,20 @@ func (r *request) reply(status int, header http.Header, body []byte) {
 		ProtoMinor:    1,
 		Request:       r.Request,
 		Header:        header,
+		Close:         r.Close,
 		ContentLength: int64(len(body)),
 		Body:          io.NopCloser(bytes.NewReader(body)),
 	}
 	var data bytes.Buffer
 	_ = response.Write(&data) // a Buffer takes every write
 	r.conn.send(r.sent, data.Bytes())
+	r.finish()
+}
+
+// finish follows the last byte of a reply. It closes the connection if the request asked for that.
+func (r *request) finish() {
+	if r.Close {
+		r.conn.client.Close()
+		r.conn.end()
+	}
 }

@@ -14,7 +14,7 @@ const betweenEvents = 500 * time.Millisecond
 
 // A stream is the rest of a reply of server-sent events.
 type stream struct {
-	conn   *conn
+	*request
 	events [][]byte
 	due    time.Duration
 }
@@ -25,7 +25,7 @@ func (s *router) beginStream(r *request, body []byte) {
 	body = bytes.ReplaceAll(body, []byte("\r\n"), []byte("\n"))
 	body = append(bytes.TrimRight(body, "\n"), "\n\n"...) // an editor may have dropped the last event's blank line
 	events := slices.Collect(bytes.SplitAfterSeq(body, []byte("\n\n")))
-	st := &stream{conn: r.conn, events: events[:len(events)-1]}
+	st := &stream{request: r, events: events[:len(events)-1]}
 	st.sendNext(r.sent, head, s.now)
 	s.streams = append(s.streams, st)
 }
@@ -42,6 +42,9 @@ func (st *stream) sendNext(to *servers.Request, head string, now time.Duration) 
 	}
 	st.due = now + betweenEvents
 	st.conn.send(to, data)
+	if len(st.events) == 0 {
+		st.finish()
+	}
 }
 
 func (s *router) Advance(now time.Duration) error {

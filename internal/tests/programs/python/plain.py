@@ -186,6 +186,19 @@ async def close_connection():
     print("closed", time.strftime("%M:%S"))
 
 
+def read_to_the_end():
+    requests = {
+        ("embedded", 6379): b"*1\r\n$4\r\nQUIT\r\n",
+        ("real", 6379): b"*1\r\n$4\r\nQUIT\r\n",
+        ("api", 80): b"GET /whole HTTP/1.1\r\nHost: api\r\nConnection: close\r\n\r\n",
+        ("API", 80): b"GET /streamed HTTP/1.1\r\nHost: api\r\nConnection: close\r\n\r\n",
+    }
+    for address, request in requests.items():
+        with socket.create_connection(address) as connection:
+            connection.sendall(request)
+            print(connection.makefile().read().split()[-1])
+
+
 def use_library():
     import stamped
 
