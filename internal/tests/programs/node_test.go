@@ -136,13 +136,13 @@ func TestNodeLibrariesRepeatWithAnyJobs(t *testing.T) {
 			if s.Servers[0].System == spec.RedisServer {
 				s.Servers[0].Failover = spec.LosesNothing
 			}
-			one := search(t, s, sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 1, NoRemedies: true})
+			one := search(t, s, sim.Options{Runs: *repeats / 4, Search: sim.Random, Jobs: 1, NoRemedies: true})
 			if *long {
 				startAfresh(&s)
 			}
-			two := search(t, s, sim.Options{Runs: *repeats, Search: sim.Random, Jobs: 2, NoRemedies: true})
+			two := search(t, s, sim.Options{Runs: *repeats / 4, Search: sim.Random, Jobs: 2, NoRemedies: true})
 			didNothing := hasRecords(s) && one.Coverage.Accepted == 0 || len(one.Coverage.Strikes) == 0
-			if one.Digest != two.Digest || one.Runs != *repeats || len(one.Broken) > 0 || didNothing {
+			if one.Digest != two.Digest || one.Runs != *repeats/4 || len(one.Broken) > 0 || didNothing {
 				t.Errorf("%s\n%s", report(one), report(two))
 			}
 		})

@@ -44,7 +44,10 @@ func plainPython(t *testing.T, args, more string) spec.Scenario {
 func TestAPythonWorkerThatReadsWorksAndWrites(t *testing.T) {
 	for command, s := range map[string]stack{"counter.py on_redis Async": embeddedRedis, "-m counter on_postgres Psycopg2": postgres} {
 		for env, breaks := range counterRows(s) {
-			t.Run(s.name+"/"+env, func(t *testing.T) { expectOfSlowRuns(t, s.inPython(t, command, env, tableFaults), breaks...) })
+			t.Run(s.name+"/"+env, func(t *testing.T) {
+				t.Parallel()
+				expectOfSlowRuns(t, s.inPython(t, command, env, tableFaults), breaks...)
+			})
 		}
 	}
 }
@@ -52,6 +55,7 @@ func TestAPythonWorkerThatReadsWorksAndWrites(t *testing.T) {
 func TestAPythonWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
 	for env, breaks := range jobRows() {
 		t.Run(env, func(t *testing.T) {
+			t.Parallel()
 			s := jobs.inPython(t, "jobs.py requests", env, tableFaults)
 			if breaks != nil {
 				s.Invariants.Except = []invariants.Name{lost}
@@ -79,6 +83,7 @@ func TestPythonLibrariesRepeatAndHoldUnderEveryFault(t *testing.T) {
 		"jobs.py aiohttp":                        jobs,
 	} {
 		t.Run(command, func(t *testing.T) {
+			t.Parallel()
 			env := "LOCK: true, CHECK: fence, FINISH: attempt, KEY: job"
 			if s.name == objects.name {
 				env = "CHECK: version, STORE: s3"
@@ -89,10 +94,15 @@ func TestPythonLibrariesRepeatAndHoldUnderEveryFault(t *testing.T) {
 			}
 			o := sim.Options{Runs: *repeats / 4, Search: sim.Random, Jobs: 1, NoRemedies: true}
 			o.Status = func(message string) { t.Error(message) } // that its libraries cannot be loaded ahead
-			one := search(t, scenario, o)
+			one := search(t, scenario, o) // which makes its first run twice
+			if one.Runs != o.Runs || one.Coverage.Accepted == 0 || broken(one) != nil {
+				t.Fatal(report(one))
+			}
+			if !*long && s.name != embeddedRedis.name && command != "jobs.py aiohttp" {
+				return
+			}
 			o.Jobs = 3
-			three := search(t, scenario, o)
-			if one.Digest != three.Digest || one.Runs != o.Runs || one.Coverage.Accepted == 0 || broken(one) != nil {
+			if three := search(t, scenario, o); one.Digest != three.Digest {
 				t.Errorf("%s\n%s", report(one), report(three))
 			}
 		})

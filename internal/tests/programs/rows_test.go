@@ -10,7 +10,7 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// rows has what a worker in Python or Node breaks under each environment.
+// rows has what a worker breaks under each environment.
 type rows map[string][]invariants.Name
 
 // someOf keeps the rows that are tried on every push.

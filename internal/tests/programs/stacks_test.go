@@ -19,7 +19,7 @@ import (
 
 var (
 	holdsFor = flag.Int64("holds-for", 40, "the runs for which each correct worker must hold")
-	long     = flag.Bool("long", false, "try every row of the tables in Python and Node, and compare Node's runs with fresh ones")
+	long     = flag.Bool("long", false, "try every row of the tables on every server, and compare Node's runs with fresh ones")
 	repeats  = flag.Int64("repeats", 12, "the seeds that must give the same bytes twice")
 )
 

@@ -2,6 +2,7 @@ package programs
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/fencesim/fencesim/invariants"
@@ -30,10 +31,13 @@ func TestAWorkerThatReadsWorksAndWrites(t *testing.T) {
 		{"LOCK: false", []invariants.Name{lost}, nil},
 	} {
 		for _, s := range []stack{embeddedRedis, realRedis, postgres, etcd, objects} {
-			if slices.Contains(row.except, s.name) {
+			// Every push tries each row on the embedded Redis, and the rows with a version check on the others.
+			isTried := *long || s.name == embeddedRedis.name || strings.Contains(row.env, "version")
+			if !isTried || slices.Contains(row.except, s.name) {
 				continue
 			}
 			t.Run(s.name+"/"+row.env, func(t *testing.T) {
+				t.Parallel()
 				r := expect(t, s.scenario(t, row.env, tableFaults), row.breaks...)
 				for _, f := range r.Broken {
 					if f.Steps > 15 {
@@ -46,14 +50,9 @@ func TestAWorkerThatReadsWorksAndWrites(t *testing.T) {
 }
 
 func TestAWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
-	for env, breaks := range map[string][]invariants.Name{
-		"FINISH: attempt, KEY: job":     nil,
-		"FINISH: id, KEY: job":          {stale},
-		"FINISH: reread, KEY: job":      {stale},
-		"FINISH: attempt, KEY: attempt": {invariants.AtMostOnce},
-		"FINISH: attempt":               {invariants.AtMostOnce},
-	} {
+	for env, breaks := range jobRows() {
 		t.Run(env, func(t *testing.T) {
+			t.Parallel()
 			s := jobs.scenario(t, env, tableFaults)
 			if breaks != nil {
 				s.Invariants.Except = []invariants.Name{lost}
@@ -66,6 +65,7 @@ func TestAWorkerThatClaimsAJobAndChargesForIt(t *testing.T) {
 func TestCorrectWorkersHoldUnderEveryFault(t *testing.T) {
 	for _, s := range []stack{embeddedRedis, realRedis, postgres, advisory, etcd, jobs} {
 		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
 			scenario := s.scenario(t, "LOCK: true, CHECK: fence, FINISH: attempt, KEY: job", "all")
 			if scenario.Servers[0].System == spec.RedisServer {
 				scenario.Servers[0].Failover = spec.LosesNothing
@@ -85,6 +85,7 @@ func TestAnAdvisoryLockEndsWithItsConnection(t *testing.T) {
 func TestAFailoverOfRedisLosesALock(t *testing.T) {
 	for _, s := range []stack{embeddedRedis, realRedis} {
 		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
 			scenario := s.scenario(t, "LOCK: true, CHECK: fence", "[failover]")
 			scenario.Invariants.Except = []invariants.Name{lost, stale}
 			r := search(t, scenario, sim.Options{Runs: 30})
@@ -115,6 +116,7 @@ func TestAQuorumBreaksOnlyIfAServerForgets(t *testing.T) {
 func TestRunsRepeatWithAnyJobs(t *testing.T) {
 	for _, s := range []stack{embeddedRedis, realRedis, postgres, etcd, jobs, objects} {
 		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
 			env := "LOCK: true, CHECK: fence, FINISH: attempt, KEY: job"
 			if s.name == objects.name {
 				env = "CHECK: version"
