@@ -94,7 +94,7 @@ func TestPythonLibrariesRepeatAndHoldUnderEveryFault(t *testing.T) {
 			}
 			o := sim.Options{Runs: *repeats / 4, Search: sim.Random, Jobs: 1, NoRemedies: true}
 			o.Status = func(message string) { t.Error(message) } // that its libraries cannot be loaded ahead
-			one := search(t, scenario, o) // which makes its first run twice
+			one := search(t, scenario, o)                        // which makes its first run twice
 			if one.Runs != o.Runs || one.Coverage.Accepted == 0 || broken(one) != nil {
 				t.Fatal(report(one))
 			}

@@ -45,12 +45,12 @@ func jobRows() rows {
 	}.someOf("FINISH: attempt, KEY: job", "FINISH: attempt, KEY: attempt")
 }
 
-// expectOfSlowRuns is expect with a quarter of the runs. It also requires short stories.
+// expectOfSlowRuns is expect with a quarter of the runs for what is to hold. It also requires short stories.
 func expectOfSlowRuns(t *testing.T, s spec.Scenario, want ...invariants.Name) *sim.Result {
 	t.Helper()
 	runs := *holdsFor / 4
 	if want != nil {
-		runs = 15
+		runs = 60
 	}
 	r := search(t, s, sim.Options{Runs: runs, NoRemedies: true})
 	if !slices.Equal(broken(r), want) || r.Verdict == sim.Inconclusive {
