@@ -35,7 +35,7 @@ test("a search that is stopped still reports", { timeout: 60_000 }, async () => 
   }
   child.kill("SIGTERM");
   const [output, [code]] = await Promise.all([text(child.stdout), once(child, "exit")]);
-  assert.match(output, /INCONCLUSIVE +fenced/);
+  assert.match(output, /CANNOT TELL +fenced/);
   assert.equal(code, 1);
 });
 

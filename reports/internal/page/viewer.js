@@ -330,8 +330,8 @@ class Viewer {
 
 const viewers = new Map(), opening = new Map();
 
-// open unpacks a run, once, along with the other of its pair.
-function open(root) {
+// openRun unpacks a run, once, along with the other of its pair.
+function openRun(root) {
   if (!opening.has(root)) {
     const roots = [...root.closest(".pair")?.querySelectorAll(".run") ?? [root]];
     const opened = Promise.all(roots.map(r => unpack(r.dataset.run))).then(runs => {
@@ -348,7 +348,7 @@ function open(root) {
 
 // A gate's page can have many runs, so each is unpacked when it first comes near the screen.
 const watcher = new IntersectionObserver(entries => {
-  for (const { target, isIntersecting } of entries) if (isIntersecting) open(target);
+  for (const { target, isIntersecting } of entries) if (isIntersecting) openRun(target);
 }, { rootMargin: "3000px" });
 document.querySelectorAll(".run").forEach(root => watcher.observe(root));
 
@@ -363,7 +363,7 @@ unfold(location.hash);
 document.addEventListener("click", async e => {
   const link = e.target.closest("a[href^='#']"), target = link && unfold(link.hash);
   if (!target || !link.dataset.event) return;
-  await open(target);
+  await openRun(target);
   const viewer = viewers.get(target);
   viewer.choose(link.dataset.event - viewer.run.first);
 });
