@@ -19,6 +19,7 @@ func (w *World) Worker(task func(*Task) history.Outcome) { w.cast.Worker(pilotOf
 // run, and again from the top after a crash and a restart. It may loop for ever:
 // once no worker and no fault has anything left to do, the run ends after three
 // times lease.ttl, or three times the longest wait of any actor if that is more.
+// A scenario of version 2 may have workers: 0, and so only actors.
 func (w *World) Actor(name string, body func(*Actor)) {
 	w.cast.Actor(name, func(p *model.Coroutine) { body(&Actor{p}) })
 }
@@ -27,7 +28,7 @@ func (w *World) Actor(name string, body func(*Actor)) {
 // Partitions cut it off with the side that it is on: [history.Coordinator], whose
 // clock and outages it then shares too, [history.Target], or [history.Service] for neither.
 func (w *World) Service(name string, side history.Role) *Service {
-	return &Service{w.cast.Service(name, side)}
+	return &Service{service: w.cast.Service(name, side)}
 }
 
 // Invariant adds an invariant that your code judges as it goes.

@@ -38,7 +38,7 @@ func New(s spec.Scenario, parts model.Parts) (*Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	tasks := int64(s.Workers * s.Tasks)
+	tasks := int64(max(s.Workers, 1) * s.Tasks)
 	d := &Subject{plan: plan, parts: parts, info: search.Info{
 		Scenario:     s,
 		Script:       plan.Script,

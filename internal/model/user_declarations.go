@@ -9,6 +9,7 @@ import (
 	"github.com/fencesim/fencesim/internal/search/watchdog"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // Declarations is what a user's Setup declares: actors, services and invariants whose
@@ -19,7 +20,7 @@ type Declarations struct {
 
 	names    []declared
 	bodies   []func(*Coroutine)
-	services int
+	services []*Service
 	// failing are the services that can fail over alone.
 	failing []*Service
 	worker  func(*Coroutine) history.Outcome
@@ -40,6 +41,8 @@ const (
 	aService    = "service"
 	anInvariant = "invariant"
 	aFailover   = "OnFailover of"
+	aRecovery   = "OnRecovery of"
+	aRefusal    = "RefuseWhileDown of"
 	theWorker   = "worker"
 )
 
@@ -80,9 +83,9 @@ func (c *Declarations) Worker(task func(*Coroutine) history.Outcome) {
 func (c *Declarations) Service(name string, side history.Role) *Service {
 	c.declare(declared{aService, name, side})
 	s := &Service{w: c.w, declarations: c, name: name, side: side}
-	c.services++
+	c.services = append(c.services, s)
 	if c.w != nil {
-		s.id = c.w.plan.firstService + history.Actor(c.services-1)
+		s.id = c.w.plan.firstService + history.Actor(len(c.services)-1)
 	}
 	return s
 }
@@ -116,17 +119,44 @@ func (p *Parts) discover() (names []declared, err error) {
 
 // planUserActors gives each of the user's actors a worker's place, so that faults strike it as they do a worker.
 func (p *Plan) planUserActors() {
+	s := &p.Scenario
 	for _, d := range p.declared {
 		if d.kind != anActor {
 			continue
 		}
-		p.roles = append(p.roles, role{tasks: 1, process: kernel.NodeID(p.processes), class: -1, background: true})
+		// With no workers, the actors are those whom the faults of the contract's coordinator and leases strike.
+		claims := s.Workers == 0 && (s.Contract == spec.Leased || s.Contract == spec.Lock)
+		process := kernel.NodeID(p.processes)
+		p.roles = append(p.roles, role{tasks: 1, process: process, class: -1, claims: claims, background: true})
 		p.Setup.Actors = append(
 			p.Setup.Actors,
-			history.ActorInfo{Name: d.name, Role: history.Worker, Workflow: d.name, Release: p.Scenario.Release},
+			history.ActorInfo{Name: d.name, Role: history.Worker, Workflow: d.name, Release: s.Release},
 		)
 		p.processes++
 	}
+}
+
+// checkWithoutWorkers refuses workers: 0 unless the user's actors take their place.
+func (p *Plan) checkWithoutWorkers() error {
+	switch {
+	case p.Scenario.Workers > 0:
+		return nil
+	case !slices.ContainsFunc(p.declared, func(d declared) bool { return d.kind == anActor }):
+		return &spec.Error{Key: "workers", Cause: "0 leaves nothing to run; use 1 or more, or add an Actor in a Go test's Setup"}
+	case p.parts.Worker != nil:
+		return &spec.Error{Key: "workers", Cause: "0 would never run your worker; use 1 or more, or remove the worker"}
+	case !slices.Contains(userContracts, p.Scenario.Contract):
+		return &spec.Error{Key: "contract", Cause: "with workers: 0, use lease, lock or cas"}
+	}
+	return nil
+}
+
+// taskCount is how many tasks a run has. Where there are no workers, an actor's body counts as one.
+func (p *Plan) taskCount() int {
+	if p.Scenario.Workers == 0 {
+		return len(p.roles)
+	}
+	return p.Scenario.Workers * p.Scenario.Tasks
 }
 
 func nextTaskOrActor(w *World, p *worker) step {

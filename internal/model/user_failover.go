@@ -10,15 +10,34 @@ import (
 // OnFailover lets the failover fault strike the service alone, and gives the code that then runs at it.
 func (s *Service) OnFailover(code func(*Server)) {
 	s.declarations.declare(declared{kind: aFailover, name: s.name})
-	s.declarations.failing = append(s.declarations.failing, s)
+	s.letFail()
 	s.onFailover = code
+}
+
+// OnRecovery lets it strike too, and gives the code that runs when the service comes back.
+func (s *Service) OnRecovery(code func(*Server)) {
+	s.declarations.declare(declared{kind: aRecovery, name: s.name})
+	s.letFail()
+	s.onRecovery = code
+}
+
+// RefuseWhileDown makes the service answer a call with an error during an outage.
+func (s *Service) RefuseWhileDown() {
+	s.declarations.declare(declared{kind: aRefusal, name: s.name})
+	s.refuses = true
+}
+
+func (s *Service) letFail() {
+	if !slices.Contains(s.declarations.failing, s) {
+		s.declarations.failing = append(s.declarations.failing, s)
+	}
 }
 
 // failoverVariants names what a failover can strike, if there are such services.
 // They come first, in the order of [Declarations.failing], and the coordinator has no name.
 func (p *Plan) failoverVariants(coordinator bool) (names []string) {
 	for _, d := range p.declared {
-		if d.kind == aFailover {
+		if (d.kind == aFailover || d.kind == aRecovery) && !slices.Contains(names, d.name) {
 			names = append(names, d.name)
 		}
 	}
@@ -32,14 +51,20 @@ func (p *Plan) failoverVariants(coordinator bool) (names []string) {
 func (s *Service) failOver(outage time.Duration) {
 	w := s.w
 	w.TakeDown(w.plan.serviceNode(s.id), w.until(outage))
-	w.At(w.Now(), w.newUserEvent(nil, func() {
-		s.run(func() { s.onFailover(&Server{Service: s, from: s.id}) })
-	}))
+	if s.onFailover != nil {
+		w.At(w.Now(), w.newUserEvent(nil, func() { s.runHook(s.onFailover) }))
+	}
+	s.awaitRecovery(w.until(outage))
+}
+
+func (s *Service) runHook(hook func(*Server)) {
+	s.run(func() { hook(&Server{Service: s, from: s.id}) })
 }
 
 // isDown reports whether a failover, its own or its coordinator's, keeps the service from answering.
 func (s *Service) isDown() bool {
-	return s.w.IsDown(s.w.plan.serviceNode(s.id)) || s.side == history.Coordinator && s.w.coordinatorIsDown()
+	return s.outages.ongoing || s.w.IsDown(s.w.plan.serviceNode(s.id)) ||
+		s.side == history.Coordinator && s.w.coordinatorIsDown()
 }
 
 // sideOf is the end of a worker's links at which one of the user's services stands.

@@ -1,8 +1,6 @@
 package model
 
 import (
-	"time"
-
 	"github.com/fencesim/fencesim/faults"
 	"github.com/fencesim/fencesim/internal/faultplan"
 	"github.com/fencesim/fencesim/scheduler"
@@ -103,8 +101,11 @@ type Service struct {
 
 	declarations *Declarations
 	name         string
-	// onFailover runs when a failover strikes it alone.
-	onFailover func(*Server)
+	// onFailover runs when a failover strikes it alone, and onRecovery when any outage of it ends.
+	onFailover, onRecovery func(*Server)
+	// refuses is set if a call fails at once while it is down.
+	refuses bool
+	outages outages
 }
 
 // run runs the user's code at the service.
@@ -128,72 +129,4 @@ func (w *World) isCutOff(p *worker, side history.Role, back bool) bool {
 		return target
 	}
 	return coordinator && target
-}
-
-// Call is a request under way.
-type Call struct {
-	from     *Coroutine
-	request  *userMessage
-	deadline time.Duration
-	// waiter is the coroutine that is blocked on it.
-	waiter             *Coroutine
-	answered, timedOut bool
-}
-
-// Start sends a request. serve runs when it arrives, once for each copy, and
-// returns what must be done if that answer is the one that gets back in time.
-func (t *Coroutine) Start(to *Service, name string, serve func(*Server) (take func())) *Call {
-	w := t.w
-	t.mustBeRunning()
-	if to == nil || to.w != w {
-		panic("the service of a call must come from this run's Setup")
-	}
-	t.passBeforeCall(name, to.name)
-	l := w.newUserMessage(t.p.id, name, to.name)
-	l.background = t.background()
-	l.peer = to.id
-	c := &Call{from: t, request: l, deadline: w.clockOf(t.p).After(w.Now(), w.plan.Scenario.Network.Timeout)}
-	w.transmitUserMessage(l, false, w.isCutOff(t.p, to.side, false), func(l *userMessage) {
-		if to.isDown() {
-			return
-		}
-		w.countUserCall()
-		var take func()
-		to.run(func() { take = serve(&Server{Service: to, from: l.worker, envelope: l.envelope}) })
-		w.transmitUserMessage(l, true, w.isCutOff(t.p, to.side, true), func(*userMessage) { c.answer(take) })
-	})
-	return c
-}
-
-func (c *Call) answer(take func()) {
-	w := c.from.w
-	if c.answered || c.timedOut || w.Now() > c.deadline {
-		return
-	}
-	take()
-	c.answered = true
-	if c.waiter != nil {
-		c.waiter.wakeAt(w.Now())
-	}
-}
-
-// Wait blocks the coroutine that started the call until its answer or its timeout, and reports which came.
-func (c *Call) Wait() bool {
-	t, w := c.from, c.from.w
-	t.mustBeRunning()
-	if !c.answered && !c.timedOut && w.Now() < c.deadline {
-		c.waiter = t
-		t.wakeAt(c.deadline)
-		t.wait()
-		c.waiter = nil
-	}
-	if !c.answered && !c.timedOut {
-		c.timedOut = true
-		e := w.event(history.TimedOut, t.p)
-		e.Site = history.UserRequest
-		e.Text = c.request.name
-		e.Peer = c.request.peer
-		w.emit()
-	}
-	return c.answered
 }

@@ -55,6 +55,9 @@ func (p *Plan) planParts(parts Parts) (err error) {
 	}
 	p.parts = parts
 	p.userInvariants = p.listUserInvariants()
+	if err := p.checkWithoutWorkers(); err != nil {
+		return err
+	}
 	return parts.checkScenario(&p.Scenario)
 }
 
@@ -70,11 +73,19 @@ func installUserCode(plan *Plan) {
 	plan.program[stepUser] = resumeUser
 	plan.program[stepActor] = startUser
 	plan.program[stepBeforeCall] = beforeCall
+	failOver := plan.coordination.failOver
+	plan.coordination.failOver = func(w *World) {
+		failOver(w)
+		w.shareCoordinatorOutage()
+	}
 }
+
+// userContracts are those under which the user's code can take the place of the built-in workers.
+var userContracts = []spec.Contract{spec.Leased, spec.Lock, spec.CAS}
 
 // checkScenario refuses the settings that only the built-in parts can honour.
 func (p *Parts) checkScenario(s *spec.Scenario) error {
-	if p.Worker != nil && !slices.Contains([]spec.Contract{spec.Leased, spec.Lock, spec.CAS}, s.Contract) {
+	if p.Worker != nil && !slices.Contains(userContracts, s.Contract) {
 		return &spec.Error{Key: "contract", Cause: "your own worker can use lease, lock or cas"}
 	}
 	if p.Coordinator != nil && s.Coordinator.System != spec.Generic {

@@ -36,11 +36,9 @@ func (s *Server) Note(format string, args ...any) { s.w.addNote(s.id, format, ar
 
 // After runs code at the service once its clock has advanced by d.
 func (s *Server) After(d time.Duration, code func()) {
-	w := s.w
-	if d >= endOfTime {
-		return
+	if d < endOfTime {
+		s.setTimer(s.clock().After(s.w.Now(), max(d, 0)), s.outages.before(s.w.Now()), code)
 	}
-	w.scheduleUserEvent(s.clock().After(w.Now(), max(d, 0)), true, w.newUserEvent(nil, func() { s.run(code) }))
 }
 
 // Post sends a message to a box. put runs for each copy that arrives.
