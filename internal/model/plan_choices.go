@@ -96,7 +96,7 @@ func (p *Plan) planQuestions() {
 }
 
 func (p *Plan) features() faults.Features {
-	f := faults.Features{Aliases: len(p.Setup.Keys) > len(p.Setup.Resources)}
+	f := faults.Features{Aliases: len(p.Setup.Keys) > len(p.Setup.Resources) && p.Scenario.Workers > 0}
 	for _, r := range p.roles {
 		f.Coordinator = f.Coordinator || r.claims
 		if r.tasks > 0 {
@@ -219,7 +219,7 @@ func (p *Plan) placeFault(k *faults.Kind, settings spec.Fault, listed bool) {
 	}
 	// A task passes about half of the sites that there are. Where tasks are few,
 	// the rate rises, so that most runs still meet a fault.
-	openings = p.Scenario.Workers * p.Scenario.Tasks * (openings + 1) / 2
+	openings = p.taskCount() * (openings + 1) / 2
 	chance := max(scheduler.Chance(k.Rate), scheduler.Chance(0.5)/uint64(max(openings, 1)))
 	st.levers = append(st.levers, faultplan.Lever(k.Fault, settings, openings, chance))
 }

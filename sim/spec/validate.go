@@ -98,7 +98,9 @@ func (v *validation) workload() {
 	v.require(v.Version == 0 || v.Version == 2, "version", "use 2, or zero for version 1")
 	v.require(v.Name != "", "name", "a name cannot be empty")
 	oneOf(v, "contract", v.Contract, v.Contract.Values())
-	v.between("workers", v.Workers, 1, maxWorkers)
+	if v.Workers != 0 || v.Version != 2 { // with none, the actors of a Go test take their place
+		v.between("workers", v.Workers, 1, maxWorkers)
+	}
 	v.between("tasks", v.Tasks, 1, maxTasks)
 	v.between("tasks_at_once", v.TasksAtOnce, 1, 64)
 	v.require(
