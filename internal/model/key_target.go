@@ -59,7 +59,9 @@ func installAdapter(t *targetPlan) {
 			serve(w, id)
 			return
 		}
-		w.await(&w.messages[id])
+		if w.explorer == nil { // whose bounds keep the wait within the timeout
+			w.await(&w.messages[id])
+		}
 		w.enqueue(id)
 	}
 	t.serveQueued = serve
