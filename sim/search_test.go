@@ -121,7 +121,7 @@ func TestASearchCutShortSaysSo(t *testing.T) {
 		r.States == 0 {
 		t.Errorf("out of memory: %s, complete %v", r.Verdict, r.Complete)
 	}
-	if r := run(t, parse(t, "contract: queue"), sim.Options{Search: sim.Exhaustive}); r.Verdict != sim.Inconclusive ||
+	if r := run(t, parse(t, "tasks_at_once: 2"), sim.Options{Search: sim.Exhaustive}); r.Verdict != sim.Inconclusive ||
 		r.Complete {
 		t.Errorf("beyond its reach: %s, complete %v", r.Verdict, r.Complete)
 	}

@@ -39,8 +39,16 @@ type Bounds struct {
 	// holdWork makes the end of the slow call a move of its own.
 	holdWork bool
 
-	// exact keeps counters in fingerprints as numbers, and ranked keeps the order of dead grants.
-	exact, ranked bool
+	// untimed is set if steps of the design read a clock; see [Plan.untimed].
+	untimed bool
+	// disconnects is set if a partition can end a grant by closing its connection.
+	disconnects bool
+	// contentTagged lists the targets whose tags are made from the content.
+	contentTagged []int
+
+	// exact keeps every counter in fingerprints as a number. exactTokens does that for tokens, and exactValues for
+	// versions and values. ranked keeps the order of dead grants.
+	exact, exactTokens, exactValues, ranked bool
 }
 
 const (
@@ -60,16 +68,10 @@ var unexplorable = []struct {
 	in   func(p *Plan) bool
 }{
 	{"your own code, whose state it cannot copy", func(p *Plan) bool { return p.parts.Any() }},
-	{"a named coordinator, whose grants depend on time", func(p *Plan) bool {
-		return p.Scenario.Coordinator.System != spec.Generic
-	}},
-	{"tags that are made from the content", contentTagged},
-	{"contract: queue", func(p *Plan) bool { return p.Scenario.Contract == spec.Queued }},
-	{"an adapter or replicas", func(p *Plan) bool {
-		return slices.ContainsFunc(p.targets, func(t targetPlan) bool { return t.Guard == spec.Adapter || t.Replicas > 1 })
+	{"replicas", func(p *Plan) bool {
+		return slices.ContainsFunc(p.targets, func(t targetPlan) bool { return t.Replicas > 1 })
 	}},
 	{"tasks_at_once", func(p *Plan) bool { return p.Scenario.TasksAtOnce > 1 }},
-	{"lease.trust_clock, which depends on time", func(p *Plan) bool { return p.Scenario.Lease.TrustClock }},
 	{"transaction.max_hold, which depends on time", func(p *Plan) bool { return p.Setup.MaxHold > 0 }},
 	{"work.timeout, which depends on time", func(p *Plan) bool { return p.Scenario.Work.Timeout > 0 }},
 	{"a fault that version 1 of the format did not have", func(p *Plan) bool {
@@ -77,7 +79,7 @@ var unexplorable = []struct {
 	}},
 	{"cancellation", func(p *Plan) bool { return p.Scenario.Cancel.Rate > 0 }},
 	{"an outbox", func(p *Plan) bool { return p.Scenario.Effects.Send == spec.Outbox }},
-	{"a latency or a gap that can outlast the timeout with no fault", func(p *Plan) bool {
+	{"a latency, a gap or a wait for an adapter that can outlast the timeout with no fault", func(p *Plan) bool {
 		return p.longestRoundTrip() >= p.Scenario.Network.Timeout
 	}},
 	{"a latency or a gap that can outlast the timeout on a skewed clock", func(p *Plan) bool {
@@ -104,29 +106,34 @@ func (p *Plan) Bounds() (*Bounds, string) {
 	p.boundPauses(b)
 	p.boundFaults(b)
 	p.boundLapses(b)
+	p.boundSystems(b)
 	for _, f := range []history.Fault{history.LeaseExpiry, history.Partition} {
-		if b.budget[f] > 0 && len(p.faultSettings(f).At) > 0 {
+		// A worker that submits to a queue has sent nothing by its first boundary, and so would not be held there.
+		if b.budget[f] > 0 && (len(p.faultSettings(f).At) > 0 || s.Contract == spec.Queued) {
 			b.confined |= 1 << f
 		}
 	}
 	b.holdWork = b.lapseInWork || slices.Contains(s.Checked(), invariants.ExclusiveWork)
-	b.ranked = slices.ContainsFunc(
-		p.targets,
-		func(t targetPlan) bool { return !t.checks.Generation || t.Guard != spec.Atomic },
-	)
-	b.exact = p.numbersMatter(b)
+	p.boundCounters(b)
 	return b, ""
 }
 
 func (b *Bounds) say(phrase string) { b.Phrases = append(b.Phrases, phrase) }
 
-// numbersMatter reports whether the values of counters can decide something, and not just their order.
-func (p *Plan) numbersMatter(b *Bounds) bool {
-	twoCounters := p.Scenario.Coordinator.Keys == spec.AsGiven && b.budget[history.Alias] > 0
-	counterGoesBack := p.Scenario.Coordinator.Failover == spec.Lossy && b.budget[history.Failover] > 0
+// boundCounters finds the counters whose values can decide something, and not just their order.
+func (p *Plan) boundCounters(b *Bounds) {
+	s := &p.Scenario
+	twoCounters := s.Coordinator.Keys == spec.AsGiven && b.budget[history.Alias] > 0
 	garbled := slices.ContainsFunc(p.roles, func(r role) bool { return r.garbles })
-	hasRule := slices.ContainsFunc(p.Scenario.Resources, func(r spec.Resource) bool { return r.Min != nil || r.Max != nil })
-	return twoCounters || counterGoesBack || garbled || hasRule || p.Scenario.Contract == spec.Merging
+	hasRule := slices.ContainsFunc(s.Resources, func(r spec.Resource) bool { return r.Min != nil || r.Max != nil })
+	// Released searches, whose counts of states stay as they are, keep all counters wherever they keep tokens.
+	b.exact = twoCounters || garbled || hasRule || s.Contract == spec.Merging || p.tokensRepeat(b) && !b.untimed
+	b.exactTokens = b.exact || p.tokensRepeat(b)
+	b.exactValues = b.exact || b.contentTagged != nil
+	b.ranked = b.exactTokens && !b.exact || slices.ContainsFunc(
+		p.targets,
+		func(t targetPlan) bool { return !t.checks.Generation || t.Guard != spec.Atomic },
+	)
 }
 
 // faultSettings is the scenario's entry for a fault, which is empty if it has none.
@@ -157,6 +164,14 @@ var subsumedAs = map[history.Fault]string{
 	history.ClockSkew: "a lease that lapses early",
 }
 
+// exploredBudget is how often a fault other than lease-expiry may strike in an exhaustive search.
+func (p *Plan) exploredBudget(f history.Fault) int32 {
+	if stated := p.faultSettings(f).Budget; stated != nil {
+		return int32(*stated)
+	}
+	return 1
+}
+
 // boundFaults gives a budget to every fault but lease-expiry.
 func (p *Plan) boundFaults(b *Bounds) {
 	var limits, notes []string
@@ -176,9 +191,8 @@ func (p *Plan) boundFaults(b *Bounds) {
 			continue
 		}
 
-		budget := int32(1)
-		if stated := p.faultSettings(f).Budget; stated != nil {
-			budget = int32(*stated)
+		budget := p.exploredBudget(f)
+		if p.faultSettings(f).Budget != nil {
 			statedSum += budget
 		}
 		sum += budget

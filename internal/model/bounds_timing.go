@@ -52,7 +52,7 @@ func (p *Plan) longestLatency() time.Duration { return p.Scenario.Network.Latenc
 
 // longestRoundTrip is the most that a request and its reply take with no fault.
 func (p *Plan) longestRoundTrip() time.Duration {
-	return scheduler.Add(repeated(p.longestLatency(), 2), p.longestGap())
+	return scheduler.Add(repeated(p.longestLatency(), 2), scheduler.Add(p.longestQueueing(), p.longestGap()))
 }
 
 // shortestTimeout allows for a worker's clock that runs twice as fast, unless a
@@ -78,14 +78,23 @@ func (p *Plan) causesTimeouts(f history.Fault) bool {
 	return scheduler.Add(p.longestRoundTrip(), extra) >= p.shortestTimeout()
 }
 
-// shortestLease is in true time, on a coordinator whose clock may run fast.
+// shortestLease is in true time. A holder that trusts its clock gives its lease up a margin early.
 func (p *Plan) shortestLease() time.Duration {
 	ttl := p.Scenario.Lease.TTL
 	for _, r := range p.roles {
 		ttl = min(ttl, r.ttl)
 	}
+	ttl = min(ttl, p.grantedTTL(ttl))
+	if lease := &p.Scenario.Lease; lease.TrustClock {
+		ttl = max(ttl-lease.Margin, 0)
+	}
+	return p.onFastClock(ttl)
+}
+
+// onFastClock is the least true time that it takes the coordinator's clock to advance by d.
+func (p *Plan) onFastClock(d time.Duration) time.Duration {
 	clock := scheduler.NewClock(max(p.clockRate(), scheduler.TrueRate))
-	return clock.After(0, ttl)
+	return clock.After(0, d)
 }
 
 // longestMessaging is the most that a holder spends on its requests, with no fault.
@@ -100,7 +109,8 @@ func (p *Plan) longestMessaging() time.Duration {
 	if s.Effects.Send != spec.NoEffects {
 		roundTrips++
 	}
-	return scheduler.Add(repeated(p.longestLatency(), 2*roundTrips), repeated(p.longestGap(), commits))
+	atTargets := scheduler.Add(repeated(p.longestGap(), commits), repeated(p.longestQueueing(), roundTrips-1))
+	return scheduler.Add(repeated(p.longestLatency(), 2*roundTrips), atTargets)
 }
 
 // lostToWaits is the most time that the subsumed faults take from a lease.
@@ -154,7 +164,7 @@ func (p *Plan) boundLapses(b *Bounds) {
 	}
 	s := &p.Scenario
 	ttl := p.shortestLease()
-	betweenRenewals := scheduler.Add(s.Lease.RenewEvery, repeated(p.longestLatency(), 2))
+	betweenRenewals := scheduler.Add(p.renewer.every, repeated(p.longestLatency(), 2))
 	renewed := s.Lease.RenewEvery > 0 && betweenRenewals < ttl
 
 	// needed is how long the lease must last when nothing goes wrong.
@@ -165,7 +175,7 @@ func (p *Plan) boundLapses(b *Bounds) {
 	lost := scheduler.Add(p.lostToWaits(b, renewed), p.lostToTimeouts(b))
 	outlastedByFaults := lost > 0 && scheduler.Add(needed, lost) >= ttl
 	outlastedByMessages := !renewed && p.longestMessaging() >= ttl
-	b.lapseAnywhere = outlastedByFaults || outlastedByMessages
+	b.lapseAnywhere = outlastedByFaults || outlastedByMessages || p.systemLapsesAnywhere(b)
 	b.lapseInWork = needed >= ttl
 
 	switch {
@@ -178,5 +188,8 @@ func (p *Plan) boundLapses(b *Bounds) {
 	}
 	if s.Lease.RenewEvery > 0 {
 		b.say("a holder can hear of a lapse from a renewal at any point, or never")
+	}
+	if s.Lease.TrustClock {
+		b.say("a holder that trusts its clock can give up wherever its lease can lapse, or never")
 	}
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"time"
 
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
@@ -27,6 +28,8 @@ type Explorer struct {
 	path    *scheduler.Path
 	started bool
 	saved   []snapshot
+	// pollEvery is the period of the polls that the search leaves out, for Story.
+	pollEvery time.Duration
 	// writer is set while Story writes a path down.
 	writer *storyWriter
 
@@ -45,7 +48,7 @@ type Counterexample struct {
 // move is one thing that can happen next.
 type move struct {
 	kind moveKind
-	// parked indexes World.parked, and key is the lease that lapses.
+	// parked indexes World.parked, and key is that of the grant that ends.
 	parked int
 	key    fence.Key
 }
@@ -58,17 +61,24 @@ const (
 	// moveResume lets a parked event go.
 	moveResume moveKind = iota
 	moveLapse
-	// The rest let a held worker go: with the news that its renewal was refused, cut off
+	// These let a held worker go: with the news that its lease has ended, cut off
 	// from the targets one way, or with a reorder that can make its requests time out.
 	moveRefuseRenewal
 	moveCutRequests
 	moveCutReplies
 	moveReorder
+	// These end grants at a named coordinator: a connection is closed, or a failover comes with a heartbeat.
+	moveDisconnect
+	moveFailOver
 )
 
 // NewExplorer returns the plan's world before anything has happened.
 func NewExplorer(p *Plan, b *Bounds, collector *stats.Collector) *Explorer {
-	x := &Explorer{w: New(p), bounds: b, Found: map[invariants.Name][]Counterexample{}}
+	x := &Explorer{bounds: b, pollEvery: p.traits.PollEvery, Found: map[invariants.Name][]Counterexample{}}
+	if b.untimed {
+		p = p.untimed()
+	}
+	x.w = New(p)
 	asked := p.strikes.faults
 	for f := range asked {
 		asked[f].Budget = b.asked[f]
@@ -99,7 +109,7 @@ func (x *Explorer) listMoves() []move {
 		x.moves = append(x.moves, move{kind: moveResume, parked: i})
 	}
 	for key := range w.keys {
-		if x.lapseCause(fence.Key(key)) != cannotLapse {
+		if x.lapseCause(fence.Key(key)) != cannotLapse && !x.lacksChallenger(fence.Key(key)) {
 			x.moves = append(x.moves, move{kind: moveLapse, key: fence.Key(key)})
 		}
 	}
@@ -117,6 +127,9 @@ func (x *Explorer) listMoves() []move {
 		if x.hasBudget(history.Reorder) && !x.totalSpent() {
 			x.moves = append(x.moves, move{kind: moveReorder, parked: i})
 		}
+	}
+	if w.system != nil {
+		x.listSystemMoves()
 	}
 	return x.moves
 }
@@ -152,6 +165,12 @@ func (x *Explorer) begin(m move) {
 	case moveLapse:
 		x.lapse(m.key)
 		return
+	case moveDisconnect:
+		x.disconnect(m.key)
+		return
+	case moveFailOver:
+		x.failOver(m.key)
+		return
 	case moveRefuseRenewal:
 		x.refuseRenewal(&x.w.Parked[m.parked])
 	case moveCutRequests:
@@ -169,6 +188,10 @@ func (x *Explorer) begin(m move) {
 }
 
 func (x *Explorer) runUntilHeld() {
+	if x.bounds.untimed {
+		x.runUntimed()
+		return
+	}
 	for {
 		if _, ok := x.w.Next(); !ok {
 			return

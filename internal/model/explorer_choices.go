@@ -69,7 +69,7 @@ func (x *Explorer) decide(at scheduler.Label, q *scheduler.Question) scheduler.A
 		certain := q.Chance == scheduler.Chance(1)
 		return scheduler.Answer{Yes: certain || q.Chance > 0 && x.path.Decide(2) == 1}
 	case scheduler.Strike:
-		if !x.totalSpent() {
+		if !x.totalSpent() && !x.isResentClaim(at) { // which can arrive at any time as it is
 			return x.decideStrike(at, q)
 		}
 	}
@@ -90,7 +90,7 @@ func (x *Explorer) mustPark(at scheduler.Label) bool {
 	case story.Work:
 		return x.bounds.holdWork
 	case story.Travel:
-		return x.racesLateCommit(at)
+		return x.racesLateCommit(at) || x.isResentClaim(at)
 	}
 	return false
 }
@@ -121,6 +121,9 @@ func (x *Explorer) decideStrike(at scheduler.Label, q *scheduler.Question) sched
 	chosen := x.path.Decide(ways)
 	if chosen == 0 {
 		return scheduler.Answer{}
+	}
+	if x.w.system != nil {
+		x.followStrike(at)
 	}
 	a := scheduler.Answer{Yes: true, Variant: int32(chosen - 1)}
 	switch {

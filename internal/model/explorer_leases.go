@@ -72,6 +72,10 @@ func (x *Explorer) lapse(key fence.Key) {
 			x.writer.incomplete = true
 		}
 	}
+	if w.plan.traits.ChallengerTimes {
+		x.takeOver(key)
+		return
+	}
 	w.At(w.reclaimTime(key), scheduler.Event{Kind: evLeaseTimer, Arg: uint32(key)})
 }
 
@@ -88,19 +92,28 @@ func (x *Explorer) pause(p *worker) {
 	}
 }
 
-// canRefuseRenewal reports whether a held worker could hear from a heartbeat that its
-// grant is gone, in time for that to change what it does.
+// canRefuseRenewal reports whether a held worker could hear from a heartbeat, or tell from its own clock,
+// that its grant is gone, in time for that to change what it does.
 func (x *Explorer) canRefuseRenewal(held *kernel.ParkedEvent) bool {
 	p := &x.w.workers[held.At.Actor]
-	renews := x.w.plan.Scenario.Lease.RenewEvery > 0 && p.believes
-	return renews && !x.w.holdsLease(p) && history.Site(held.At.Site) != history.BeforeRelease
+	lease := &x.w.plan.Scenario.Lease
+	site := history.Site(held.At.Site)
+	switch {
+	case !p.believes || site == history.BeforeRelease:
+		return false
+	case !x.w.holdsLease(p):
+		return lease.RenewEvery > 0 || lease.TrustClock
+	}
+	return lease.TrustClock && (x.bounds.lapseAnywhere || x.bounds.lapseInWork && (site == history.InWork || p.prepared))
 }
 
 func (x *Explorer) refuseRenewal(held *kernel.ParkedEvent) {
+	p := &x.w.workers[held.At.Actor]
 	if x.writer != nil {
+		x.writer.incomplete = x.writer.incomplete || x.w.holdsLease(p)
 		x.writer.awaitHeartbeat()
 	}
-	x.w.loseLease(&x.w.workers[held.At.Actor])
+	x.w.loseLease(p)
 }
 
 // keepGrantsLive keeps the time that moves take from ending a grant in the checkers' eyes. They

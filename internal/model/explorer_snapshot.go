@@ -11,6 +11,7 @@ type snapshot struct {
 	facts   monitor.Facts
 	leases  fence.Leases
 	stores  [maxTargets]fence.Store
+	models  modelsSnapshot
 	started bool
 }
 
@@ -26,6 +27,7 @@ func (x *Explorer) Save(slot int) {
 	for t := range x.w.plan.targets {
 		s.stores[t].CopyFrom(x.w.stores[t][0])
 	}
+	x.saveModels(&s.models)
 	s.started = x.started
 }
 
@@ -38,15 +40,17 @@ func (x *Explorer) Restore(slot int) {
 	for t := range x.w.plan.targets {
 		x.w.stores[t][0].CopyFrom(&s.stores[t])
 	}
+	x.restoreModels(&s.models)
 	x.started = s.started
 }
 
-// copyFrom leaves out what an exhaustive search never changes: the inboxes, the pauses, and which resources are in use.
+// copyFrom leaves out what an exhaustive search never changes: the pauses, and which resources are in use.
 func (s *state) copyFrom(o *state) {
 	s.CopyFrom(&o.Kernel)
 	s.workers = append(s.workers[:0], o.workers...)
 	s.sessions = append(s.sessions[:0], o.sessions...)
 	s.keys = append(s.keys[:0], o.keys...)
+	s.inboxes = append(s.inboxes[:0], o.inboxes...)
 	s.ledger = append(s.ledger[:0], o.ledger...)
 	s.messages = append(s.messages[:0], o.messages...)
 	s.free = append(s.free[:0], o.free...)

@@ -9,6 +9,7 @@ import (
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 const (
@@ -25,20 +26,25 @@ const (
 func (x *Explorer) Story(decisions []int32) ([]story.Step, bool) {
 	actors := len(x.w.workers)
 	s := &storyWriter{w: x.w, heldAt: make([]time.Duration, actors), cuts: make([]*openCut, actors)}
+	s.pollEvery = x.pollEvery
 	x.writer = s
 	path := scheduler.NewPath(decisions)
 	for !path.Done() && x.Moves() > 0 {
 		x.Move(path.Decide(x.Moves()), path)
-		s.letTimePass(betweenMoves)
+		s.awaitPolls()
+		s.w.letTimePass(betweenMoves)
 		s.incomplete = s.incomplete || x.holdsOutlastLease()
 	}
 
-	s.letTimePass(afterPath)
+	s.w.letTimePass(afterPath)
 	for i := range x.w.Parked {
 		s.endWait(&x.w.Parked[i])
 	}
 	for actor := range s.cuts {
 		s.repair(int32(actor))
+	}
+	if x.bounds.untimed && !x.bounds.holdWork {
+		s.pauseAfterWork()
 	}
 	s.keepToSizes()
 	forbidden := slices.ContainsFunc(s.steps, func(step story.Step) bool { return !x.w.plan.Allows(step) })
@@ -59,10 +65,10 @@ func (x *Explorer) holdsOutlastLease() bool {
 
 // isOutOfRange reports whether a step has a length that the scenario's own distributions never give.
 func (p *Plan) isOutOfRange(step story.Step) bool {
-	switch step.Verb {
-	case story.Apply:
+	switch {
+	case step.Verb == story.Apply && p.Scenario.Contract != spec.Queued:
 		return step.Wait > p.longestGap()
-	case story.Work:
+	case step.Verb == story.Apply, step.Verb == story.Work:
 		return step.Wait < p.Scenario.Work.Duration.At(0) || step.Wait > p.Scenario.Work.Duration.At(story.Rarest)
 	}
 	size := p.faultSettings(step.Verb.Fault()).Size
@@ -78,6 +84,14 @@ type storyWriter struct {
 	// heldAt is when each worker was last held, and cuts has its partition until that ends.
 	heldAt []time.Duration
 	cuts   []*openCut
+	// polls has the claimants that the latest move granted a key to, which with timers must first poll.
+	polls     []nextPoll
+	pollEvery time.Duration
+}
+
+type nextPoll struct {
+	actor int32
+	after time.Duration
 }
 
 type openCut struct {
@@ -85,9 +99,31 @@ type openCut struct {
 	since time.Duration
 }
 
-func (s *storyWriter) letTimePass(d time.Duration) {
-	s.w.At(s.w.until(d), scheduler.Event{Kind: evWake, Arg: math.MaxUint32})
-	s.w.Pop()
+// letTimePass is for a world that has no event queued.
+func (w *World) letTimePass(d time.Duration) {
+	w.At(w.until(d), scheduler.Event{Kind: evWake, Arg: math.MaxUint32})
+	w.Pop()
+}
+
+// granted notes a claim that has had its turn.
+func (s *storyWriter) granted(claim *message) {
+	if waited := s.w.coordinatorTime() - claim.since; s.pollEvery > 0 && waited > 0 {
+		s.polls = append(s.polls, nextPoll{int32(claim.worker), s.pollEvery - waited%s.pollEvery})
+	}
+}
+
+// awaitPolls leaves time for those polls, and begins their claimants' holds after them.
+func (s *storyWriter) awaitPolls() {
+	for _, poll := range s.polls {
+		s.w.letTimePass(poll.after)
+		s.heldAt[poll.actor] += poll.after
+		for i := range s.w.Parked {
+			if e := &s.w.Parked[i]; e.Event.Kind == evWake && e.At.Actor == poll.actor {
+				e.Since += poll.after
+			}
+		}
+	}
+	s.polls = s.polls[:0]
 }
 
 // add writes down an answer that is not the usual one.
@@ -111,7 +147,13 @@ func (s *storyWriter) stepOf(e *kernel.ParkedEvent) *story.Step {
 
 // endWait fills in the wait of the step whose event is about to be let go.
 func (s *storyWriter) endWait(e *kernel.ParkedEvent) {
+	if e.Event.Kind == evApply && s.w.messages[e.Event.Arg].copy {
+		return // no step is about a copy
+	}
 	step := s.stepOf(e)
+	if step.Verb == story.Apply && s.w.plan.Scenario.Contract == spec.Queued {
+		s.w.letTimePass(max(e.Since+s.w.plan.ask.work.Usual-s.w.Now(), 0))
+	}
 	step.Wait = max(s.w.Now()-e.Since, 0)
 	switch step.Verb {
 	case story.Verb(history.Delay), story.Verb(history.Reorder), story.Verb(history.Duplicate):
@@ -130,7 +172,7 @@ func (s *storyWriter) pause(held *kernel.ParkedEvent, lapse time.Duration) {
 
 // awaitHeartbeat leaves time for a renewal to be sent and answered.
 func (s *storyWriter) awaitHeartbeat() {
-	s.letTimePass(scheduler.Add(s.w.plan.Scenario.Lease.RenewEvery, repeated(s.w.plan.ask.travel.Usual, 2)))
+	s.w.letTimePass(scheduler.Add(s.w.plan.Scenario.Lease.RenewEvery, repeated(s.w.plan.ask.travel.Usual, 2)))
 }
 
 // cut adds a partition, which begins as its worker comes to the place where it is held.
@@ -142,11 +184,37 @@ func (s *storyWriter) cut(at scheduler.Label, variant string) {
 	s.steps = append(s.steps, step)
 }
 
+// silence adds a partition that lasts until the coordinator has closed the connection of a held worker.
+func (s *storyWriter) silence(at scheduler.Label) {
+	s.cut(at, "from the coordinator")
+	s.w.letTimePass(s.w.plan.Scenario.Network.Timeout + 2*betweenMoves)
+	s.repair(at.Actor)
+}
+
 // repair ends a worker's partition, if it has one, just before now.
 func (s *storyWriter) repair(actor int32) {
 	if cut := s.cuts[actor]; cut != nil {
 		s.steps[cut.step].Wait = s.w.Now() - cut.since - betweenMoves
 		s.cuts[actor] = nil
+	}
+}
+
+// pauseAfterWork moves a pause from before the slow call to after it, where a holder has no time to hear from its
+// heartbeat or its clock. The search has one hold for both places.
+func (s *storyWriter) pauseAfterWork() {
+	plan := s.w.plan
+	lease := &plan.Scenario.Lease
+	if lease.RenewEvery == 0 && !lease.TrustClock || len(plan.targets) > 1 {
+		return
+	}
+	for i, step := range s.steps {
+		moved := step
+		moved.Site = history.BeforeCommit
+		moved.Wait = scheduler.Add(step.Wait, repeated(plan.ask.work.Usual, plan.Scenario.Work.Batch))
+		isTaken := slices.ContainsFunc(s.steps, func(other story.Step) bool { return other.Place() == moved.Place() })
+		if step.Verb.Fault() == history.LeaseExpiry && step.Site == history.AfterRead && plan.Allows(moved) && !isTaken {
+			s.steps[i] = moved
+		}
 	}
 }
 

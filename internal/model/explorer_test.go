@@ -36,6 +36,21 @@ var exploredDesigns = []string{
 	"target: {placement: remote, guard: check-then-act}\ngroups: [{workers: [A], precondition: garbled}]\nfaults: [lease-expiry]",
 	"target: {idempotency_keys: true, checks: []}\ninvariants: {also: [exclusive-work]}\nfaults: [lease-expiry, duplicate]",
 	"targets: [{name: a}, {name: b}]\nworkflow: {ledger: false}\neffects: {send: before-commit}\nfaults: [crash]",
+	"coordinator: {system: etcd}\ntarget: {system: etcd}\nread: with-claim\nfaults: [response-loss, lease-expiry]",
+	"coordinator: {system: etcd}\ntarget: {system: etcd}\nfaults: [delay, failover]",
+	"workers: 3\ncoordinator: {system: redis}\nfaults: [failover, response-loss]",
+	"coordinator: {system: redis, token: incr}\ntarget: {placement: remote}\nfaults: [failover, duplicate, lease-expiry]",
+	"coordinator: {system: kubernetes, token: lease-transitions}\nfaults: [crash, partition]",
+	"coordinator: {system: zookeeper, token: sequence, failover: lossy}\nfaults: [failover, lease-expiry]",
+	"coordinator: {system: chubby, lock_delay: 10s}\ntarget: {checks: []}\nfaults: [lease-expiry, crash]",
+	"coordinator: {system: postgres}\ncontract: lock\nfaults: [partition, crash, failover]",
+	"lease: {trust_clock: true, margin: 5s}\ntarget: {checks: [version]}\nfaults: [clock-skew]",
+	"workers: 3\ncontract: queue\nqueue: {limit: 1, expiry: 5s}\nfaults: [crash, duplicate]",
+	"tasks: 2\ncontract: queue\nqueue: {order: fair}\ngroups: [{workers: [B], workflow: b}]\nfaults: [delay, partition]",
+	"target: {placement: remote, guard: adapter}\ngroups: [{workers: [A], bypass_adapter: true}]\nfaults: [duplicate, lease-expiry]",
+	"workers: 3\ncontract: cas\ntarget: {guard: adapter}\nfaults: [delay]",
+	"tasks: 2\ncontract: cas\ntarget: {system: s3}\nresources: [{name: r, value: 1, operations: [set 1, set 2]}]\nfaults: [duplicate]",
+	"coordinator: {system: zookeeper, token: sequence}\nretry: {when_stale: true}\nfaults: [lease-expiry, duplicate]",
 }
 
 func newExplorerOf(t *testing.T, design string) *Explorer {
@@ -166,6 +181,8 @@ func TestASearchWithNoReductionsFindsTheSame(t *testing.T) {
 		"contract: lock\nretry: {attempts: 1}\nfaults: [crash]",
 		"contract: transaction\ntransaction: {isolation: read-committed}\nretry: {attempts: 1}\nfaults: []",
 		"coordinator: {keys: as-given}\nretry: {attempts: 1}\nfaults: [alias]",
+		"coordinator: {system: redis}\ncontract: lock\nretry: {attempts: 1}\nfaults: [response-loss]",
+		"contract: cas\ntarget: {guard: adapter}\ngroups: [{workers: [A], bypass_adapter: true}]\nretry: {attempts: 1}\nfaults: []",
 	} {
 		always := func(int) bool { return true }
 		reduced := newExplorerOf(t, design)

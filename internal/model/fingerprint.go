@@ -14,7 +14,7 @@ import (
 //
 //   - No time is in it, and no count that only labels choices.
 //   - Tokens, grants, versions and stamps are only ever compared, so it holds how
-//     each compares with the current ones and not the numbers, unless Bounds.exact.
+//     each compares with the current ones and not the numbers, unless the Bounds say otherwise.
 //   - Each worker is described without its name, with its messages, and the
 //     descriptions are added up. Workers of one class are thus interchangeable.
 //
@@ -67,6 +67,9 @@ func (x *Explorer) Fingerprint() uint64 {
 	x.addQueuedClaims(&pending)
 	x.addParkedEvents(&pending)
 	sum := x.hashShared()
+	if x.bounds.untimed || x.bounds.contentTagged != nil {
+		sum = scheduler.Mix(sum, x.hashModels(&pending))
+	}
 	for i := range x.w.workers {
 		sum += scheduler.Mix(x.hashWorker(&x.w.workers[i]), pending[i])
 	}
@@ -131,8 +134,8 @@ func (x *Explorer) hashShared() uint64 {
 	h.add(struck)
 	for key := range w.keys {
 		k := &w.keys[key]
-		h.addFlags(k.held, x.bounds.exact && k.reclaimed)
-		if x.bounds.exact {
+		h.addFlags(k.held, x.bounds.exactTokens && k.reclaimed && w.system == nil)
+		if x.bounds.exactTokens {
 			h.add(uint64(w.leases.Generation(fence.Key(key))))
 		}
 	}
@@ -164,16 +167,20 @@ func (x *Explorer) addRecord(h *hash, r fence.Resource, target uint8) {
 	record := facts.Record(r, target)
 	_, versionTaken := facts.CommittedAgainst(record, record.Version)
 	h.addFlags(record.Stamp == 0, versionTaken)
-	if !x.bounds.exact {
+	if x.bounds.exactValues {
+		h.add(uint64(record.Version))
+		h.add(uint64(record.Value))
+		h.add(uint64(record.Stamp))
+	}
+	if !x.bounds.exactTokens {
 		return
 	}
-	h.add(uint64(record.Version))
-	h.add(uint64(record.Value))
-	h.add(uint64(record.Stamp))
 	h.add(uint64(record.Accepted))
 	h.add(uint64(record.Seen))
-	h.add(uint64(record.Visitor))
-	h.add(uint64(facts.Resources[r].Latest))
+	if x.bounds.exact {
+		h.add(uint64(record.Visitor))
+		h.add(uint64(facts.Resources[r].Latest))
+	}
 	h.add(uint64(x.w.stores[target][0].HighestToken(r)))
 }
 
@@ -268,7 +275,7 @@ func (x *Explorer) hashMessage(m *message, kind uint8) uint64 {
 	}
 	if m.site == history.CommitRequest {
 		x.addReading(&h, r, m.target, m.envelope.Expected, fence.Value{Data: m.record.Value.Data, Stamp: m.basis})
-		if x.bounds.exact {
+		if x.bounds.exactValues {
 			h.add(uint64(m.operand))
 		}
 	}
@@ -294,7 +301,7 @@ func (x *Explorer) addGrant(h *hash, g *fence.Grant, r fence.Resource) {
 	w := x.w
 	facts := &w.monitor.Facts
 	relations := uint64(facts.Grants[g.ID].Status)<<8 |
-		order(g.Token, w.leases.Generation(g.Key))<<4 |
+		order(g.Token, w.coordinator.Generation(g.Key))<<4 |
 		order(g.ID, facts.Resources[r].Latest)<<2 |
 		bit(w.keys[g.Key].grant.ID == g.ID)
 	for t := range uint8(len(w.plan.targets)) {
@@ -310,8 +317,10 @@ func (x *Explorer) addGrant(h *hash, g *fence.Grant, r fence.Resource) {
 	if x.bounds.ranked {
 		h.add(x.countNewerHolders(g.ID, r))
 	}
-	if x.bounds.exact {
+	if x.bounds.exactTokens {
 		h.add(uint64(g.Token))
+	}
+	if x.bounds.exact {
 		h.add(uint64(g.ID))
 	}
 }
@@ -332,11 +341,11 @@ func (x *Explorer) addReading(h *hash, r fence.Resource, target uint8, version f
 	record := x.w.monitor.Record(r, target)
 	age := uint64(record.Version - version)
 	_, taken := x.w.monitor.CommittedAgainst(record, version)
-	if taken && !x.bounds.exact {
+	if taken && !x.bounds.exactValues {
 		age = min(age, 1)
 	}
 	h.add(age<<2 | bit(taken)<<1 | bit(value.Stamp == record.Stamp))
-	if x.bounds.exact {
+	if x.bounds.exactValues {
 		h.add(uint64(value.Data))
 	}
 }

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/scheduler"
@@ -99,11 +98,6 @@ func (w *World) recheck(m *message) fence.Refusal {
 		return 0
 	}
 	return w.models[m.target][0].Recheck(m.envelope)
-}
-
-// contentTagged reports whether a target keeps its past contents, which the explorer cannot copy.
-func contentTagged(p *Plan) bool {
-	return slices.ContainsFunc(p.targets, func(t targetPlan) bool { return systems.ETag(t.Target) == spec.ContentETag })
 }
 
 // joinSystem takes a new claim. Its since is when it began to wait, on the

@@ -5,10 +5,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
+	"github.com/fencesim/fencesim/sim/systems"
 )
 
 // workload is the floor's: the safe design, 3 workers x 4 tasks on a 30 s lease,
@@ -134,6 +136,35 @@ func BenchmarkExhaustive(b *testing.B) {
 		r, err := sim.Run(b.Context(), s, sim.Options{Search: sim.Exhaustive})
 		mustHold(b, r, err)
 		b.ReportMetric(float64(r.States), "states")
+	}
+}
+
+// BenchmarkExhaustiveStacks searches 2 workers x 1 task under every fault.
+func BenchmarkExhaustiveStacks(b *testing.B) {
+	stacks := [][2]string{
+		{"zookeeper-sequence", "coordinator: {system: zookeeper, token: sequence}"},
+		{"etcd-s3", "coordinator: {system: etcd}, target: {system: s3}"},
+		{"trust-clock", "lease: {renew_every: 10s, trust_clock: true, margin: 5s}"},
+		{"queue", "contract: queue"},
+		{"adapter", "target: {placement: remote, guard: adapter}"},
+	}
+	for _, system := range systems.Coordinators() {
+		stacks = append(stacks, [2]string{string(system.Name), "coordinator: {system: " + string(system.Name) + "}"})
+	}
+	for _, stack := range stacks {
+		s, err := scenarios.Parse(stack[0], []byte("{version: 1, workers: 2, tasks: 1, "+stack[1]+"}"))
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run(stack[0], func(b *testing.B) {
+			for b.Loop() {
+				r, err := sim.Run(b.Context(), s, sim.Options{Search: sim.Exhaustive, NoRemedies: true, Jobs: 1})
+				if err != nil || !r.Complete || r.Verdict == sim.Inconclusive {
+					b.Fatal(err, r)
+				}
+				b.ReportMetric(float64(r.States), "states")
+			}
+		})
 	}
 }
 

@@ -12,7 +12,10 @@ import (
 
 func parse(t *testing.T, keys string) spec.Scenario {
 	t.Helper()
-	s, err := scenarios.Parse("test.yaml", []byte("{version: 1, workers: 2, tasks: 1, "+keys+"}"))
+	if !strings.Contains(keys, "workers: 3") {
+		keys += ", workers: 2"
+	}
+	s, err := scenarios.Parse("test.yaml", []byte("{version: 1, tasks: 1, "+keys+"}"))
 	if err != nil {
 		t.Fatal(err)
 	}
