@@ -166,8 +166,8 @@ func TestWeakTagsRefuseEveryWrite(t *testing.T) {
 
 func TestExhaustiveSearch(t *testing.T) {
 	for keys, want := range map[string]sim.Verdict{
-		"coordinator: {system: etcd}, faults: [lease-expiry, stall]":                 sim.Inconclusive,
-		"contract: cas, target: {system: s3}, faults: [delay]":                       sim.Inconclusive,
+		"coordinator: {system: etcd}, faults: [lease-expiry, stall]":                 sim.Holds,
+		"contract: cas, target: {system: s3}, faults: [delay]":                       sim.Holds,
 		"contract: cas, target: {system: s3, etag: unique}, faults: [delay]":         sim.Holds,
 		"target: {system: postgres}, faults: [lease-expiry, stall]":                  sim.Holds,
 		"target: {system: postgres, guard: subquery}, faults: [lease-expiry, stall]": sim.Broken,
