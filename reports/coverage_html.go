@@ -9,7 +9,7 @@ import (
 func (s Searched) coverageBlocks() []page.Block {
 	r := s.Result
 	tiles := page.Tiles{{Label: "runs", Text: text.Number(r.Runs)}}
-	if r.Search == sim.Exhaustive {
+	if r.Search == sim.Exhaustive && !byReplay(r) {
 		tiles[0] = page.Fact{Label: "states", Text: text.Number(r.States)}
 	}
 	var strikes int64

@@ -132,12 +132,17 @@ func (s Searched) complaint() string {
 func extent(r *sim.Result) string {
 	switch r.Search {
 	case sim.Exhaustive:
-		return text.Count(r.States, "state")
+		if !byReplay(r) {
+			return text.Count(r.States, "state")
+		}
 	case sim.Scripted:
 		return text.Count(r.Runs, "scripted run")
 	}
 	return text.Count(r.Runs, "run")
 }
+
+// byReplay reports whether an exhaustive search made whole runs, and so has no states to count.
+func byReplay(r *sim.Result) bool { return r.States == 0 && r.Runs > 0 }
 
 // allRefused reports whether nothing broke, and every commit was refused. It is
 // false for an exhaustive search, which has no metrics.
