@@ -45,3 +45,9 @@ func TestBroken(t *testing.T) {
 func TestRepaired(t *testing.T) {
 	simtest.Check(t, simtest.Scenario(t, "version: 1"), sim.Parts{Worker: increment(history.OutcomeUnknown)})
 }
+
+// An exhaustive search tries every placement of up to two faults, so it suits few workers and few kinds of fault.
+func TestRepairedUnderEveryPairOfFaults(t *testing.T) {
+	small := simtest.Scenario(t, "{version: 1, workers: 2, tasks: 1, faults: [lease-expiry, response-loss, crash]}")
+	simtest.Check(t, small, sim.Parts{Worker: increment(history.OutcomeUnknown)}, simtest.Search(sim.Exhaustive))
+}

@@ -3,7 +3,9 @@ package design
 import (
 	"github.com/fencesim/fencesim/internal/model"
 	"github.com/fencesim/fencesim/internal/search"
+	"github.com/fencesim/fencesim/internal/search/placement"
 	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/stats"
 )
@@ -16,6 +18,23 @@ func (d *Subject) NewSpace() (search.Space, string) {
 	}
 	collector := stats.NewCollector(&d.plan.Setup)
 	return &space{model.NewExplorer(d.plan, bounds, collector), d.plan, bounds, collector}, ""
+}
+
+// ReplayBounds implements [search.Replayable]. A command's runs are too slow for it.
+func (d *Subject) ReplayBounds() ([]string, bool) {
+	s := &d.info.Scenario
+	if !d.parts.Any() || len(s.Commands()) > 0 {
+		return nil, false
+	}
+	if s.Workers == 0 {
+		return []string{"actors alone"}, true
+	}
+	bounds := []string{text.Count(s.Workers, "worker") + " x " + text.Count(s.Tasks, "task")}
+	if resources := len(d.plan.Setup.Resources); resources > 1 {
+		bounds = append(bounds, "all on one resource of each kind, unless a step moves a task to one of the first "+
+			text.Number(min(resources, placement.MaxResources)))
+	}
+	return bounds, true
 }
 
 type space struct {

@@ -67,7 +67,7 @@ var unexplorable = []struct {
 	what string
 	in   func(p *Plan) bool
 }{
-	{"your own code, whose state it cannot copy", func(p *Plan) bool { return p.parts.Any() }},
+	{"a command, whose state it cannot copy", func(p *Plan) bool { return p.parts.Any() }},
 	{"replicas", func(p *Plan) bool {
 		return slices.ContainsFunc(p.targets, func(t targetPlan) bool { return t.Replicas > 1 })
 	}},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/search/placement"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
@@ -27,7 +28,28 @@ func (j *job) newSpace() (space Space, obstacle string) {
 	return nil, "code whose state it cannot copy"
 }
 
+// recipeOfPath reads the seed of a run that an exhaustive search found.
+func (j *job) recipeOfPath(seed string, path []int32) (recipe, error) {
+	if _, ok := j.replayBounds(); ok {
+		at, ok := placement.FromPath(path)
+		if !ok {
+			return recipe{}, fmt.Errorf("seed %q is damaged, or is not from a search of your own code; "+
+				"copy the whole of it, as the search printed it", seed)
+		}
+		return recipe{j.subject, seed, func() Choices { return j.placedChoices(at, placement.NewSource(at, false)) }}, nil
+	}
+	space, obstacle := j.newSpace()
+	if space == nil {
+		return recipe{}, fmt.Errorf("seed %s is from an exhaustive search, which cannot cover %s", seed, obstacle)
+	}
+	steps, _ := space.Story(path)
+	return recipe{j.subject, seed, func() Choices { return storyChoices(j.info, steps, 0) }}, nil
+}
+
 func (j *job) exhaust(ctx context.Context) (*tally, error) {
+	if bounds, ok := j.replayBounds(); ok {
+		return j.exhaustByReplay(ctx, bounds)
+	}
 	t := j.newTally(results.Exhaustive)
 	incomplete := func(about, why string) {
 		t.addDoubts(results.Doubt{Cause: results.Incomplete, About: about, Text: why})

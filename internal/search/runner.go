@@ -82,12 +82,7 @@ type recipe struct {
 // recipeOf reads any seed that a search prints.
 func (j *job) recipeOf(text string) (recipe, error) {
 	if path, ok := parsePath(text); ok {
-		space, obstacle := j.newSpace()
-		if space == nil {
-			return recipe{}, fmt.Errorf("seed %s is from an exhaustive search, which cannot cover %s", text, obstacle)
-		}
-		steps, _ := space.Story(path)
-		return recipe{j.subject, text, func() Choices { return storyChoices(j.info, steps, 0) }}, nil
+		return j.recipeOfPath(text, path)
 	}
 	if seed, ok := aim.Parse(text); ok {
 		subject, err := j.scaled(seed.Size)

@@ -168,6 +168,33 @@ func BenchmarkExhaustiveStacks(b *testing.B) {
 	}
 }
 
+// BenchmarkExhaustiveWorker searches a Go worker by replay, at 2 workers x 1 task.
+func BenchmarkExhaustiveWorker(b *testing.B) {
+	parts := sim.Parts{Worker: func(t *sim.Task) history.Outcome {
+		t.Claim()
+		defer t.Release()
+		if read := t.Read(); read.OK() && !read.Applied && t.Work() {
+			t.Commit(read.Value + 1)
+		}
+		return history.OutcomeUnknown
+	}}
+	for _, faults := range []string{"[lease-expiry, response-loss, crash]", "all"} {
+		s, err := scenarios.Parse("worker", []byte("{version: 1, workers: 2, tasks: 1, faults: "+faults+"}"))
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run(faults, func(b *testing.B) {
+			for b.Loop() {
+				r, err := sim.Run(b.Context(), s, sim.Options{Search: sim.Exhaustive, Parts: parts, Jobs: 1})
+				if err != nil || r.Verdict != sim.Holds {
+					b.Fatal(err, r)
+				}
+				b.ReportMetric(float64(r.Runs), "runs")
+			}
+		})
+	}
+}
+
 func mustHold(b *testing.B, r *sim.Result, err error) {
 	if err != nil {
 		b.Fatal(err)
