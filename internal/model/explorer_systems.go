@@ -214,37 +214,6 @@ func (x *Explorer) followStrike(at scheduler.Label) {
 	}
 }
 
-// dropSpentRequests removes the late claims and releases that can no longer change anything. Each would double the
-// states that follow.
-func (x *Explorer) dropSpentRequests() {
-	w := x.w
-	for i := len(w.Parked) - 1; i >= 0; i-- {
-		late := &w.Parked[i]
-		if late.Event.Kind != evRequest || !x.isSpent(&w.messages[late.Event.Arg]) {
-			continue
-		}
-		if x.writer != nil {
-			x.writer.endWait(late)
-		}
-		w.discard(messageID(late.Event.Arg))
-		w.Parked = slices.Delete(w.Parked, i, i+1)
-	}
-}
-
-func (x *Explorer) isSpent(m *message) bool {
-	if sender := &x.w.workers[m.worker]; sender.waiting && sender.call == m.call {
-		return false
-	}
-	switch m.site {
-	case history.ClaimRequest:
-		return m.call <= x.w.sessions[m.worker].claim
-	case history.ReleaseRequest:
-		k := &x.w.keys[m.grant.Key]
-		return !k.held || k.grant.ID != m.grant.ID
-	}
-	return false
-}
-
 // addSession covers what a named coordinator remembers of a worker.
 func (x *Explorer) addSession(h *hash, p *worker) {
 	w := x.w

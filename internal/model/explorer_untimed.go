@@ -1,10 +1,12 @@
 package model
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
@@ -57,9 +59,7 @@ func (x *Explorer) runUntimed() {
 		w.dispatch(e)
 	}
 	w.letTimePass(tick)
-	if w.system != nil {
-		x.dropSpentRequests()
-	}
+	x.dropSpentRequests()
 }
 
 // keepAllInTime is keepInTime for every request, since one that waits in a queue is answered in another's move.
@@ -76,4 +76,37 @@ func (x *Explorer) parkCopy(id messageID, e scheduler.Event) {
 	var at scheduler.Label
 	x.w.messages[id].setLabel(&at, story.Apply, false)
 	x.w.After(scheduler.Parked, &at, e)
+}
+
+// dropSpentRequests removes the late requests that can no longer change anything. Each would double the states that
+// follow.
+func (x *Explorer) dropSpentRequests() {
+	w := x.w
+	for i := len(w.Parked) - 1; i >= 0; i-- {
+		late := &w.Parked[i]
+		if late.Event.Kind != evRequest || !x.isSpent(&w.messages[late.Event.Arg]) {
+			continue
+		}
+		if x.writer != nil {
+			x.writer.endWait(late)
+		}
+		w.discard(messageID(late.Event.Arg))
+		w.Parked = slices.Delete(w.Parked, i, i+1)
+	}
+}
+
+func (x *Explorer) isSpent(m *message) bool {
+	if sender := &x.w.workers[m.worker]; sender.waiting && sender.call == m.call {
+		return false
+	}
+	switch m.site {
+	case history.ClaimRequest:
+		return m.call <= x.w.sessions[m.worker].claim
+	case history.RereadRequest:
+		return true
+	case history.ReleaseRequest:
+		k := &x.w.keys[m.grant.Key]
+		return !k.held || k.grant.ID != m.grant.ID
+	}
+	return false
 }
