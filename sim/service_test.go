@@ -154,8 +154,8 @@ func TestALeaseStoreGrantsRenewsAndReclaims(t *testing.T) {
 	}
 }
 
-// incrementers are two actors that each add one to a record, under a lease.
-func incrementers(fenced, lossy bool) sim.Parts {
+// twoWriters are two actors that each add one to a record, under a lease.
+func twoWriters(fenced, lossy bool) sim.Parts {
 	return sim.Parts{Setup: func(w *sim.World) {
 		store := w.LeaseStore("store", history.Coordinator)
 		if lossy {
@@ -193,9 +193,9 @@ func TestActorsAloneAreSearched(t *testing.T) {
 		parts  sim.Parts
 		breaks invariants.Name
 	}{
-		{"[lease-expiry]", incrementers(false, false), invariants.NoStaleApply},
-		{"[failover]", incrementers(true, true), invariants.SingleWriter},
-		{"all", incrementers(true, false), ""},
+		{"[lease-expiry]", twoWriters(false, false), invariants.NoStaleApply},
+		{"[failover]", twoWriters(true, true), invariants.SingleWriter},
+		{"all", twoWriters(true, false), ""},
 	} {
 		s := actorsOnly(t, "faults: "+c.faults)
 		r, err := sim.Run(t.Context(), s, sim.Options{Parts: c.parts, Runs: 300, NoRemedies: true})
@@ -219,7 +219,7 @@ func TestActorsAloneAreSearched(t *testing.T) {
 }
 
 func TestNoWorkersNeedActors(t *testing.T) {
-	both := incrementers(true, false)
+	both := twoWriters(true, false)
 	both.Worker = func(*sim.Task) history.Outcome { return history.OutcomeSkipped }
 	for _, c := range []struct {
 		keys  string
@@ -228,7 +228,7 @@ func TestNoWorkersNeedActors(t *testing.T) {
 	}{
 		{calm, sim.Parts{}, "workers: 0 leaves nothing to run"},
 		{calm, both, "workers: 0 would never run your worker"},
-		{"contract: partition", incrementers(true, false), "contract: with workers: 0, use lease, lock or cas"},
+		{"contract: partition", twoWriters(true, false), "contract: with workers: 0, use lease, lock or cas"},
 	} {
 		_, err := sim.Run(t.Context(), actorsOnly(t, c.keys), sim.Options{Parts: c.parts})
 		if _, ok := errors.AsType[*spec.Error](err); !ok || !strings.Contains(err.Error(), c.want) {

@@ -38,6 +38,8 @@ type Bounds struct {
 	lapseAnywhere, lapseInWork bool
 	// holdWork makes the end of the slow call a move of its own.
 	holdWork bool
+	// holdAfterFailover is set if a failover ends grants, and may strike only where a worker would not be held.
+	holdAfterFailover bool
 
 	// untimed is set if steps of the design read a clock; see [Plan.untimed].
 	untimed bool
@@ -114,6 +116,8 @@ func (p *Plan) Bounds() (*Bounds, string) {
 		}
 	}
 	b.holdWork = b.lapseInWork || slices.Contains(s.Checked(), invariants.ExclusiveWork)
+	endsGrants := s.Coordinator.Failover == spec.Lossy || p.traits.EndsWithConnection
+	b.holdAfterFailover = endsGrants && len(p.faultSettings(history.Failover).At) > 0
 	p.boundCounters(b)
 	return b, ""
 }

@@ -117,18 +117,22 @@ func (x *Explorer) decideStrike(at scheduler.Label, q *scheduler.Question) sched
 	ways := 1 // the first is not to strike
 	if x.canStrike(fault, history.Site(at.Site), at.Reply) {
 		ways += max(len(q.Variants), 1)
+		if fault == history.Failover && x.bounds.holdAfterFailover && !at.Reply && !x.w.workers[at.Actor].dirty {
+			ways++ // the last also holds the worker, so that others can take the key before it goes on
+		}
 	}
 	chosen := x.path.Decide(ways)
 	if chosen == 0 {
 		return scheduler.Answer{}
 	}
-	if x.w.system != nil {
-		x.followStrike(at)
-	}
 	a := scheduler.Answer{Yes: true, Variant: int32(chosen - 1)}
 	switch {
 	case fault == history.Delay && at.Reply:
 		a.Wait = x.w.plan.Scenario.Network.Timeout // one that still comes in time is only a hold
+		x.loseLateAnswer(at)
+	case fault == history.Failover && a.Variant > 0:
+		a.Variant = 0
+		x.w.workers[at.Actor].dirty = true
 	case fault == history.Delay, fault == history.Reorder, fault == history.Duplicate:
 		a.Wait = scheduler.Parked
 	}

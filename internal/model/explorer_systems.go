@@ -3,7 +3,6 @@ package model
 import (
 	"slices"
 
-	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -204,13 +203,11 @@ func (x *Explorer) failOver(key fence.Key) {
 	x.w.plan.coordination.failOver(x.w)
 }
 
-// followStrike adds to a fault what it does only at a named coordinator.
-func (x *Explorer) followStrike(at scheduler.Label) {
-	switch fault := story.Verb(at.Verb).Fault(); {
-	case fault == history.Delay && at.Reply && history.Site(at.Site) == history.ClaimRequest:
-		x.w.striking.transit.Lost = true // the resend may be answered first, and otherwise the delay is only a hold
-	case fault == history.Failover && !at.Reply && len(x.w.plan.faultSettings(fault).At) > 0:
-		x.w.workers[at.Actor].dirty = true // the others can act on it before this worker goes on
+// loseLateAnswer follows a delay of the answer to a claim. The resend may be answered first, and if it is not, the
+// delay is only a hold.
+func (x *Explorer) loseLateAnswer(at scheduler.Label) {
+	if x.w.system != nil && history.Site(at.Site) == history.ClaimRequest {
+		x.w.striking.transit.Lost = true
 	}
 }
 

@@ -148,8 +148,10 @@ func TestACorrectWorkerHoldsWhateverTheJobs(t *testing.T) {
 
 func TestSeededRunsFollowThePlacements(t *testing.T) {
 	threeLost := sim.Parts{Worker: func(t *sim.Task) history.Outcome {
-		if t.Reread().TimedOut && t.Reread().TimedOut && t.Reread().TimedOut {
-			panic("three in a row")
+		for lost := 1; t.Reread().TimedOut; lost++ {
+			if lost == 3 {
+				panic("three in a row")
+			}
 		}
 		return careful(t)
 	}}

@@ -1,6 +1,7 @@
 package exhaustive
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,6 +63,17 @@ func TestTheSizeAndPlaceOfAFaultDecideTheVerdict(t *testing.T) {
 				t.Errorf("under %s it is %s: %v", c.benign, r.Verdict, r.Reasons)
 			}
 		})
+	}
+}
+
+// The worker has sent nothing since its last hold, and its successor must read before its commit arrives.
+func TestOthersCanActBetweenAFailoverAndTheNextRequest(t *testing.T) {
+	const design = "target: {checks: []}, invariants: {except: [single-writer, no-stale-apply]}, " +
+		"faults: [{name: failover, size: 0s, at: [before-commit]}], coordinator: "
+	for _, coordinator := range []string{"{failover: lossy}", "{system: sqs}"} {
+		if broken, _ := explore(t, parse(t, design+coordinator)); !slices.Contains(broken, invariants.NoLostUpdate) {
+			t.Errorf("under %s only %v broke", coordinator, broken)
+		}
 	}
 }
 
