@@ -78,8 +78,8 @@ func (x *Explorer) parkCopy(id messageID, e scheduler.Event) {
 	x.w.After(scheduler.Parked, &at, e)
 }
 
-// dropSpentRequests removes the late requests that can no longer change anything. Each would double the states that
-// follow.
+// dropSpentRequests removes the late rereads and claims that can no longer change anything. Each would double the
+// states that follow.
 func (x *Explorer) dropSpentRequests() {
 	w := x.w
 	for i := len(w.Parked) - 1; i >= 0; i-- {
@@ -99,14 +99,5 @@ func (x *Explorer) isSpent(m *message) bool {
 	if sender := &x.w.workers[m.worker]; sender.waiting && sender.call == m.call {
 		return false
 	}
-	switch m.site {
-	case history.ClaimRequest:
-		return m.call <= x.w.sessions[m.worker].claim
-	case history.RereadRequest:
-		return true
-	case history.ReleaseRequest:
-		k := &x.w.keys[m.grant.Key]
-		return !k.held || k.grant.ID != m.grant.ID
-	}
-	return false
+	return m.site == history.RereadRequest || m.site == history.ClaimRequest && m.call <= x.w.sessions[m.worker].claim
 }
