@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -40,7 +41,32 @@ func install(ctx context.Context, r row) (installed, error) {
 	if err := copyWorker(dir, source); err != nil {
 		return installed{}, err
 	}
-	return installers[r.language](ctx, r, dir)
+	at, err := installers[r.language](ctx, r, dir)
+	if err != nil {
+		return at, err
+	}
+	return at, at.prepare(ctx)
+}
+
+// command runs in the copy.
+func (at installed) command(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir = at.dir
+	if at.bin != "" {
+		cmd.Env = append(cmd.Environ(), "PATH="+at.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	}
+	return cmd
+}
+
+// prepare runs the folder's script of that name, if it has one.
+func (at installed) prepare(ctx context.Context) error {
+	if _, err := os.Stat(filepath.Join(at.dir, "prepare")); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if printed, err := at.command(ctx, "sh", "prepare").CombinedOutput(); err != nil {
+		return fmt.Errorf("prepare: %w\n%s", err, printed)
+	}
+	return nil
 }
 
 func cached(name string, madeFrom ...string) (string, error) {

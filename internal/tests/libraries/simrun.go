@@ -48,12 +48,8 @@ func (s simrun) search(ctx context.Context, at installed, scenario string, flags
 		return searched{}, err
 	}
 	var complaints bytes.Buffer
-	cmd := exec.CommandContext(ctx, s.path, args...)
-	cmd.Dir = at.dir
+	cmd := at.command(ctx, s.path, args...)
 	cmd.Stderr = &complaints
-	if at.bin != "" {
-		cmd.Env = append(cmd.Environ(), "PATH="+at.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	}
 	printed, exit := cmd.Output()
 	var report jsonreport.Searches
 	if json.Unmarshal(printed, &report) != nil || len(report.Errors) > 0 || len(report.Scenarios) != 1 {

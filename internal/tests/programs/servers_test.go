@@ -37,10 +37,18 @@ func TestRedisWaitsAndPushesInVirtualTime(t *testing.T) {
 	}
 }
 
+func TestRedisTellsATrackingClientOfAnExpiry(t *testing.T) {
+	needsRedis(t)
+	prints(t, redisFeatures(t, "real: true", "TRACKING: 1", "network: {latency: 1ms}\nscript: []"),
+		"7s invalidated worker-1", "7s invalidated worker-2")
+}
+
 func TestACommandThatTheEmbeddedRedisLacksIsNoVerdict(t *testing.T) {
-	r := search(t, redisFeatures(t, "real: false", "LACKING: 1", ""), sim.Options{Runs: 1})
-	if r.Verdict != sim.Inconclusive || !strings.Contains(report(r), "set real: true") {
-		t.Error(report(r))
+	for _, env := range []string{"LACKING: 1", "TRACKING: 1"} {
+		r := search(t, redisFeatures(t, "real: false", env, ""), sim.Options{Runs: 1})
+		if r.Verdict != sim.Inconclusive || !strings.Contains(report(r), "set real: true") {
+			t.Error(env, report(r))
+		}
 	}
 }
 

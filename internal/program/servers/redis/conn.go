@@ -119,12 +119,16 @@ func (c *conn) resume() error {
 			i = -1
 		}
 	}
-	for _, other := range s.conns {
-		if messages := other.link.pushed(); len(messages) > 0 {
-			other.client.Send(nil, messages)
+	s.sendPushes()
+	return nil
+}
+
+func (s *server) sendPushes() {
+	for _, c := range s.conns {
+		if messages := c.link.pushed(); len(messages) > 0 {
+			c.client.Send(nil, messages)
 		}
 	}
-	return nil
 }
 
 // serveWaiting reports whether it has answered anything.
@@ -203,9 +207,11 @@ func (c *conn) fixStreamPositions(read command) error {
 // account follows the state of the connection, and has the server observe what a request has executed.
 func (c *conn) account(served step, data []byte) error {
 	s := c.server
+	data = afterPushes(data)
 	reply, _ := parse(data) // with CLIENT REPLY OFF there is none
 	name := served.command[0]
-	if name == "WAIT" || reply.isError() && !upkeep[name] && s.engine.lacks(reply.text()) {
+	isOptional := upkeep[name] && !served.isTracking()
+	if name == "WAIT" || reply.isError() && !isOptional && s.engine.lacks(reply.text()) {
 		return unsupported(name, reply)
 	}
 	executed := []step{served}
@@ -230,6 +236,8 @@ func (c *conn) account(served step, data []byte) error {
 		return nil
 	case name == "SELECT":
 		c.db = served.command[1]
+	case served.isTracking() && s.expiries == nil:
+		s.expiries = expiries{}
 	}
 	expanded, err := s.expandScripts(executed)
 	if err != nil {

@@ -25,17 +25,26 @@ const grain = time.Millisecond
 // goneBy is when the lock has certainly expired.
 func (l *lock) goneBy() time.Duration { return l.deadline + min(grain, servers.Never-l.deadline) }
 
+// deadlineOf is Never for a key that does not expire.
+func (s *server) deadlineOf(db, key string) (deadline time.Duration, exists bool, err error) {
+	left, err := s.ask(db, "PTTL", key)
+	if err != nil || left.text() == "-2" {
+		return 0, false, err
+	}
+	if ms, _ := strconv.ParseInt(left.text(), 10, 64); ms >= 0 && ms < 1<<42 {
+		return s.now + time.Duration(ms)*time.Millisecond, true, nil
+	}
+	return servers.Never, true, nil
+}
+
 // lookAtLock returns a lock as it is now, or nil if it does not exist. Of a hash, only the names of the fields count,
 // since their values are the counts of a reentrant lock.
 func (s *server) lookAtLock(db string, named servers.Named) (*lock, error) {
-	left, err := s.ask(db, "PTTL", named.Name)
-	if err != nil || left.text() == "-2" {
+	deadline, exists, err := s.deadlineOf(db, named.Name)
+	if !exists {
 		return nil, err
 	}
-	l := &lock{Named: named, db: db, deadline: servers.Never}
-	if ms, _ := strconv.ParseInt(left.text(), 10, 64); ms >= 0 && ms < 1<<42 {
-		l.deadline = s.now + time.Duration(ms)*time.Millisecond
-	}
+	l := &lock{Named: named, db: db, deadline: deadline}
 	held, err := s.contentOf(db, named.Name)
 	switch {
 	case err != nil:

@@ -80,7 +80,7 @@ func (s *server) observe(db string, steps []step, reply value) error {
 			return !slices.Contains(st.keys(), key) && !flushes[st.command[0]]
 		})
 		change, err := s.observeLock(db, key, on)
-		if err != nil {
+		if err := errors.Join(err, s.noteExpiry(db, key)); err != nil {
 			return err
 		}
 		if _, isFreed := change.(servers.Freed); isFreed {

@@ -40,6 +40,18 @@ func (v value) text() string { return strings.Join(v.words, " ") }
 
 var errIncomplete = errors.New("the value is not whole")
 
+// afterPushes skips the messages, such as invalidations, that have come before a reply.
+func afterPushes(data []byte) []byte {
+	for bytes.HasPrefix(data, []byte(">")) {
+		push, err := parse(data)
+		if err != nil {
+			break
+		}
+		data = data[push.size:]
+	}
+	return data
+}
+
 // parse reads the value at the start of data.
 func parse(data []byte) (value, error) {
 	var v value

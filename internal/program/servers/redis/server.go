@@ -54,6 +54,7 @@ type server struct {
 	conns, blocked []*conn
 	locks          []*lock
 	records        map[string]*record
+	expiries       expiries
 	// log has every command that can have changed something. Those from lastChange on are what a failover loses.
 	log        []logged
 	lastChange int
@@ -175,8 +176,11 @@ func (s *server) Reset(run servers.Run) error {
 
 func (s *server) Advance(now time.Duration) error {
 	s.now = now
-	if err := errors.Join(s.engine.setTime(now), s.expireLocks()); err != nil {
+	if err := errors.Join(s.engine.setTime(now), s.expireTracked(), s.expireLocks()); err != nil {
 		return err
+	}
+	if s.expiries != nil {
+		s.sendPushes()
 	}
 	for _, c := range slices.Clone(s.blocked) {
 		if c.giveUpAt <= now {
@@ -189,7 +193,7 @@ func (s *server) Advance(now time.Duration) error {
 }
 
 func (s *server) NextTimer() time.Duration {
-	next := servers.Never
+	next := s.expiries.next()
 	for _, l := range s.locks {
 		next = min(next, l.goneBy())
 	}

@@ -2,10 +2,14 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"log"
+	"net"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -18,6 +22,10 @@ func main() {
 	client := redis.NewClient(&redis.Options{Addr: os.Getenv("STORE"), Protocol: protocol})
 	if os.Getenv("LACKING") != "" {
 		fmt.Println(client.Do(ctx, "FUNCTION", "LIST").Err())
+		return
+	}
+	if os.Getenv("TRACKING") != "" {
+		track(os.Getenv("STORE"))
 		return
 	}
 	if name, _ := os.Hostname(); name == "worker-2" {
@@ -40,6 +48,29 @@ func main() {
 		_, err := tx.TxPipelined(ctx, func(p redis.Pipeliner) error { return p.Set(ctx, "counter:7", value+1, 0).Err() })
 		return err
 	}, "counter:7"))
+}
+
+// track reads a key of its own that is to expire, and waits in silence to be told that it has.
+func track(addr string) {
+	conn, err := net.Dial("tcp", addr)
+	if err != nil {
+		log.Fatal(err)
+	}
+	key, _ := os.Hostname()
+	for _, command := range []string{"HELLO 3", "CLIENT TRACKING ON", "SET " + key + " 1 EX 7", "GET " + key} {
+		words := strings.Fields(command)
+		fmt.Fprintf(conn, "*%d\r\n", len(words))
+		for _, word := range words {
+			fmt.Fprintf(conn, "$%d\r\n%s\r\n", len(word), word)
+		}
+	}
+	start := time.Now()
+	for lines := bufio.NewScanner(conn); lines.Scan(); {
+		if lines.Text() == key {
+			fmt.Println(time.Since(start).Round(time.Second), "invalidated", key)
+			return
+		}
+	}
 }
 
 func act(client *redis.Client) {

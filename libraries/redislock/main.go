@@ -1,0 +1,41 @@
+// A worker on bsm/redislock, as its README has it: obtain, work, refresh, work, release.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/bsm/redislock"
+	"github.com/redis/go-redis/v9"
+)
+
+const ttl = 30 * time.Second
+
+func main() {
+	locker := redislock.New(redis.NewClient(&redis.Options{Addr: os.Getenv("REDIS_ADDR")}))
+	for turns := 0; turns < 2; time.Sleep(ttl / 3) {
+		if turn(context.Background(), locker) {
+			turns++
+		}
+	}
+}
+
+func turn(ctx context.Context, locker *redislock.Client) (obtained bool) {
+	lock, err := locker.Obtain(ctx, "lock:orders", ttl, nil)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = lock.Release(ctx) }() // a lock that is not released expires
+	fmt.Println("got orders")
+	time.Sleep(ttl / 3)
+	if err := lock.Refresh(ctx, ttl, nil); err != nil {
+		fmt.Println("lost orders")
+		return true
+	}
+	fmt.Println("renewed orders")
+	time.Sleep(ttl / 3)
+	fmt.Println("done with orders")
+	return true
+}
