@@ -1,0 +1,11 @@
+version: 2
+about: With no fault, a holder keeps its lock.
+servers:
+  redis: {system: redis, real: true, failover: durable, locks: ["rueidislock:0:*"]}
+programs:
+  - name: worker
+    count: 2
+    go: .
+    env: {REDIS_ADDR: "${redis.addr}"}
+    never: ["lost *"]
+faults: []
