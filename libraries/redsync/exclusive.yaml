@@ -7,5 +7,5 @@ programs:
     count: 2
     go: .
     env: {REDIS_ADDRS: "${redis.addr}"}
-    guarded: {begins: "got *", ends: "done with *"}
+    guarded: {begins: "working on *", ends: "done with *"}
 faults: [delay, response-loss, partition, crash, failover]

@@ -15,7 +15,7 @@ import (
 	goredislib "github.com/redis/go-redis/v9"
 )
 
-const work = 4 * time.Second
+const stretch = 4 * time.Second
 
 func main() {
 	var pools []redis.Pool
@@ -28,11 +28,23 @@ func main() {
 			continue
 		}
 		turns++
-		fmt.Println("got orders")
-		time.Sleep(min(work, time.Until(mutex.Until())))
-		fmt.Println("done with orders")
+		hold(mutex)
 		_, _ = mutex.Unlock() // a lock that is not released expires
 	}
+}
+
+// hold works in two stretches, and extends the lock between them.
+func hold(mutex *redsync.Mutex) {
+	work(mutex)
+	if extended, _ := mutex.Extend(); extended {
+		work(mutex)
+	}
+}
+
+func work(mutex *redsync.Mutex) {
+	fmt.Println("working on orders")
+	time.Sleep(min(stretch, time.Until(mutex.Until())))
+	fmt.Println("done with orders")
 }
 
 func options() []redsync.Option {
