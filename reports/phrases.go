@@ -183,19 +183,13 @@ func (s Searched) covered() []labelled {
 	}
 	list := append(systemFacts(&r.Scenario, r.Notes), labelled{"covered", size})
 	if aimed := r.Aimed; aimed.Runs > 0 {
-		list = append(list, labelled{
-			"aimed",
-			fmt.Sprintf(
-				"%s more, %s; %s of the %s where one step can go were swept",
-				text.Count(
-					aimed.Runs,
-					"run",
-				),
-				text.Count(aimed.Events, "event"),
-				text.Number(aimed.Swept),
-				text.Count(aimed.Places, "place"),
-			),
-		})
+		how := "swept"
+		if len(r.Scenario.Programs) > 0 {
+			how = "tried"
+		}
+		list = append(list, labelled{"aimed", fmt.Sprintf("%s more, %s; %s of the %s where one step can go were %s",
+			text.Count(aimed.Runs, "run"), text.Count(aimed.Events, "event"),
+			text.Number(aimed.Swept), text.Count(aimed.Places, "place"), how)})
 	}
 	if len(r.Bounds) > 0 {
 		list = append(list, labelled{"bounds", strings.Join(r.Bounds, "; ")})
@@ -260,6 +254,10 @@ func invariantsText(names []invariants.Name) string {
 func frequency(r *sim.Result, f *sim.Failure) string {
 	if r.Search == sim.Scripted || r.Search == sim.Exhaustive || f.Count == 0 {
 		return ""
+	}
+	if f.Aimed && len(r.Scenario.Programs) > 0 {
+		return fmt.Sprintf("Broken in %s of %s, and shrunk to this story.",
+			text.Number(f.Count), text.Count(r.Aimed.Runs, "aimed run"))
 	}
 	if f.Aimed {
 		return fmt.Sprintf("No seeded run met it. Broken in %s of %s, and shrunk to this story.",

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/invariants"
@@ -83,6 +84,8 @@ var document = section(
 		"The faults to inject. An entry is a name, `all`, the keys below, or `NAME: {rate: ...}`."),
 	key("invariants", func(x *spec.Scenario) *spec.Invariants { return &x.Invariants }, checked,
 		"Changes which invariants are checked."),
+	key("promises", func(x *spec.Scenario) *spec.Promises { return &x.Promises }, promises,
+		"Further checks of a lock, each off unless it is given. See [Promises](promises.md)."),
 	key("expect", func(x *spec.Scenario) *spec.Expect { return &x.Expect }, expect,
 		"What `simrun gate` requires of the scenario."),
 	key("failure", func(x *spec.Scenario) **spec.Failure { return &x.Failure }, optional(failure),
@@ -180,7 +183,7 @@ var fault = orName(section(
 	),
 ))
 
-var invariant = oneOf(append(invariants.Names(), spec.NeverPrinted, spec.FinalState))
+var invariant = oneOf(slices.Concat(invariants.Names(), []invariants.Name{spec.NeverPrinted, spec.FinalState}, promised))
 
 var checked = section(
 	key("also", func(x *spec.Invariants) *[]invariants.Name { return &x.Also }, list(invariant),

@@ -11,7 +11,7 @@ import (
 
 // programKeys are the keys that version 2 added, and sharedKeys the others that a scenario of programs may have.
 var (
-	programKeys = []string{"programs", "servers", "duration", "finally"}
+	programKeys = []string{"programs", "servers", "duration", "finally", "promises"}
 	sharedKeys  = []string{"version", "name", "about", "network", "faults", "invariants", "expect", "failure", "script"}
 )
 
@@ -58,6 +58,8 @@ var program = section(slices.Concat(
 			"`begins` and `ends`: the printed lines between which a process does guarded work, for `exclusive-work`."),
 		key("never", func(x *spec.Program) *[]string { return &x.Never }, oneOrMore(label),
 			"Printed lines that fail the run. A `*` matches any text."),
+		key("says", func(x *spec.Program) *spec.Says { return &x.Says }, says,
+			"`holds`, `renewed`, `lost` and `done`: the printed lines that tell what it believes, for `promises`."),
 	},
 )...)
 

@@ -3,9 +3,11 @@ package design
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/fencesim/fencesim/internal/model"
+	"github.com/fencesim/fencesim/internal/promises"
 	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/scheduler"
@@ -43,7 +45,7 @@ func New(s spec.Scenario, parts model.Parts) (*Subject, error) {
 		Scenario:     s,
 		Script:       plan.Script,
 		Actors:       plan.Setup.Actors,
-		Checked:      plan.Checked(),
+		Checked:      append(plan.Checked(), s.Promises.Invariants()...),
 		Faults:       plan.Faults,
 		Armed:        plan.Armed(),
 		Doubts:       doubts(plan),
@@ -111,6 +113,8 @@ type runner struct {
 	world   *model.World
 	// collector is made for the first run that is counted.
 	collector *stats.Collector
+	// promised counts what the scenario's promises have judged.
+	promised stats.Coverage
 }
 
 func (r *runner) Run(c search.Choices, detail search.Detail) search.Run {
@@ -118,6 +122,9 @@ func (r *runner) Run(c search.Choices, detail search.Detail) search.Run {
 	if record.Events && r.subject.parts.Setup != nil {
 		record.Details = true // only they show the calls to the user's own services
 	}
+	promised := &r.subject.info.Scenario.Promises
+	hasPromises := *promised != spec.Promises{}
+	record.Details = record.Details || hasPromises
 	if detail&search.Counted != 0 {
 		if r.collector == nil {
 			r.collector = stats.NewCollector(&r.subject.plan.Setup)
@@ -132,6 +139,13 @@ func (r *runner) Run(c search.Choices, detail search.Detail) search.Run {
 		run = r.world.Aim(c.Source, c.Armed, record)
 	default:
 		run = r.world.Play(c.Source, c.Armed, record)
+	}
+	if hasPromises && run.History != nil {
+		broken, judged := promises.CheckDesign(promised, run.History)
+		run.Broken = slices.Concat(run.Broken, broken)
+		if record.Collector != nil {
+			r.promised.Add(stats.Coverage{Evaluated: judged})
+		}
 	}
 	return search.Run{
 		Events:    run.Events,
@@ -148,5 +162,7 @@ func (r *runner) Run(c search.Choices, detail search.Detail) search.Run {
 func (r *runner) Counts() (stats.Coverage, []stats.Slice) {
 	coverage, metrics := r.collector.Take()
 	coverage.Evaluated = r.world.TakeEvaluations()
+	coverage.Add(r.promised)
+	r.promised = stats.Coverage{}
 	return coverage, metrics
 }

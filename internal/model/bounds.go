@@ -75,6 +75,7 @@ var unexplorable = []struct {
 	{"a fault that version 1 of the format did not have", func(p *Plan) bool {
 		return slices.ContainsFunc(p.Faults, func(f history.Fault) bool { return f > lastFaultOfVersion1 })
 	}},
+	{"promises, which depend on time", func(p *Plan) bool { return p.Scenario.Promises != spec.Promises{} }},
 	{"cancellation", func(p *Plan) bool { return p.Scenario.Cancel.Rate > 0 }},
 	{"an outbox", func(p *Plan) bool { return p.Scenario.Effects.Send == spec.Outbox }},
 	{"a latency or a gap that can outlast the timeout with no fault", func(p *Plan) bool {

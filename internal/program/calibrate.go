@@ -67,6 +67,10 @@ func (s *Subject) calibrate() error {
 	if q.Grants && !isLeftOut && !slices.Contains(s.checked, invariants.SingleWriter) { // an advisory lock needs no key
 		s.checked = slices.Insert(s.checked, 0, invariants.SingleWriter)
 	}
+	if q.unsaid(s.plan) != nil { // what the processes believe is then unknown, and a doubt says so
+		promised := s.scenario.Promises.Invariants()
+		s.checked = slices.DeleteFunc(s.checked, func(name invariants.Name) bool { return slices.Contains(promised, name) })
+	}
 	if q.cutOff != "" {
 		return nil
 	}
@@ -142,7 +146,23 @@ func (q *quietRuns) unseen(p *plan) (keys []string) {
 			keys = append(keys, judge.GuardedKey(program.Name, "begins"), judge.GuardedKey(program.Name, "ends"))
 		}
 	}
-	return slices.DeleteFunc(keys, func(key string) bool { return q.Keys[key] })
+	return append(slices.DeleteFunc(keys, func(key string) bool { return q.Keys[key] }), q.unsaid(p)...)
+}
+
+// unsaid lists the lines under says that no process has printed of a lock that it was granted. Without a fault, none
+// need lose one.
+func (q *quietRuns) unsaid(p *plan) (keys []string) {
+	for _, program := range p.scenario.Programs {
+		expect := func(line string, patterns []string) {
+			if key := judge.SaysKey(program.Name, line); len(patterns) > 0 && !q.Keys[key] {
+				keys = append(keys, key)
+			}
+		}
+		expect("holds", program.Says.Holds)
+		expect("renewed", program.Says.Renewed)
+		expect("done", program.Says.Done)
+	}
+	return keys
 }
 
 func hasLocks(s *spec.Scenario) bool {
@@ -161,7 +181,7 @@ func (q *quietRuns) doubts(p *plan) (doubts []results.Doubt) {
 	case q.failure != "":
 		doubt(results.NothingJudged, "programs", "in a run with no fault, "+q.failure)
 		return doubts
-	case len(p.checked) == 0:
+	case len(p.checked) == 0 && q.unsaid(p) == nil:
 		doubt(results.NothingJudged, "programs",
 			"the scenario names nothing to judge; give a server locks, records or once_per, or add guarded, never or finally")
 	}

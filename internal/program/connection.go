@@ -119,6 +119,7 @@ func (c *connection) sendRequest(request *servers.Request, named *call) {
 		c.service.unanswered = map[*servers.Request]call{}
 	}
 	c.service.unanswered[request] = *named
+	c.node.run.judge.Requested(c.node.actor())
 	wait, _ := c.travel(*named, onRequest)
 	c.push(&c.toServer, wait, segment{request: request})
 }
@@ -129,6 +130,7 @@ func (c *connection) travel(named call, m moment) (wait time.Duration, lost bool
 	wait = r.Source.Choose(named.label(story.Travel, m), &r.plan.latency).Wait
 	transit := r.strike(named, m)
 	wait += transit.delay
+	r.judge.CatchUp()
 	if !r.traced {
 		return wait, transit.lost
 	}

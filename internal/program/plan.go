@@ -126,9 +126,10 @@ func checkedBy(s *spec.Scenario) []invariants.Name {
 		when(invariants.ExclusiveWork, len(program.Guarded.Begins) > 0)
 		when(spec.NeverPrinted, len(program.Never) > 0)
 	}
-	return slices.DeleteFunc(append(invariants.Names(), spec.NeverPrinted, spec.FinalState), func(n invariants.Name) bool {
+	names := slices.DeleteFunc(append(invariants.Names(), spec.NeverPrinted, spec.FinalState), func(n invariants.Name) bool {
 		return !judged[n] || slices.Contains(s.Invariants.Except, n)
 	})
+	return append(names, s.Promises.Invariants()...)
 }
 
 // sizeFaults sets the lengths of the faults by that of a lease.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/search/aim"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/scheduler"
@@ -37,6 +38,7 @@ func (r *run) strike(c call, m moment) (t transit) {
 		return t
 	}
 	life := c.node.life
+	r.tellStanding(life)
 	for name := range faultTable {
 		if !r.canStrike(history.Fault(name), c, m) {
 			continue
@@ -52,6 +54,20 @@ func (r *run) strike(c call, m moment) (t transit) {
 	}
 	c.node.schedule()
 	return t
+}
+
+// tellStanding lets an aimed search tell the faults of holders from those of waiters.
+func (r *run) tellStanding(l *life) {
+	holds := func(l *life) bool { return l != nil && l.judged.Lapse() > 0 }
+	switch {
+	case r.choices.SetStanding == nil:
+	case holds(l):
+		r.choices.SetStanding(aim.Holding)
+	case slices.ContainsFunc(r.nodes, func(n *node) bool { return holds(n.life) }):
+		r.choices.SetStanding(aim.Waiting)
+	default:
+		r.choices.SetStanding(aim.Idle)
+	}
 }
 
 func (r *run) canStrike(name history.Fault, c call, m moment) bool {

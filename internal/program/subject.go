@@ -19,7 +19,6 @@ import (
 
 const (
 	defaultRuns = 300
-	sweepRuns   = 12
 	// effortOfRun makes the steps of a story count for little, beside a run, in the effort of shrinking.
 	effortOfRun = 10_000
 	shrinkRuns  = 250
@@ -69,7 +68,7 @@ func (h *Host) newSubject(ctx context.Context, s spec.Scenario, preload func(*Su
 		Doubts:       subject.quiet.doubts(p),
 		Notes:        subject.quiet.notes(p),
 		DefaultRuns:  defaultRuns,
-		SweepRuns:    sweepRuns,
+		Lease:        p.lease,
 		BatchSize:    1,
 		ShrinkEffort: shrinkRuns * effortOfRun,
 		OwnCode:      true,

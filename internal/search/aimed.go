@@ -58,6 +58,9 @@ type aiming struct {
 // aim adds a search's aimed runs to a tally, and reports whether ctx cut them short.
 func (j *job) aim(ctx context.Context, base seeds.Seed, into *tally, enough func(*tally) bool, deadline time.Time) bool {
 	a := &aiming{job: j, seed: scheduler.Mix(base.Number, 0), subjects: map[aim.Size]Subject{}}
+	if j.isSystematic() {
+		return a.trySystematically(ctx, into, enough, deadline)
+	}
 	into.err = a.plan(ctx, into)
 	if into.err != nil {
 		return false
@@ -75,6 +78,8 @@ func (j *job) aim(ctx context.Context, base seeds.Seed, into *tally, enough func
 	}
 	return b.run(ctx)
 }
+
+func (j *job) isSystematic() bool { return j.info.Lease > 0 }
 
 // scaled is the subject at a size, or as it is if it has only one.
 func (j *job) scaled(size aim.Size) (Subject, error) {
@@ -163,6 +168,8 @@ type shooter struct {
 	sources map[aim.Size]*aim.Source
 	// exclusive is set if the order of guarded work can decide a verdict.
 	exclusive bool
+	// listsWhatFollows has each run list the places after its change.
+	listsWhatFollows bool
 
 	// The batch under way has this index in the whole search, and this tally.
 	index int64
@@ -199,6 +206,11 @@ func (s *shooter) batch(index int64) *tally {
 			}
 		}
 	}
+	return s.result()
+}
+
+// result is the tally of the batch, or nil if that was abandoned.
+func (s *shooter) result() *tally {
 	if s.abandoned {
 		return nil
 	}
@@ -223,12 +235,10 @@ func (s *shooter) sweepSeeded(base aim.Base) {
 
 func (s *shooter) sweep(t target) {
 	seed := aim.Seed{Base: t.base, Change: t.place.Change}
-	made := 0
 	aim.Sweep(t.place.Wait, t.place.Longest, func(wait time.Duration) (aim.Shape, bool) {
 		seed.Wait = wait
 		h, more := s.shoot(seed)
-		made++
-		if !more || made == s.info.SweepRuns {
+		if !more {
 			return aim.Shape{}, false
 		}
 		return aim.ShapeOf(h, s.exclusive), true
@@ -243,7 +253,11 @@ func (s *shooter) shoot(seed aim.Seed) (*history.History, bool) {
 		s.sources[seed.Size] = newAimedSource(subject)
 	}
 	r := s.runners[seed.Size]
-	run := r.run(s.aimedChoices(s.sources[seed.Size], seed), Events)
+	choices := s.aimedChoices(s.sources[seed.Size], seed)
+	if s.listsWhatFollows {
+		s.sources[seed.Size].ListWhatFollows()
+	}
+	run := r.run(choices, Events)
 	s.abandoned = run.Abandoned
 	if run.Err != nil {
 		s.err = fmt.Errorf("in the run of seed %s, %w", seed, run.Err)
@@ -264,6 +278,10 @@ func newAimedSource(subject Subject) *aim.Source {
 
 func (j *job) aimedChoices(source *aim.Source, seed aim.Seed) Choices {
 	c := Choices{Source: source, Armed: source.Reset(seed), Aimed: true, Random: seed.Number}
+	if j.isSystematic() { // so that a run is the same whether or not it lists its places
+		c.Armed = j.info.Armed
+		c.SetStanding = source.SetStanding
+	}
 	if j.info.OwnCode {
 		c.Seed = seed.String()
 	}

@@ -26,8 +26,9 @@ func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, err
 	sample := func() bool { return j.sample(base, t, enough, fullTime).run(ctx) }
 	aim := func() bool { return t.Search != results.Random && j.aim(ctx, base, t, enough, halfTime) }
 	phases := []func() (interrupted bool){sample, aim}
-	if j.Time > 0 {
-		phases = []func() bool{aim, sample} // or the seeded runs would leave no time
+	// Under a limit of time the seeded runs would leave none, and a systematic search finds most failures sooner.
+	if j.Time > 0 || j.isSystematic() {
+		phases = []func() bool{aim, sample}
 	}
 	for _, phase := range phases {
 		if !t.Interrupted && !j.isOver(t, enough) {

@@ -4,7 +4,9 @@ package search
 
 import (
 	"context"
+	"time"
 
+	"github.com/fencesim/fencesim/internal/search/aim"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
@@ -43,8 +45,9 @@ type Info struct {
 
 	// DefaultRuns is the budget of a search that is given none.
 	DefaultRuns int64
-	// SweepRuns, if set, is the most aimed runs that one place may have, for a subject whose runs are slow.
-	SweepRuns int
+	// Lease is set by a subject whose runs are too slow to be swept. Its aimed runs come first, and try each place at a
+	// few lengths that are in proportion to this.
+	Lease time.Duration
 	// BatchSize is how many runs a job is handed at once.
 	BatchSize int64
 	// ShrinkEffort is how much [Run.Effort] the shrinking of one failure may spend. It is a count and not a time, so
@@ -72,6 +75,8 @@ type Choices struct {
 	Player *story.Player
 	// Aimed lets a server also fail between applying a request and answering it.
 	Aimed bool
+	// SetStanding, if it is not nil, may be told how an actor stands before the questions about it.
+	SetStanding func(aim.Standing)
 
 	// Random seeds any randomness of the user's own code.
 	Random uint64

@@ -121,7 +121,8 @@ func (t *tally) add(part *tally) {
 	}
 }
 
-// addFailure keeps the earliest run, where every seeded run comes before every aimed one. It reports whether that is f.
+// addFailure keeps the earliest run, and reports whether that is f. A design's seeded runs come before its aimed ones,
+// and a program's after them.
 func (t *tally) addFailure(f results.Failure) bool {
 	have := failureOf(&t.Result, f.Invariant)
 	switch {
@@ -129,7 +130,7 @@ func (t *tally) addFailure(f results.Failure) bool {
 		t.Broken = append(t.Broken, f)
 		return true
 	case have.Aimed != f.Aimed:
-		if f.Aimed {
+		if aimedFirst := len(t.Scenario.Programs) > 0; f.Aimed != aimedFirst {
 			return false
 		}
 	case have.Run <= f.Run:

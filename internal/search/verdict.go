@@ -82,7 +82,7 @@ func countedDoubts(r *results.Result) (doubts []results.Doubt) {
 	}
 	for _, rule := range slices.Sorted(maps.Keys(r.Coverage.Evaluated)) {
 		if r.Coverage.Evaluated[rule] == 0 && r.Search != results.Scripted && failureOf(r, rule) == nil {
-			doubts = append(doubts, neverEvaluated(rule))
+			doubts = append(doubts, neverEvaluated(r, rule))
 		}
 	}
 	tookGrant := r.Coverage.Seen[spec.Sight(history.Claimed.String())] > 0
@@ -101,12 +101,16 @@ func countedDoubts(r *results.Result) (doubts []results.Doubt) {
 	return doubts
 }
 
-func neverEvaluated(rule invariants.Name) results.Doubt {
+func neverEvaluated(r *results.Result, rule invariants.Name) results.Doubt {
 	doubt := results.Doubt{Cause: results.NeverEvaluated, About: string(rule), Text: fmt.Sprintf(
 		"your invariant %s was never evaluated; call its Require wherever it must hold, also when it does", rule)}
 	if rule == invariants.ExclusiveWork {
 		doubt.Text = "no guarded work took any simulated time, so none could overlap; " +
 			"put a sleep or a call inside it, for as long as the real work takes"
+	}
+	if slices.Contains(r.Scenario.Promises.Invariants(), rule) {
+		doubt.Text = fmt.Sprintf("nothing happened that %s could judge; check that the scenario names your locks, and your "+
+			"records or printed lines, or remove that promise", rule)
 	}
 	return doubt
 }

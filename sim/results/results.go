@@ -125,7 +125,8 @@ type Aimed struct {
 	// Digest covers each of them, and is the same for any Jobs or sharding.
 	Digest history.Digest
 	// Places counts the steps that could be put into a run in which nothing else happens, and Swept those of them that
-	// were tried at each length that gives another order of events. A small budget leaves some out.
+	// were tried at each length that gives another order of events or, for programs, at any length. A small budget
+	// leaves some out.
 	Places, Swept int64
 }
 
@@ -173,7 +174,8 @@ type Failure struct {
 	Digest history.Digest
 	// Run is its place in the search, from 0, and Count how many runs broke the invariant.
 	Run, Count int64
-	// Aimed is set if only aimed runs broke it. Count is then of those, and Run the place of its sweep.
+	// Aimed is set if only aimed runs broke it or, for programs, if any did. Count is then of those, and Run the place
+	// of its sweep, or of its run, among them.
 	Aimed bool
 
 	// Story is the shortest form of the run that was found: a scenario with a

@@ -31,6 +31,8 @@ type Program struct {
 	Guarded Lines
 	// Never lists printed lines that fail the run. A * matches any text.
 	Never []string
+	// Says gives the printed lines that tell what it believes of its locks, for the scenario's [Promises].
+	Says Says `json:",omitzero"`
 }
 
 // Executable says how to start a process.

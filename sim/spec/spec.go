@@ -69,6 +69,7 @@ type Scenario struct {
 	Script []Step
 
 	Invariants Invariants
+	Promises   Promises `json:",omitzero"`
 	Expect     Expect
 	// Failure is set if the script is a saved failure.
 	Failure *Failure

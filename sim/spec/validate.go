@@ -142,7 +142,8 @@ func (v *validation) work() {
 }
 
 func (v *validation) expectations() {
-	known := invariants.Names()
+	v.promises()
+	known := append(invariants.Names(), v.Promises.Invariants()...)
 	if len(v.Programs) > 0 {
 		known = append(known, NeverPrinted, FinalState)
 	}

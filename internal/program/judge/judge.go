@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/program/servers"
+	"github.com/fencesim/fencesim/internal/promises"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -40,6 +41,9 @@ type Judge struct {
 	// effects has who first caused each effect, and working who is inside guarded work on each resource.
 	effects map[string]*Process
 	working []work
+	// promises is nil if the scenario makes none, and findings counts those of its findings that have been told.
+	promises *promises.Checker
+	findings int
 }
 
 type moment int
@@ -92,6 +96,9 @@ func New(s *spec.Scenario, setup history.Setup, checked []invariants.Name, now f
 		records:   map[recordKey]*record{},
 		effects:   map[string]*Process{},
 	}
+	if s.Promises != (spec.Promises{}) {
+		j.promises = promises.ForPrograms(s, &j.History.Setup)
+	}
 	return j
 }
 
@@ -102,6 +109,7 @@ func (j *Judge) next() moment {
 
 // Started begins a life of a process of a program.
 func (j *Judge) Started(actor history.Actor, program *spec.Program) *Process {
+	j.promise(func(c *promises.Checker) { c.Restarted(actor) })
 	return &Process{Name: j.History.Setup.Actors[actor].Name, Actor: actor, program: program}
 }
 
@@ -109,12 +117,13 @@ func (j *Judge) Started(actor history.Actor, program *spec.Program) *Process {
 func (j *Judge) Ended(p *Process) {
 	p.ended = true
 	j.endWork(p, func(work) bool { return true })
+	j.promise(func(c *promises.Checker) { c.Died(p.Actor) })
 }
 
 // Sent says that a process has made a request.
 func (j *Judge) Sent(p *Process, r *servers.Request) {
 	j.requests[r] = &request{from: p, sent: j.next()}
-	if len(p.program.Never) > 0 || len(j.scenario.Finally) > 0 {
+	if len(p.program.Never) > 0 || len(j.scenario.Finally) > 0 || j.promises != nil {
 		j.Coverage.OwnCalls++
 	}
 }
@@ -168,6 +177,7 @@ func (j *Judge) Text(text string) int32 {
 // Tell adds an event to the history, with the sentence that tells it.
 func (j *Judge) Tell(e history.Event, format string, args ...any) {
 	e.At = j.now()
+	j.promise(func(c *promises.Checker) { c.Observe(&e) }) // first, since a bound may have run out before the event
 	e.Text = j.Text(fmt.Sprintf(format, args...))
 	j.History.Events = append(j.History.Events, e)
 }
@@ -206,6 +216,10 @@ func (j *Judge) Final(check spec.FinalCheck, at history.Actor, answer string) {
 
 // Finish makes the history whole. Its last event has a sum of all that the processes have sent.
 func (j *Judge) Finish(traffic int64) {
+	j.promise(func(c *promises.Checker) {
+		c.Finish()
+		j.Coverage.Add(stats.Coverage{Evaluated: c.Judged})
+	})
 	j.Tell(history.Event{Kind: history.Settled, Value: traffic}, "The run is over")
 	if len(j.resources) == 0 {
 		j.resource(servers.Named{Name: "nothing"}) // every event names one

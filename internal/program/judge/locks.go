@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/program/servers"
+	"github.com/fencesim/fencesim/internal/promises"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/fence"
@@ -229,7 +230,13 @@ func (j *Judge) cutShort(l *lock, v *vote, by *Process, how string) {
 // take removes a vote that its holder still counts on.
 func (j *Judge) take(l *lock, v *vote, how string) {
 	v.takenBy = how
-	if g := l.liveGrant(v.holder); g != nil {
+	kept := 0
+	for _, other := range l.votes {
+		if other.holder == v.holder && other.takenBy == "" {
+			kept++
+		}
+	}
+	if g := l.liveGrant(v.holder); g != nil && kept <= l.voters/2 {
 		j.Tell(j.grantEvent(history.Forgotten, g), "%s's lock %s is gone, since %s", g.holder.Name, l.Name, how)
 	}
 }
@@ -244,6 +251,9 @@ func (j *Judge) release(l *lock, r *request) {
 	g.release = r
 	l.live = slices.DeleteFunc(l.live, func(other *grant) bool { return other == g })
 	j.Tell(j.grantEvent(history.Released, g), "%s releases %s", g.holder.Name, l.Name)
+	if len(g.holder.program.Says.Done) == 0 { // its release is then the only sign that it has finished
+		j.promise(func(c *promises.Checker) { c.Done(g.holder.Actor, j.resource(l.Named)) })
+	}
 }
 
 // forgetPastVotes drops the votes that were taken and whose deadline has passed, which no server will report.

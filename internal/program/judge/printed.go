@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/program/servers"
+	"github.com/fencesim/fencesim/internal/promises"
 	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
@@ -35,6 +36,7 @@ func (j *Judge) Printed(p *Process, line string) {
 		// A line that names nothing that is open may have more after the name, and ends all of the process's work.
 		named := slices.ContainsFunc(j.working, func(w work) bool { return w.by == p && w.on == on })
 		j.endWork(p, func(w work) bool { return w.on == on || !named })
+		j.promise((*promises.Checker).Worked)
 	}
 	on, begins := find(p.program.Guarded.Begins, line)
 	if begins {
@@ -45,6 +47,7 @@ func (j *Judge) Printed(p *Process, line string) {
 	if begins {
 		j.beginWork(p, on)
 	}
+	j.said(p, line)
 	if _, forbidden := find(p.program.Never, line); forbidden {
 		j.violate(spec.NeverPrinted, fmt.Sprintf("%s printed %q.", p.Name, shown))
 	}

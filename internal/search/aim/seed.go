@@ -48,18 +48,24 @@ type Change struct {
 type Seed struct {
 	Base
 	Change
+	// Then is a second change, unless its Verb is zero.
+	Then Change
 }
 
-// String gives the seed as "aimed:2x1.quiet0.11.3.0.25599000000": the size, the base, and the fields of the change.
+// String gives the seed as "aimed:2x1.quiet0.11.3.0.25599000000": the size, the base, and the fields of each change.
 func (s Seed) String() string {
 	text := fmt.Sprintf("aimed:%dx%d.%s%d", s.Size.Workers, s.Size.Tasks, s.Kind, s.Number)
-	if s.Verb != 0 {
-		text += fmt.Sprintf(".%d.%d.%d.%d", s.Verb, s.Nth, s.Variant, s.Wait)
+	for _, c := range []Change{s.Change, s.Then} {
+		if c.Verb != 0 {
+			text += fmt.Sprintf(".%d.%d.%d.%d", c.Verb, c.Nth, c.Variant, c.Wait)
+		}
 	}
 	return text
 }
 
-var seedPattern = regexp.MustCompile(`^aimed:([1-9])x([1-9])\.(quiet|slow)?(\d+)(?:\.(\d+)\.(\d+)\.(\d+)\.(\d+))?$`)
+const changePattern = `(?:\.(\d+)\.(\d+)\.(\d+)\.(\d+))?`
+
+var seedPattern = regexp.MustCompile(`^aimed:([1-9])x([1-9])\.(quiet|slow)?(\d+)` + changePattern + changePattern + `$`)
 
 // Parse reads what String writes, and reports false for any other text.
 func Parse(text string) (Seed, bool) {
@@ -73,9 +79,10 @@ func Parse(text string) (Seed, bool) {
 		inRange = inRange && err == nil
 		return n
 	}
-	seed := Seed{
-		Base{Size: Size{int(number(1, 8)), int(number(2, 8))}, Kind: Kind(match[3]), Number: number(4, 64)},
-		Change{uint8(number(5, 8)), int32(number(6, 31)), int32(number(7, 31)), time.Duration(number(8, 63))},
+	change := func(at int) Change {
+		return Change{uint8(number(at, 8)), int32(number(at+1, 31)), int32(number(at+2, 31)), time.Duration(number(at+3, 63))}
 	}
+	base := Base{Size: Size{int(number(1, 8)), int(number(2, 8))}, Kind: Kind(match[3]), Number: number(4, 64)}
+	seed := Seed{base, change(5), change(9)}
 	return seed, inRange
 }

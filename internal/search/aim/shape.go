@@ -104,6 +104,9 @@ func ShapeOf(h *history.History, workIsExclusive bool) Shape {
 	return shape
 }
 
-func (s *Shape) sameOrder(other *Shape) bool {
+// Order is equal for runs that have their deciding events in the same order.
+func (s Shape) Order() uint64 { return s.order }
+
+func (s Shape) sameOrder(other *Shape) bool {
 	return s.order == other.order && len(s.marks) == len(other.marks)
 }

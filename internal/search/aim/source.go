@@ -19,6 +19,11 @@ type Source struct {
 	// places has the choices that could be changed, if listing is set.
 	places  []Place
 	listing bool
+	// listsWhatFollows sets listing once the seed's change has been made.
+	listsWhatFollows bool
+	// standing is that of the actor whom the next questions are about, and latest has each actor's latest request.
+	standing Standing
+	latest   map[int32]string
 }
 
 // Place is a choice that can be changed, with every length from Wait to Longest.
@@ -28,12 +33,13 @@ type Place struct {
 	// Visit counts the earlier times that its actor came to the same site, in this task or any before it.
 	Visit int
 	// Taken is set if the base has a fault, or a late start, here already.
-	Taken bool
+	Taken     bool
+	situation Situation
 }
 
 // NewSource returns a source whose bases are drawn by seeded, and whose faults are among those allowed.
 func NewSource(seeded *scheduler.Seeded, allowed uint32) *Source {
-	return &Source{seeded: seeded, allowed: allowed}
+	return &Source{seeded: seeded, allowed: allowed, latest: map[int32]string{}}
 }
 
 // Reset prepares for the run of a seed, and returns the faults that the run must ask about.
@@ -41,21 +47,31 @@ func (s *Source) Reset(seed Seed) (armed uint32) {
 	s.seed = seed
 	s.places = nil
 	s.listing = seed.Verb == 0
+	s.listsWhatFollows = false
 	clear(s.asked[:])
+	clear(s.latest)
 	if seed.Kind == Seeded {
 		s.seeded.Reset(seed.Number, scheduler.Mixed)
 		armed = s.seeded.Armed()
 	}
-	switch fault := story.Verb(seed.Verb).Fault(); {
-	case s.listing:
-		armed = s.allowed
-	case fault != 0:
-		armed |= 1 << fault
+	if s.listing {
+		return s.allowed
+	}
+	for _, c := range []Change{seed.Change, seed.Then} {
+		if fault := story.Verb(c.Verb).Fault(); fault != 0 {
+			armed |= 1 << fault
+		}
 	}
 	return armed & s.allowed
 }
 
-// Places lists what could be changed in the run that has just been made, if that was a base.
+// ListWhatFollows has the next run list the places that follow its change. That run must ask about every fault.
+func (s *Source) ListWhatFollows() { s.listsWhatFollows = true }
+
+// SetStanding says how the actor stands whom the next questions are about.
+func (s *Source) SetStanding(standing Standing) { s.standing = standing }
+
+// Places lists what could be changed in the run that has just been made, if that was a base or listed what follows.
 func (s *Source) Places() []Place { return s.places }
 
 // Choose implements [scheduler.Source].
@@ -66,11 +82,14 @@ func (s *Source) Choose(at scheduler.Label, q *scheduler.Question) scheduler.Ans
 	if s.listing {
 		s.list(at, nth, q, answer)
 	}
-	if at.Verb != s.seed.Verb || nth != s.seed.Nth || int(s.seed.Variant) >= max(len(q.Variants), 1) {
-		return answer
+	for _, c := range [...]*Change{&s.seed.Change, &s.seed.Then} {
+		if at.Verb == c.Verb && nth == c.Nth && c.Verb != 0 && int(c.Variant) < max(len(q.Variants), 1) {
+			s.listing = s.listsWhatFollows
+			isYesOrNo := q.Form != scheduler.HowLong && q.Form != scheduler.Which
+			return scheduler.Answer{Yes: isYesOrNo, Variant: c.Variant, Wait: c.Wait}
+		}
 	}
-	isYesOrNo := q.Form != scheduler.HowLong && q.Form != scheduler.Which
-	return scheduler.Answer{Yes: isYesOrNo, Variant: s.seed.Variant, Wait: s.seed.Wait}
+	return answer
 }
 
 func (s *Source) baseAnswer(at scheduler.Label, q *scheduler.Question) scheduler.Answer {
@@ -94,7 +113,7 @@ func (s *Source) list(at scheduler.Label, nth int32, q *scheduler.Question, answ
 	if story.Verb(at.Verb) == story.Take || q.Form == scheduler.Whether && q.Chance == 0 {
 		return
 	}
-	place := Place{Change: Change{Verb: at.Verb, Nth: nth}, Visit: int(at.Nth) + int(at.Task)}
+	place := Place{Change: Change{Verb: at.Verb, Nth: nth}, Visit: int(at.Nth) + int(at.Task), situation: s.situationAt(at)}
 	for i := range q.Waits {
 		if shortest := q.Waits[i].At(0); i == 0 || shortest < place.Wait {
 			place.Wait = shortest
@@ -112,4 +131,16 @@ func (s *Source) list(at scheduler.Label, nth int32, q *scheduler.Question, answ
 		place.Taken = answer.Yes && variant == answer.Variant
 		s.places = append(s.places, place)
 	}
+}
+
+func (s *Source) situationAt(at scheduler.Label) Situation {
+	situation := Situation{operation: at.Operation, service: at.Service, reply: at.Reply, standing: s.standing}
+	switch at.Operation {
+	case "":
+	case story.Timer:
+		situation.after = s.latest[at.Actor]
+	default:
+		s.latest[at.Actor] = at.Operation
+	}
+	return situation
 }

@@ -36,6 +36,9 @@ var upheld = map[string]string{
 	"bounded-hold":           "no transaction stayed open too long",
 	"merge-preserves":        "no merge dropped a change",
 	"exclusive-work":         "no two workers were inside guarded work at once",
+	"honest-lock":            "each holder was told the truth",
+	"no-silent-gap":          "each holder heard of every gap",
+	"no-orphan-grant":        "no grant was left that nobody believed in",
 }
 
 // Uneventful says why a story passed in which nothing was refused, given the invariant that it once broke.

@@ -51,8 +51,11 @@ func programStory(h *history.History, upTo int) (lines []Line) {
 // leadUp finds where the story of the last event begins, and which events belong to it. Earlier faults are told as well.
 func leadUp(events []history.Event) (from int, matters func(*history.Event) bool) {
 	last := events[len(events)-1]
+	if last.Kind == history.Noted && last.Grant != 0 { // a broken promise, whose story begins with its grant
+		from = slices.IndexFunc(events, func(e history.Event) bool { return e.Kind == history.Granted && e.Grant == last.Grant })
+	}
 	if !concernsResource(&last) {
-		return 0, func(*history.Event) bool { return true }
+		return max(from, 0), func(*history.Event) bool { return true }
 	}
 	from = len(events) - 1
 	// reach moves the beginning back to the latest event before the last that fits, and returns that.
