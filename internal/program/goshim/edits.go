@@ -25,6 +25,7 @@ func edits(arch string) []edit {
 		// One goroutine runs at a time, until it waits. When none can run, the step is over.
 		{"runtime/proc.go", `beforeIdle\(now, pollUntil\)`, "simIdle()"},
 		{"runtime/proc.go", `const haveSysmon = .*`, "const haveSysmon = false"},
+		first("runtime/proc.go", "Gosched", "if simYield(sys.GetCallerPC()) { return }"),
 		first("runtime/debug.go", "GOMAXPROCS", "n = 0"),
 		first("runtime/debug.go", "SetDefaultGOMAXPROCS", "if simulated { return }"),
 		first("runtime/debug.go", "NumCPU", "if simulated { return 1 }"),

@@ -35,7 +35,7 @@ func checkAll(ctx context.Context, s simrun, rows []row, o options) error {
 	return nil
 }
 
-// check searches up to the first failure, which counts the runs to it, and then again for every other.
+// check searches up to the first failure, which counts the runs to it, and then again if the row expects more.
 func check(ctx context.Context, s simrun, r row, o options) (outcome string, err error) {
 	at, err := install(ctx, r)
 	if err != nil {
@@ -46,7 +46,7 @@ func check(ctx context.Context, s simrun, r row, o options) (outcome string, err
 		return "", err
 	}
 	whole := first
-	isPartial := first.breaksOnly(r.breaks)
+	isPartial := first.breaksOnly(r.breaks) && len(first.Broken) < len(r.breaks)
 	if isPartial && !o.quick {
 		isPartial = false
 		whole, err = s.search(ctx, at, r.scenario)

@@ -42,18 +42,32 @@ func (r row) cells(result []string) []string {
 	for _, invariant := range r.breaks {
 		stories = append(stories, link("`"+invariant+"`", r.story(invariant)))
 	}
-	verdict := "holds"
+	verdict := fmt.Sprintf("holds in %s runs", result[4])
 	if stories != nil {
 		verdict = "breaks " + strings.Join(stories, ", ")
 	}
 	return []string{
 		fmt.Sprintf("%s (%s)", r.library, languageNames[r.language]),
 		r.version + ", " + r.kind,
-		fmt.Sprintf("%s, %s runs", link(r.scenarioName(), r.scenario), result[4]),
+		link(r.scenarioName(), r.scenario) + ", under " + faultsInWords(result[3]),
 		verdict,
 		strings.TrimPrefix(result[5], "-"),
 		r.note,
 	}
+}
+
+// kindsOfFault is how many a program can meet.
+const kindsOfFault = 8
+
+func faultsInWords(list string) string {
+	faults := strings.Fields(list)
+	switch len(faults) {
+	case 0:
+		return "no fault"
+	case kindsOfFault:
+		return "every fault"
+	}
+	return strings.Join(faults, ", ")
 }
 
 func writeTable(root string, rows []row) error {

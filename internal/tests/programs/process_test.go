@@ -47,6 +47,10 @@ func prints(t *testing.T, s spec.Scenario, want ...string) {
 	}
 }
 
+func TestALoopThatYieldsLetsTimePass(t *testing.T) {
+	prints(t, plain(t, "yield", "script: []"), "woken after 1m0s", "in time: true")
+}
+
 func TestNothingRunsWithoutLeave(t *testing.T) {
 	_, err := sim.Run(t.Context(), plain(t, "fork", ""), sim.Options{})
 	if err == nil || !strings.Contains(err.Error(), "--allow-commands") {

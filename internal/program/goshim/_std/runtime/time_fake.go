@@ -3,7 +3,10 @@
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/stringslite"
+	"unsafe"
+)
 
 // simulated is a variable, so that no edit leaves code that the compiler calls unreachable.
 var simulated = true
@@ -14,6 +17,8 @@ const (
 	simUptime = 3600e9
 	// simGarbage is how far the heap may grow before an idle process collects it.
 	simGarbage = 128 << 20
+	// simMaxYields is how many calls of Gosched in a row show that the callers are waiting for something.
+	simMaxYields = 1000
 )
 
 var (
@@ -36,6 +41,13 @@ var (
 	simReceiver  *g
 	simCollector *g
 	simCollectAt uint64 = simGarbage
+
+	// simYielders have been parked by simYield, and simWoken are those of them that are to run again in this step.
+	simYielders, simWoken gQueue
+	simYields             int
+	// simYieldersRan is set once they have had their turn in this step. They have been waiting since simYieldingSince.
+	simYieldersRan   bool
+	simYieldingSince int64
 )
 
 func init() {
@@ -86,6 +98,8 @@ func simAwaitStep() {
 	}
 	simWall = int64(simNumber(simWord()))
 	faketime = simUptime + int64(simNumber(simWord()))
+	simYields = 0
+	simYieldersRan = false
 }
 
 // simIdle is called by the scheduler when no goroutine can run. It returns one to wake, or true once time has passed.
@@ -95,13 +109,16 @@ func simIdle() (*g, bool) {
 	if simSignalled && simReceiver != nil {
 		return simTake(&simReceiver), false
 	}
+	if gp := simNextYielder(); gp != nil {
+		return gp, false
+	}
 	if simCollector != nil && gcController.heapLive.Load() > simCollectAt {
 		return simTake(&simCollector), false
 	}
 	var line [32]byte
 	var digits [20]byte
 	n := copy(line[:], "idle ")
-	if next := timeSleepUntil(); next == maxWhen {
+	if next := min(timeSleepUntil(), simYieldersDue()); next == maxWhen {
 		n += copy(line[n:], "never")
 	} else {
 		n += copy(line[n:], itoa(digits[:], uint64(next-simUptime)))
@@ -110,6 +127,47 @@ func simIdle() (*g, bool) {
 	write1(simControl, noescape(unsafe.Pointer(&line[0])), int32(n+1))
 	simAwaitStep()
 	return nil, true
+}
+
+// simYield parks a goroutine that waits by calling Gosched in a loop, since nothing could arrive while it ran. It reports
+// whether it has. The runtime's own calls, whose number is chance, are not counted.
+//
+//go:yeswritebarrierrec
+func simYield(caller uintptr) bool {
+	if stringslite.HasPrefix(funcname(findfunc(caller)), "runtime.") {
+		return false
+	}
+	simYields++
+	if simYields < simMaxYields {
+		return false
+	}
+	simYielders.pushBack(getg())
+	gopark(nil, nil, waitReasonZero, traceBlockGeneric, 1)
+	return true
+}
+
+// simNextYielder gives each parked goroutine one turn in a step, after all else that can run.
+func simNextYielder() *g {
+	if !simYieldersRan && !simYielders.empty() {
+		simYieldersRan = true
+		simYields = 0
+		simWoken = simYielders
+		simYielders = gQueue{}
+	}
+	return simWoken.pop()
+}
+
+// simYieldersDue is when they run again if nothing happens, for they may be watching the clock. The longer they have
+// waited, the longer that takes, so that a long wait needs few steps.
+func simYieldersDue() int64 {
+	if simYielders.empty() {
+		simYieldingSince = 0
+		return maxWhen
+	}
+	if simYieldingSince == 0 {
+		simYieldingSince = faketime
+	}
+	return faketime + max(1e6, (faketime-simYieldingSince)/8)
 }
 
 func simTake(parked **g) *g {

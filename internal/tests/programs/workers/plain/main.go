@@ -35,6 +35,20 @@ var behaviours = map[string]func(){
 			time.Sleep(time.Microsecond)
 		}
 	},
+	// It waits for a goroutine, and then for the clock, by yielding.
+	"yield": func() {
+		start := time.Now()
+		woken := make(chan bool, 1)
+		time.AfterFunc(time.Minute, func() { woken <- true })
+		for len(woken) == 0 {
+			runtime.Gosched()
+		}
+		fmt.Println("woken after", time.Since(start))
+		for time.Since(start) < 2*time.Minute {
+			runtime.Gosched()
+		}
+		fmt.Println("in time:", time.Since(start) < 2*time.Minute*9/8)
+	},
 	"fail": func() { panic("no configuration") },
 	"dial": func() {
 		_, err := net.Dial("tcp", os.Args[2])
