@@ -29,6 +29,8 @@ const (
 	keptLines = 8
 	// apart keeps processes from starting at one instant, when they would take the same time for a unique number.
 	apart = 1013 * time.Microsecond
+	// bootedApart separates the machines' monotonic clocks, whose readings mean nothing to each other.
+	bootedApart = time.Hour
 )
 
 // node is a named process through all its lives, with its machine.

@@ -98,6 +98,11 @@ func (r *run) play(ctx context.Context) {
 		action()
 		r.fail(ctx.Err())
 	}
+	// A server's own timers, which can depend on earlier runs, must not decide when this one ends.
+	if r.err == nil && r.Now() < r.BusyUntil() {
+		r.At(r.BusyUntil(), scheduler.Event{})
+		r.Pop()
+	}
 	r.checkFinalState()
 }
 

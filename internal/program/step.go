@@ -86,7 +86,9 @@ func (n *node) step() {
 	}
 	l.unseen = l.unseen[:0]
 	monotonic := n.clock().Read(r.Now())
-	out, err := l.process.Step(process.Clock{Wall: servers.Epoch.Add(monotonic + n.wallOffset), Monotonic: monotonic})
+	uptime := time.Duration(n.id) * bootedApart
+	clock := process.Clock{Wall: servers.Epoch.Add(monotonic + n.wallOffset), Monotonic: uptime + monotonic}
+	out, err := l.process.Step(clock)
 	if err != nil {
 		r.fail(err)
 		return
@@ -94,6 +96,9 @@ func (n *node) step() {
 	l.hasInput = false
 	l.timerCounted = false
 	l.nextTimer = out.Next
+	if out.Next != process.Never {
+		l.nextTimer -= uptime
+	}
 	r.loaded.add(n.program.Name, out.Loaded)
 	for _, line := range out.Lines {
 		n.printed(line)

@@ -31,7 +31,14 @@ func edits(arch string) []edit {
 		first("runtime/mgcpacer.go", "setGCPercent", "in = -1"),
 		first("runtime/mgcscavenge.go", `\(s \*scavengerState\) wake`, "if simulated { return }"),
 
-		// All randomness comes from the seed. How many threads start is chance, so they must not draw from it.
+		// Every goroutine stays on the first thread. How many others would start is chance, and each takes memory, which
+		// would move later objects, and so change the order of a map whose keys are pointers.
+		first("runtime/proc.go", "LockOSThread", "if simulated { return }"),
+		first("runtime/proc.go", "UnlockOSThread", "if simulated { return }"),
+		first("runtime/proc.go", "lockOSThread", "if simulated { return }"),
+		first("runtime/proc.go", "unlockOSThread", "if simulated { return }"),
+
+		// All randomness comes from the seed. A thread that starts all the same must not draw from it.
 		{"runtime/rand.go", `globalRand\.state\.Init\(\*seed\)`, "clear(seed[:]); $0"},
 		first("runtime/rand.go", "rand", "if simulated { return simNext(&simRuntimeStream) }"),
 		first("runtime/rand.go", "mrandinit", "rand := bootstrapRand"),

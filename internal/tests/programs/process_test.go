@@ -127,6 +127,11 @@ func TestAllChanceComesFromTheSeed(t *testing.T) {
 	}
 }
 
+// Each further thread would move objects in memory, and so change the order of a map whose keys are pointers.
+func TestAGoProgramHasOneThread(t *testing.T) {
+	prints(t, plain(t, "threads", "script: []"), "threads: 1")
+}
+
 const workRoute = `servers: {api: {system: http, routes: [{match: POST /work, takes: 4s, replies: [yes.json, no.json]}]}}` + "\n"
 
 func TestARunThatDoesNotRepeatIsReported(t *testing.T) {

@@ -47,6 +47,12 @@ var behaviours = map[string]func(){
 		socket, _ := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
 		fmt.Println(syscall.Connect(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: port}))
 	},
+	"threads": func() {
+		runtime.LockOSThread()
+		time.Sleep(time.Second)
+		threads, _ := runtime.ThreadCreateProfile(nil)
+		fmt.Println("threads:", threads)
+	},
 	"chance": func() {
 		first, second := make(chan int, 1), make(chan int, 1)
 		var order []string
