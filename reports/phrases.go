@@ -218,6 +218,10 @@ func faultsStruck(r *sim.Result) string {
 	if len(missed) > 0 {
 		s += "; never struck: " + strings.Join(missed, ", ")
 	}
+	// An aimed run's story may well have a fault that is not counted here.
+	if len(missed) > 0 && slices.ContainsFunc(r.Broken, func(f sim.Failure) bool { return f.Aimed }) {
+		s = "in the seeded runs, " + s
+	}
 	return s
 }
 

@@ -13,6 +13,9 @@ import (
 	"github.com/fencesim/fencesim/sim/results"
 )
 
+// earlyRuns is how many seeded runs come before a systematic search. They find what takes no fault, or almost any.
+const earlyRuns = 3
+
 // seeded makes seeded runs and aimed ones, until the budget is spent or enough says so.
 func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, error) {
 	base := seeds.Parse(j.Seed, string(j.Search))
@@ -23,12 +26,21 @@ func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, err
 		halfTime = time.Now().Add(j.Time / 2)
 		fullTime = time.Now().Add(j.Time)
 	}
-	sample := func() bool { return j.sample(base, t, enough, fullTime).run(ctx) }
+	sample := func(first, end int64) func() bool {
+		return func() bool { return j.sample(base, first, end, t, enough, fullTime).run(ctx) }
+	}
+	runs := j.runsOfShard()
+	if j.Runs == 0 {
+		runs = math.MaxInt64 - j.info.BatchSize
+	}
 	aim := func() bool { return t.Search != results.Random && j.aim(ctx, base, t, enough, halfTime) }
-	phases := []func() (interrupted bool){sample, aim}
-	// Under a limit of time the seeded runs would leave none, and a systematic search finds most failures sooner.
-	if j.Time > 0 || j.isSystematic() {
-		phases = []func() bool{aim, sample}
+	phases := []func() (interrupted bool){sample(0, runs), aim}
+	switch {
+	case j.isSystematic():
+		early := min(runs, earlyRuns)
+		phases = []func() bool{sample(0, early), aim, sample(early, runs)}
+	case j.Time > 0:
+		phases = []func() bool{aim, sample(0, runs)} // or the seeded runs would leave no time
 	}
 	for _, phase := range phases {
 		if !t.Interrupted && !j.isOver(t, enough) {
@@ -45,18 +57,14 @@ func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, err
 	return t, j.selfCheck(ctx, t)
 }
 
-// sample is the work of a search's seeded runs.
-func (j *job) sample(base seeds.Seed, into *tally, enough func(*tally) bool, deadline time.Time) *batches {
-	runs := j.runsOfShard()
+// sample is the work of the shard's seeded runs from first up to end.
+func (j *job) sample(base seeds.Seed, first, end int64, into *tally, enough func(*tally) bool, deadline time.Time) *batches {
 	size := j.info.BatchSize
-	if j.Runs == 0 {
-		runs = math.MaxInt64 - size
-	}
-	b := &batches{job: j, total: (runs + size - 1) / size, into: into, enough: enough, deadline: deadline}
+	b := &batches{job: j, total: (end - first + size - 1) / size, into: into, enough: enough, deadline: deadline}
 	b.newWorker = func(ctx context.Context) func(int64) *tally {
 		r := j.newRunner(ctx, j.subject)
 		source := j.subject.NewSeeded()
-		return func(n int64) *tally { return j.sampleBatch(r, source, base, n*size, min((n+1)*size, runs)) }
+		return func(n int64) *tally { return j.sampleBatch(r, source, base, first+n*size, min(first+(n+1)*size, end)) }
 	}
 	return b
 }

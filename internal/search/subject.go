@@ -45,7 +45,7 @@ type Info struct {
 
 	// DefaultRuns is the budget of a search that is given none.
 	DefaultRuns int64
-	// Lease is set by a subject whose runs are too slow to be swept. Its aimed runs come first, and try each place at a
+	// Lease is set by a subject whose runs are too slow to be swept. Its aimed runs come early, and try each place at a
 	// few lengths that are in proportion to this.
 	Lease time.Duration
 	// BatchSize is how many runs a job is handed at once.

@@ -38,7 +38,7 @@ func TestACorrectLockKeepsEveryPromise(t *testing.T) {
 	}
 }
 
-func TestAimedRunsFindEachBrokenPromise(t *testing.T) {
+func TestEachBrokenPromiseIsSoonFound(t *testing.T) {
 	for flaw, want := range map[string]invariants.Name{
 		"takes an error for a grant": spec.HonestLock,
 		"recreates":                  spec.NoSilentGap,
@@ -52,7 +52,7 @@ func TestAimedRunsFindEachBrokenPromise(t *testing.T) {
 			s.Invariants.Except = []invariants.Name{invariants.SingleWriter}
 			s.Promises = only(s.Promises, want)
 			r := search(t, s, sim.Options{FailFast: true, NoRemedies: true})
-			if !slices.Equal(broken(r), []invariants.Name{want}) || r.Runs > 0 || r.Broken[0].Steps > 15 {
+			if !slices.Equal(broken(r), []invariants.Name{want}) || r.Runs+r.Aimed.Runs > 100 || r.Broken[0].Steps > 15 {
 				t.Fatal(report(r))
 			}
 			t.Log("\n" + report(r))
