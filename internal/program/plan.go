@@ -145,8 +145,12 @@ func (p *plan) sizeFaults(lease time.Duration) {
 		Form:  scheduler.Hold,
 		Waits: []dist.Dist{dist.Uniform(0, 4*scale.Latency), dist.Uniform(0, min(lease, p.scenario.Duration)/2)},
 	}
+	longestWait := lease
+	if overlap := p.scenario.Promises.MaxOverlap; overlap != nil { // or no fault would last long enough to test it
+		longestWait += *overlap
+	}
 	for _, k := range faults.Kinds() {
 		k.Variants = faultTable[k.Fault].words()
-		p.faults[k.Fault] = faultplan.Fault(&k, faultplan.Settings(p.scenario.Faults, k.Fault), scale, lease)
+		p.faults[k.Fault] = faultplan.Fault(&k, faultplan.Settings(p.scenario.Faults, k.Fault), scale, longestWait)
 	}
 }

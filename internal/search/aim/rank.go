@@ -125,6 +125,9 @@ func (p *Place) waits(lease time.Duration) (waits []time.Duration) {
 			waits = append(waits, wait)
 		}
 	}
+	if p.fault() == history.Partition { // what a client does when it is cut off, it does within the longest cut too
+		add(p.Longest)
+	}
 	for _, share := range lengths {
 		add(lease / 100 * share)
 	}

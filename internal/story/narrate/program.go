@@ -45,7 +45,8 @@ func programStory(h *history.History, upTo int) (lines []Line) {
 		lines = append(lines, Line{i, e.At, Sentence(h, i)})
 	}
 	slices.Reverse(lines)
-	return slices.CompactFunc(lines, func(a, b Line) bool { return a.Text == b.Text && a.Event != upTo && b.Event != upTo })
+	mustStay := func(l Line) bool { return l.Event == upTo || events[l.Event].Kind == history.Struck }
+	return slices.CompactFunc(lines, func(a, b Line) bool { return a.Text == b.Text && !mustStay(a) && !mustStay(b) })
 }
 
 // leadUp finds where the story of the last event begins, and which events belong to it. Earlier faults are told as well.
@@ -72,11 +73,16 @@ func leadUp(events []history.Event) (from int, matters func(*history.Event) bool
 		return reach(func(e history.Event) bool { return e.Kind == history.Granted && e.Grant == of.Grant })
 	}
 	lock := reachGrant(last).Resource
-	if last.Kind == history.Wrote {
+	switch last.Kind {
+	case history.Wrote:
 		reach(func(e history.Event) bool {
 			return e.Kind == history.Read && e.Actor == last.Actor && e.Resource == last.Resource
 		})
-	} else {
+	case history.Forgotten: // whoever has deleted the lock most likely had it before
+		reach(func(e history.Event) bool {
+			return e.Kind == history.Granted && e.Actor != last.Actor && e.Resource == last.Resource
+		})
+	default:
 		reach(func(e history.Event) bool { return e.Kind == last.Kind && e.Resource == last.Resource })
 	}
 	for _, e := range events[from:] {
