@@ -111,6 +111,9 @@ func (p *Plan) features() faults.Features {
 func (p *Plan) longestWait(f history.Fault) time.Duration {
 	s := &p.Scenario
 	longest := p.onSlowClock(p.takeover)
+	if overlap := p.Scenario.Promises.MaxOverlap; overlap != nil { // or no fault would last long enough to test it
+		longest = scheduler.Add(longest, *overlap)
+	}
 	if f == history.Partition {
 		longest = max(longest, repeated(scheduler.Add(s.Network.Timeout, s.Retry.Backoff), s.Retry.Attempts))
 	}
