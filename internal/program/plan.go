@@ -126,9 +126,10 @@ func checkedBy(s *spec.Scenario) []invariants.Name {
 		when(invariants.ExclusiveWork, len(program.Guarded.Begins) > 0)
 		when(spec.NeverPrinted, len(program.Never) > 0)
 	}
-	return slices.DeleteFunc(append(invariants.Names(), spec.NeverPrinted, spec.FinalState), func(n invariants.Name) bool {
+	names := slices.DeleteFunc(append(invariants.Names(), spec.NeverPrinted, spec.FinalState), func(n invariants.Name) bool {
 		return !judged[n] || slices.Contains(s.Invariants.Except, n)
 	})
+	return append(names, s.Promises.Invariants()...)
 }
 
 // sizeFaults sets the lengths of the faults by that of a lease.
@@ -144,8 +145,12 @@ func (p *plan) sizeFaults(lease time.Duration) {
 		Form:  scheduler.Hold,
 		Waits: []dist.Dist{dist.Uniform(0, 4*scale.Latency), dist.Uniform(0, min(lease, p.scenario.Duration)/2)},
 	}
+	longestWait := lease
+	if overlap := p.scenario.Promises.MaxOverlap; overlap != nil { // or no fault would last long enough to test it
+		longestWait += *overlap
+	}
 	for _, k := range faults.Kinds() {
 		k.Variants = faultTable[k.Fault].words()
-		p.faults[k.Fault] = faultplan.Fault(&k, faultplan.Settings(p.scenario.Faults, k.Fault), scale, lease)
+		p.faults[k.Fault] = faultplan.Fault(&k, faultplan.Settings(p.scenario.Faults, k.Fault), scale, longestWait)
 	}
 }

@@ -45,14 +45,18 @@ func programStory(h *history.History, upTo int) (lines []Line) {
 		lines = append(lines, Line{i, e.At, Sentence(h, i)})
 	}
 	slices.Reverse(lines)
-	return slices.CompactFunc(lines, func(a, b Line) bool { return a.Text == b.Text && a.Event != upTo && b.Event != upTo })
+	mustStay := func(l Line) bool { return l.Event == upTo || events[l.Event].Kind == history.Struck }
+	return slices.CompactFunc(lines, func(a, b Line) bool { return a.Text == b.Text && !mustStay(a) && !mustStay(b) })
 }
 
 // leadUp finds where the story of the last event begins, and which events belong to it. Earlier faults are told as well.
 func leadUp(events []history.Event) (from int, matters func(*history.Event) bool) {
 	last := events[len(events)-1]
+	if last.Kind == history.Noted && last.Grant != 0 { // a broken promise, whose story begins with its grant
+		from = slices.IndexFunc(events, func(e history.Event) bool { return e.Kind == history.Granted && e.Grant == last.Grant })
+	}
 	if !concernsResource(&last) {
-		return 0, func(*history.Event) bool { return true }
+		return max(from, 0), func(*history.Event) bool { return true }
 	}
 	from = len(events) - 1
 	// reach moves the beginning back to the latest event before the last that fits, and returns that.
@@ -69,11 +73,16 @@ func leadUp(events []history.Event) (from int, matters func(*history.Event) bool
 		return reach(func(e history.Event) bool { return e.Kind == history.Granted && e.Grant == of.Grant })
 	}
 	lock := reachGrant(last).Resource
-	if last.Kind == history.Wrote {
+	switch last.Kind {
+	case history.Wrote:
 		reach(func(e history.Event) bool {
 			return e.Kind == history.Read && e.Actor == last.Actor && e.Resource == last.Resource
 		})
-	} else {
+	case history.Forgotten: // whoever has deleted the lock most likely had it before
+		reach(func(e history.Event) bool {
+			return e.Kind == history.Granted && e.Actor != last.Actor && e.Resource == last.Resource
+		})
+	default:
 		reach(func(e history.Event) bool { return e.Kind == last.Kind && e.Resource == last.Resource })
 	}
 	for _, e := range events[from:] {

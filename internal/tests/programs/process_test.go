@@ -47,6 +47,10 @@ func prints(t *testing.T, s spec.Scenario, want ...string) {
 	}
 }
 
+func TestALoopThatYieldsLetsTimePass(t *testing.T) {
+	prints(t, plain(t, "yield", "script: []"), "woken after 1m0s", "in time: true")
+}
+
 func TestNothingRunsWithoutLeave(t *testing.T) {
 	_, err := sim.Run(t.Context(), plain(t, "fork", ""), sim.Options{})
 	if err == nil || !strings.Contains(err.Error(), "--allow-commands") {
@@ -125,6 +129,11 @@ func TestAllChanceComesFromTheSeed(t *testing.T) {
 	if want := "drew 628"; one[1] != want {
 		t.Errorf("got %s, want %s", one[1], want)
 	}
+}
+
+// Each further thread would move objects in memory, and so change the order of a map whose keys are pointers.
+func TestAGoProgramHasOneThread(t *testing.T) {
+	prints(t, plain(t, "threads", "script: []"), "threads: 1")
 }
 
 const workRoute = `servers: {api: {system: http, routes: [{match: POST /work, takes: 4s, replies: [yes.json, no.json]}]}}` + "\n"
