@@ -24,7 +24,7 @@ var evidence = Checker{
 			lack = "no expected version"
 		case who.Tokens && e.Token == 0:
 			lack = "no token"
-		case who.Tokens && e.Grant != 0 && e.Token != f.Grants[e.Grant].Token:
+		case who.Tokens && e.Grant != 0 && e.Token != f.Grants[e.Grant].Token && !f.Setup.Targets[e.Target].OwnFence:
 			lack = fmt.Sprintf("token %d, which is not its grant's", e.Token)
 		case who.Release == "":
 			lack = "no release"

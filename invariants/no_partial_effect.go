@@ -47,6 +47,11 @@ func unrecordedHalf(f *monitor.Facts, in *monitor.Intent) string {
 
 func unmatchedEffect(f *monitor.Facts, in *monitor.Intent) string {
 	switch {
+	case f.Setup.SharedJobs: // a job that is not done is on record as such, for any worker to take
+		if in.InEffect != 0 && !f.Resources[in.Resource].HadEffect && f.Setup.Actors[in.Actor].Effects {
+			return fmt.Sprintf("%s marked the job %s done, but its outside effect never happened.",
+				f.Name(in.Actor), f.Setup.Resources[in.Resource].Name)
+		}
 	case in.HadEffect && in.InEffect == 0:
 		return fmt.Sprintf("%s's task had its outside effect, but its commit to %s never landed.",
 			f.Name(in.Actor), f.Setup.Resources[in.Resource].Name)

@@ -23,6 +23,12 @@ func contractDefaults(s, _ *spec.Scenario) {
 	*s = usual
 }
 
+func jobDefaults(s, _ *spec.Scenario) {
+	if s.Jobs == spec.SharedJobs {
+		s.Work.SkipWrite = 0
+	}
+}
+
 // follow sets the defaults that follow from a decision, which depend on the named
 // systems. Every target starts from s.Targets[0].
 func follow[T any](d systems.Decision) func(*spec.Scenario, *T) {

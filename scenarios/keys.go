@@ -41,6 +41,9 @@ var document = section(
 		"How many tasks each worker has."),
 	key("tasks_at_once", func(x *spec.Scenario) *int { return &x.TasksAtOnce }, count,
 		"How many of its tasks a process runs side by side."),
+	key("jobs", func(x *spec.Scenario) *spec.Jobs { return &x.Jobs }, firstIfEmpty[spec.Jobs](),
+		"With `shared`, each resource is one job, which any task may take until a commit marks it done. "+
+			"`work.skip_write` then defaults to 0.").implying(jobDefaults),
 	key("release", func(x *spec.Scenario) *string { return &x.Release }, label,
 		"Names the build that the workers run, for the evidence of each write."),
 	key("groups", func(x *spec.Scenario) *[]spec.Group { return &x.Groups }, list(group),
@@ -189,17 +192,20 @@ var checked = section(
 		"Not checked."),
 )
 
-var expect = section(
-	key("breaks", func(x *spec.Expect) *[]invariants.Name { return &x.Breaks }, list(invariant),
-		"The invariants that must be seen broken. Any other must hold."),
-	key("seed", func(x *spec.Expect) *string { return &x.Seed }, label,
-		"The pinned seed on which those breaks are looked for, whatever `--seed` says."),
-	key("sees", func(x *spec.Expect) *[]spec.Sight { return &x.Sees }, list(choice[spec.Sight]()),
-		"What must happen at least once, or else the search cannot tell."),
-)
+// failedInvariant also has the names under which a break is reported that expect.breaks does not place.
+var failedInvariant = func() codec[invariants.Name] {
+	var names []invariants.Name
+	for _, name := range invariant.schema.Enum {
+		names = append(names, invariants.Name(name))
+	}
+	for _, name := range invariants.Names() {
+		names = append(names, spec.Elsewhere(name))
+	}
+	return oneOf(names)
+}()
 
 var failure = section(
-	key("invariant", func(x *spec.Failure) *invariants.Name { return &x.Invariant }, invariant,
+	key("invariant", func(x *spec.Failure) *invariants.Name { return &x.Invariant }, failedInvariant,
 		"The invariant that the script broke."),
 	key("seed", func(x *spec.Failure) *string { return &x.Seed }, label,
 		"The run in which it was found, before it was shrunk."),

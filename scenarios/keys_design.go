@@ -54,6 +54,10 @@ var lease = section(
 		"That margin."),
 	key("owner", func(x *spec.Lease) *spec.Owner { return &x.Owner }, choice[spec.Owner](),
 		"Whether a grant belongs to the task that claimed it, or to every task in that process."),
+	key("release", func(x *spec.Lease) *spec.LeaseRelease { return &x.Release }, firstIfEmpty[spec.LeaseRelease](),
+		"What a release compares before it frees the key: a value that is new for each claim, the holder's name, or nothing."),
+	key("renewal", func(x *spec.Lease) *spec.Renewal { return &x.Renewal }, firstIfEmpty[spec.Renewal](),
+		"What a renewal does once its grant has ended: it is refused, extends whoever holds the key, or takes a free key again."),
 )
 
 var transaction = section(
@@ -90,6 +94,9 @@ var target = section(append([]field[spec.Target]{
 		choice[spec.Placement](),
 		"Whether it shares the coordinator's state, or sees only the tokens brought to it.",
 	).implying(follow[spec.Target](systems.TargetPlacement)),
+	key("fence", func(x *spec.Target) *spec.Fence { return &x.Fence }, firstIfEmpty[spec.Fence](),
+		"With `own`, each read raises a counter in the record, and a write lands only if its read was the latest. "+
+			"It needs no token from the coordinator.").implying(follow[spec.Target](systems.TargetPlacement)),
 	key(
 		"checks",
 		func(x *spec.Target) *[]spec.Check { return &x.Checks },
@@ -137,6 +144,8 @@ var effects = section(
 		"When the effect is sent. With `outbox` the target sends it, from a record made with the commit."),
 	key("idempotency_keys", func(x *spec.Effects) *bool { return &x.IdempotencyKeys }, onOff,
 		"The receiver acts on each intent once."),
+	key("keyed_by", func(x *spec.Effects) *spec.EffectKey { return &x.KeyedBy }, firstIfEmpty[spec.EffectKey](),
+		"Whether every attempt at a job sends the same idempotency key, or each has its own."),
 )
 
 var cancel = section(

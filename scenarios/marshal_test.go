@@ -3,6 +3,7 @@ package scenarios
 import (
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/internal/yamltree"
+	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler/dist"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -86,12 +88,15 @@ func scramble(t *rapid.T, v reflect.Value) {
 		if r, ok := v.Addr().Interface().(*spec.Resource); ok && r.Text != "" {
 			r.Value = 0
 		}
+		if e, ok := v.Addr().Interface().(*spec.Expect); ok {
+			normalizePlaces(e)
+		}
 		normalizePrograms(v.Addr().Interface())
 	case reflect.Map:
 		value := reflect.New(v.Type().Elem()).Elem()
 		scramble(t, value)
 		v.Set(reflect.MakeMap(v.Type()))
-		v.SetMapIndex(reflect.ValueOf(anyText.Draw(t, "key")), value)
+		v.SetMapIndex(reflect.ValueOf(anyText.Draw(t, "key")).Convert(v.Type().Key()), value)
 	case reflect.Slice:
 		n := rapid.IntRange(0, 3).Draw(t, "length")
 		v.Set(reflect.MakeSlice(v.Type(), n, n))
@@ -118,6 +123,17 @@ func scramble(t *rapid.T, v reflect.Value) {
 		v.SetUint(rapid.Uint64Range(0, 1<<49).Draw(t, "counter"))
 	default:
 		t.Fatalf("cannot scramble a %s", v.Type())
+	}
+}
+
+// normalizePlaces lists once each invariant that has places, as a file must.
+func normalizePlaces(e *spec.Expect) {
+	for name, places := range e.Where {
+		if name == "" || len(places) == 0 {
+			e.Where = nil
+			return
+		}
+		e.Breaks = append(slices.DeleteFunc(e.Breaks, func(n invariants.Name) bool { return n == name || n == "" }), name)
 	}
 }
 

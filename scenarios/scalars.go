@@ -76,6 +76,22 @@ func choice[V interface {
 	return oneOf(V("").Values())
 }
 
+// firstIfEmpty is a choice whose default, the first of its values, is held as "".
+func firstIfEmpty[V interface {
+	~string
+	Values() []V
+}]() codec[V] {
+	c := choice[V]()
+	write := c.write
+	c.write = func(w *writer, have, want *V) *node {
+		if w.everything && *want == "" {
+			return quoted(string(V("").Values()[0]))
+		}
+		return write(w, have, want)
+	}
+	return c
+}
+
 // numbered is the name of one of the constants that count from 1.
 func numbered[V interface {
 	~uint8

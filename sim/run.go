@@ -40,13 +40,17 @@ func Run(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
 }
 
 // Gate holds a scenario to its [spec.Expect]: the listed invariants must break,
-// and every other must hold.
+// every other must hold, and enough tasks must commit.
 //
 // The expected breaks are looked for on the scenario's pinned seed with a fixed
 // budget, so that no option can make them flaky. A saved failure has to show only
 // its own invariant, and only if that is expected.
 func Gate(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
-	return host(ctx, s, o, search.Gate)
+	r, err := host(ctx, s, o, search.Gate)
+	if err == nil {
+		design.JudgeCommits(r)
+	}
+	return r, err
 }
 
 // Replay plays one run in full: the scenario's script if it has one, and

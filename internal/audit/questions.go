@@ -116,7 +116,8 @@ func atomicCheck(all *searches) Finding {
 	// A target answers for what it checks: a version promises nothing about tokens, nor a token about repeats.
 	var names []invariants.Name
 	for _, t := range all.written.Scenario.Targets {
-		tokens := t.Has(spec.CheckGeneration) || t.Has(spec.CheckHighestToken)
+		fences := t.Has(spec.CheckGeneration) || t.Has(spec.CheckOwner) || t.Fence == spec.OwnFence
+		tokens := fences || t.Has(spec.CheckHighestToken)
 		if t.Has(spec.CheckVersion) || !tokens {
 			names = append(names, invariants.OneCommitPerVersion, invariants.NoLostUpdate)
 		}
@@ -124,7 +125,7 @@ func atomicCheck(all *searches) Finding {
 			names = append(names, invariants.TokenOrder)
 		}
 		// These checks refuse every stale write, if nothing comes between them and the write.
-		if t.Has(spec.CheckGeneration) || t.FencedReads {
+		if fences || t.FencedReads {
 			names = append(names, invariants.NoStaleApply)
 		}
 	}

@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fencesim/fencesim/internal/search"
@@ -18,9 +19,13 @@ func (d *Subject) CanBecome(s *spec.Scenario) bool { return systems.Allows(&d.in
 func (d *Subject) Changes(s *spec.Scenario) (all []search.Change) {
 	for i := range s.Targets {
 		for _, check := range spec.Check("").Values() {
-			if !s.Targets[i].Has(check) {
+			// Outside a table of jobs, owner would pass only by promising less than generation does.
+			if !s.Targets[i].Has(check) && (check != spec.CheckOwner || s.Jobs == spec.SharedJobs) {
 				all = append(all, addCheck(s, i, check))
 			}
+		}
+		if t := &s.Targets[i]; t.Placement == spec.Remote && t.Fence != spec.OwnFence {
+			all = append(all, fenceItself(s, i))
 		}
 	}
 	for _, c := range choicesOf(s) {
@@ -62,6 +67,25 @@ func addCheck(s *spec.Scenario, target int, check spec.Check) search.Change {
 		t := &s.Targets[target]
 		t.Checks = append(t.Checks, check)
 		t.FencedReads = t.FencedReads || check == spec.CheckHighestToken
+	}}
+}
+
+// fenceItself gives a target a fence of its own, in the place of any check of the coordinator's token.
+func fenceItself(s *spec.Scenario, target int) search.Change {
+	key := targetKey(s, target) + ".fence"
+	phrase := "set " + key + ": own"
+	if s.Targets[target].Has(spec.CheckHighestToken) {
+		phrase += " in place of highest-token"
+	}
+	if s.Version < 2 {
+		phrase += ", with version: 2"
+	}
+	return search.Change{Key: key, Phrase: phrase, Apply: func(s *spec.Scenario) {
+		s.Version = 2
+		t := &s.Targets[target]
+		t.Fence = spec.OwnFence
+		t.Checks = slices.DeleteFunc(t.Checks, func(c spec.Check) bool { return c == spec.CheckHighestToken })
+		t.FencedReads = false
 	}}
 }
 

@@ -40,6 +40,17 @@ func assume[T comparable](key string, field func(*spec.Scenario) *T, safe, risky
 	return c
 }
 
+// preferFirst is prefer for a key of version 2 whose first value is the safe one, and is what an empty one means.
+func preferFirst[T interface {
+	~string
+	Values() []T
+}](key string, field func(*spec.Scenario) *T) choice {
+	safe := T("").Values()[0]
+	c := prefer(key, field, safe)
+	c.isRisky = func(s *spec.Scenario) bool { return *field(s) != "" && *field(s) != safe }
+	return c
+}
+
 func (c choice) where(applies bool) choice {
 	c.applies = applies
 	return c
@@ -70,6 +81,8 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 		prefer("read", func(s *scenario) *spec.ReadTime { return &s.Read }, spec.WithClaim).where(s.Lease.TouchOnReclaim),
 		assume("lease.owner", func(s *scenario) *spec.Owner { return &s.Lease.Owner }, spec.OwnerTask, spec.OwnerProcess).
 			where(s.TasksAtOnce > 1),
+		preferFirst("lease.release", func(s *scenario) *spec.LeaseRelease { return &s.Lease.Release }),
+		preferFirst("lease.renewal", func(s *scenario) *spec.Renewal { return &s.Lease.Renewal }),
 		prefer(
 			"contract",
 			func(s *scenario) *spec.Contract { return &s.Contract },
@@ -105,6 +118,7 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 			true,
 			false,
 		).where(sends),
+		preferFirst("effects.keyed_by", func(s *scenario) *spec.EffectKey { return &s.Effects.KeyedBy }),
 	)
 }
 

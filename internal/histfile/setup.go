@@ -18,6 +18,7 @@ type Setup struct {
 	Texts       []string       `json:"texts,omitempty"`
 	RetryBudget int            `json:"retry_budget,omitempty"`
 	MaxHold     Seconds        `json:"max_hold,omitempty"`
+	SharedJobs  bool           `json:"shared_jobs,omitempty"`
 }
 
 type actorInfo struct {
@@ -48,12 +49,15 @@ type targetInfo struct {
 	Actor      string            `json:"actor"`
 	Remote     bool              `json:"remote,omitempty"`
 	Fenced     bool              `json:"fenced,omitempty"`
+	OwnFence   bool              `json:"own_fence,omitempty"`
+	KeepsOwner bool              `json:"keeps_owner,omitempty"`
 	Replicated bool              `json:"replicated,omitempty"`
 	Codes      map[string]string `json:"codes,omitempty"`
 }
 
 func encodeSetup(s *history.Setup, n *names) *Setup {
 	out := &Setup{Keys: n.keys, Texts: s.Texts, RetryBudget: s.RetryBudget, MaxHold: Seconds(s.MaxHold)}
+	out.SharedJobs = s.SharedJobs
 	for i, a := range s.Actors {
 		out.Actors = append(out.Actors, actorInfo{
 			Name: n.actors[i], Role: a.Role, Workflow: a.Workflow, Release: a.Release,
@@ -79,6 +83,8 @@ func encodeSetup(s *history.Setup, n *names) *Setup {
 			Actor:      n.actors[t.Actor],
 			Remote:     t.Remote,
 			Fenced:     t.Fenced,
+			OwnFence:   t.OwnFence,
+			KeepsOwner: t.KeepsOwner,
 			Replicated: t.Replicated,
 			Codes:      map[string]string{},
 		}
@@ -92,6 +98,7 @@ func encodeSetup(s *history.Setup, n *names) *Setup {
 
 func (s *Setup) decode() (history.Setup, error) {
 	out := history.Setup{Keys: s.Keys, Texts: s.Texts, RetryBudget: s.RetryBudget, MaxHold: time.Duration(s.MaxHold)}
+	out.SharedJobs = s.SharedJobs
 	switch {
 	case len(s.Actors) == 0 || len(s.Resources) == 0 || len(s.Targets) == 0 || len(s.Keys) < len(s.Resources):
 		return out, fmt.Errorf(
@@ -127,6 +134,8 @@ func (s *Setup) decode() (history.Setup, error) {
 			Actor:      history.Actor(actor),
 			Remote:     t.Remote,
 			Fenced:     t.Fenced,
+			OwnFence:   t.OwnFence,
+			KeepsOwner: t.KeepsOwner,
 			Replicated: t.Replicated,
 		}
 		for reasons, code := range t.Codes {

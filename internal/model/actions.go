@@ -3,6 +3,7 @@ package model
 import (
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // The actions are what any worker can do. Each passes its boundaries, leaves its
@@ -52,6 +53,9 @@ func (w *World) seal(p *worker, m *message) {
 		return
 	}
 	e.Token = p.grant.Token
+	if w.plan.targets[p.target].Fence == spec.OwnFence {
+		e.Token = p.fences[p.target]
+	}
 	if m.site == history.CommitRequest && p.haveRead&(1<<p.target) != 0 && w.plan.Setup.Actors[p.id].Versions {
 		e.Expected = p.seen[p.target].Version
 		e.HasExpected = true

@@ -92,6 +92,9 @@ var unexplorable = []struct {
 // Bounds works out what an exhaustive search of the plan covers. If it cannot
 // cover the plan at all, the second result says what is in the way.
 func (p *Plan) Bounds() (*Bounds, string) {
+	if key := p.unexplorableKey(); key != "" {
+		return nil, key
+	}
 	for _, u := range unexplorable {
 		if u.in(p) {
 			return nil, u.what
@@ -114,7 +117,7 @@ func (p *Plan) Bounds() (*Bounds, string) {
 		p.targets,
 		func(t targetPlan) bool { return !t.checks.Generation || t.Guard != spec.Atomic },
 	)
-	b.exact = p.numbersMatter(b)
+	b.exact = p.numbersMatter(b) || p.keysNeedNumbers()
 	return b, ""
 }
 

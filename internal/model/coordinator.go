@@ -171,7 +171,11 @@ func (w *World) recordGrant(e *history.Event, g *fence.Grant, until time.Duratio
 }
 
 func serveRenewal(w *World, id messageID) {
-	m := &w.messages[id]
+	w.renew(&w.messages[id])
+	w.reply(id)
+}
+
+func (w *World) renew(m *message) {
 	g, ok := w.coordinator.Renew(w.coordinatorTime(), m.grant)
 	m.ok = ok
 	if ok {
@@ -184,7 +188,6 @@ func serveRenewal(w *World, id messageID) {
 		}
 		w.recordGrant(w.eventOf(history.Renewed, m), &m.grant, scheduler.Add(w.Now(), m.grant.TTL))
 	}
-	w.reply(id)
 }
 
 // serveRelease records the end of the grant that the request names. If the

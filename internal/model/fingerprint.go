@@ -138,6 +138,7 @@ func (x *Explorer) hashShared() uint64 {
 	}
 	for r := range w.plan.Setup.Resources {
 		x.addOpenGrants(&h, fence.Resource(r))
+		x.addKeysOfResource(&h, fence.Resource(r))
 		for t := range w.plan.targets {
 			x.addRecord(&h, fence.Resource(r), uint8(t))
 		}
@@ -184,7 +185,7 @@ func (x *Explorer) addFinishedTasks(h *hash) {
 	var conditions uint64
 	for i := range facts.Intents {
 		in := &facts.Intents[i]
-		if !in.Finished {
+		if !in.Finished || facts.Setup.SharedJobs { // a shared job is judged by its resource
 			continue
 		}
 		whole := in.InEffect == x.w.plan.allTargets()
@@ -205,6 +206,7 @@ func (x *Explorer) hashWorker(p *worker) uint64 {
 	if cut := x.cutLinks(p); cut != 0 && p.pc != stepDone {
 		h.add(uint64(cut)<<1 | bit(p.timedOut))
 	}
+	x.addKeysOfWorker(&h, p)
 	if !p.assigned {
 		return uint64(h)
 	}
@@ -272,6 +274,7 @@ func (x *Explorer) hashMessage(m *message, kind uint8) uint64 {
 			h.add(uint64(m.operand))
 		}
 	}
+	x.addKeysOfMessage(&h, m)
 	return scheduler.Mix(uint64(h), messageSalt)
 }
 

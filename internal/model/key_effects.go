@@ -11,7 +11,7 @@ func installEffects(plan *Plan) {
 	if plan.Scenario.Effects.Send == spec.NoEffects {
 		return
 	}
-	plan.outside = plan.addActor("outside", history.Service)
+	plan.outside = plan.addActor(spec.Outside, history.Service)
 	plan.program[stepEffect] = effect
 	plan.handlers[history.EffectRequest] = serveEffect
 	switch plan.Scenario.Effects.Send {
@@ -57,8 +57,7 @@ func effect(w *World, p *worker) step {
 // no version, and nothing can take back what it does.
 func serveEffect(w *World, id messageID) {
 	m := &w.messages[id]
-	if entry := &w.ledger[m.envelope.Intent]; !entry.effected || !w.plan.Scenario.Effects.IdempotencyKeys {
-		entry.effected = true
+	if !w.repeatsEffect(m) || !w.plan.Scenario.Effects.IdempotencyKeys {
 		w.eventOf(history.Effect, m).Peer = w.plan.outside
 		w.emit()
 	}
@@ -75,6 +74,22 @@ func serveEffect(w *World, id messageID) {
 		return
 	}
 	w.discard(id)
+}
+
+// repeatsEffect reports whether the outside service has seen a request's idempotency key, which it has from now on.
+func (w *World) repeatsEffect(m *message) (seen bool) {
+	entry := &w.ledger[m.envelope.Intent]
+	if w.plan.Scenario.Effects.KeyedBy == spec.KeyedByAttempt { // an attempt makes one call, however often it sends it
+		seen = entry.effectCall == m.call
+		entry.effectCall = m.call
+		return seen
+	}
+	if w.plan.Setup.SharedJobs {
+		entry = &w.ledger[w.jobEntry(m.envelope.Resource)]
+	}
+	seen = entry.effected
+	entry.effected = true
+	return seen
 }
 
 // post puts a commit's effect in the target's outbox, in the same step as the commit.

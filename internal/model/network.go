@@ -271,6 +271,12 @@ type handler func(w *World, id messageID)
 // handlers has one for each kind of request.
 type handlers [siteCount]handler
 
+// wrap replaces a handler with code that may call the old one.
+func (h *handlers) wrap(request history.Site, wrapper func(w *World, id messageID, old handler)) {
+	old := h[request]
+	h[request] = func(w *World, id messageID) { wrapper(w, id, old) }
+}
+
 func builtinHandlers() handlers {
 	return handlers{
 		history.ReadRequest:   serveTarget,

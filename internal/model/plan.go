@@ -87,7 +87,8 @@ var contracts = map[spec.Contract]func(*Plan){
 // keys has what the other keys of a scenario change. Each wraps what those before it have left.
 var keys = []func(*Plan){
 	installTargets, installReadWithClaim, installSharedOwner, installTouchOnReclaim, installTrustClock,
-	installRetry, installOutcome, installWorkflow, installEffects, installCancel, installUserCode,
+	installRetry, installOutcome, installWorkflow, installEffects, installCancel,
+	installOwnFence, installOwnership, installJobs, installExpectedPlaces, installUserCode,
 }
 
 // Compile checks a scenario and prepares it.
@@ -112,6 +113,9 @@ func Compile(s spec.Scenario, parts Parts) (*Plan, error) {
 		checkers:     invariants.Checkers(s.Checked()),
 	}
 	if err := p.planParts(parts); err != nil {
+		return nil, err
+	}
+	if err := p.checkKeysAgainstParts(); err != nil {
 		return nil, err
 	}
 	p.Setup.RetryBudget = s.Retry.Attempts
@@ -162,7 +166,11 @@ func (p *Plan) clockRate() int64 {
 
 // Checked lists every invariant that runs are judged by, the user's too.
 func (p *Plan) Checked() []invariants.Name {
-	names := append(p.Scenario.Checked(), p.userInvariants...)
+	var names []invariants.Name
+	for _, c := range p.checkers {
+		names = append(names, invariants.Name(c.Name))
+	}
+	names = append(names, p.userInvariants...)
 	if p.parts.Any() {
 		names = append(names, NoPanic)
 	}

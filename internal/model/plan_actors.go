@@ -86,9 +86,9 @@ func (p *Plan) planServers() {
 	for _, t := range p.Scenario.Targets {
 		checks := fence.Checks{
 			Version:        t.Has(spec.CheckVersion),
-			Generation:     t.Has(spec.CheckGeneration),
-			HighestToken:   t.Has(spec.CheckHighestToken),
-			FencedReads:    t.FencedReads,
+			Generation:     t.Has(spec.CheckGeneration) || t.Has(spec.CheckOwner),
+			HighestToken:   t.Has(spec.CheckHighestToken) || t.Fence == spec.OwnFence,
+			FencedReads:    t.FencedReads || t.Fence == spec.OwnFence,
 			RequireVersion: t.RequirePrecondition && p.Setup.Actors[0].Versions,
 		}
 		p.targets = append(p.targets, newTargetPlan(t, checks))
@@ -97,6 +97,8 @@ func (p *Plan) planServers() {
 			Actor:      p.addActor(t.Name, history.Target),
 			Remote:     t.Placement == spec.Remote,
 			Fenced:     checks.Generation || checks.HighestToken,
+			OwnFence:   t.Fence == spec.OwnFence,
+			KeepsOwner: t.Has(spec.CheckOwner),
 			Replicated: t.Replicas > 1,
 		})
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/internal/story"
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
@@ -77,6 +78,13 @@ func (w *World) note(kind history.Kind, p *worker) {
 	w.event(kind, p).Grant = p.grant.ID
 	w.emit()
 }
+
+// explain adds a sentence to the story, about a step for which there is no kind of event. No invariant reads it.
+func (w *World) explain(actor history.Actor, format string, args ...any) {
+	w.addNote(actor, narrate.Ours+format, args...)
+}
+
+func (w *World) name(a history.Actor) string { return w.plan.Setup.Actors[a].Name }
 
 func (w *World) enter(p *worker, s history.State) {
 	p.met |= story.Entered(s)

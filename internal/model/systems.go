@@ -56,7 +56,7 @@ func (w *World) installSystems() {
 		}
 		design.RequirePrecondition = p.targets[t].checks.RequireVersion
 		for replica := range w.targets[t] {
-			model := systems.NewTarget(design, len(p.Setup.Resources), currentCoordinator{w.leases, w})
+			model := systems.NewTarget(design, len(p.Setup.Resources), w.seenBy(&p.targets[t], currentCoordinator{w.leases, w}))
 			w.stores[t][replica] = model.Store()
 			w.targets[t][replica] = model
 			w.models[t] = append(w.models[t], model)

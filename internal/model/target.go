@@ -16,6 +16,8 @@ type targetPlan struct {
 
 	// receive takes a request as it arrives.
 	receive handler
+	// serveRead fills in the answer to a read or a reread.
+	serveRead func(w *World, m *message)
 	// serveCommit deals with a commit whose turn has come. It reports false if the write is still to land.
 	serveCommit func(w *World, id messageID) (answered bool)
 	// apply lands such a write, once its wait is over.
@@ -46,6 +48,7 @@ func newTargetPlan(t spec.Target, checks fence.Checks) targetPlan {
 		gap:         story.HowLong(t.Gap),
 		lag:         story.HowLong(t.ReplicationLag),
 		receive:     func(w *World, id messageID) { serve(w, id) },
+		serveRead:   (*World).read,
 		serveCommit: commitAtOnce,
 		prepare:     replaceOrAdd,
 	}
@@ -60,6 +63,8 @@ type ledgerEntry struct {
 	stamps [maxTargets]uint32
 	// effected is set once the outside service has acted on it.
 	effected bool
+	// effectCall is the latest call on which that has acted, where effects are keyed by attempt.
+	effectCall uint32
 }
 
 func (w *World) replica(m *message) int {
@@ -85,7 +90,7 @@ func serve(w *World, id messageID) (answered bool) {
 	if m.site == history.CommitRequest {
 		return w.plan.targets[m.target].serveCommit(w, id)
 	}
-	w.read(m)
+	w.plan.targets[m.target].serveRead(w, m)
 	w.reply(id)
 	return true
 }

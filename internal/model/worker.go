@@ -56,6 +56,8 @@ type memory struct {
 	// seen has what it read from each target in the mask haveRead.
 	seen     [maxTargets]fence.Record
 	haveRead uint8
+	// fences has what its latest read took at each target that has a fence of its own.
+	fences [maxTargets]fence.Token
 	// applied masks the targets that hold its write, as far as it knows.
 	applied uint8
 	target  uint8

@@ -104,7 +104,7 @@ func New(p *Plan) *World {
 	}
 	for t := range p.targets {
 		for range p.targets[t].Replicas {
-			store := fence.NewStore(resources, p.targets[t].checks, generations)
+			store := fence.NewStore(resources, p.targets[t].checks, w.seenBy(&p.targets[t], generations))
 			w.stores[t] = append(w.stores[t], store)
 			w.targets[t] = append(w.targets[t], store)
 		}
@@ -115,7 +115,7 @@ func New(p *Plan) *World {
 	w.pauses = make([]pause, p.processes)
 	w.sessions = make([]session, len(p.roles))
 	w.keys = make([]keyState, len(p.Setup.Keys))
-	w.ledger = make([]ledgerEntry, len(p.roles)*int(p.intentsEach())+1)
+	w.ledger = make([]ledgerEntry, p.ledgerSize())
 	w.evaluations = make([]int64, len(p.userInvariants))
 	w.inUse = make([]bool, resources)
 	if slices.ContainsFunc(p.targets, func(t targetPlan) bool { return t.serveQueued != nil }) {
@@ -137,6 +137,8 @@ func (w *World) reset() {
 	w.free = w.free[:0]
 	w.counters = counters{running: int32(len(w.workers))}
 	w.recorder.reset()
+	w.user.texts = append(w.user.texts[:0], "")
+	clear(w.user.text)
 	clear(w.workers)
 	for i := range w.workers {
 		p := &w.workers[i]

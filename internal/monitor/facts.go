@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/sim/fence"
@@ -18,6 +19,8 @@ type Facts struct {
 
 	records []Record
 	commits []commit
+	// visits lists, in order, the reads and writes that were made under a grant at a target with a fence of its own.
+	visits []visit
 	// touched lists the resources to reset, so that a run costs nothing for
 	// those that it never uses.
 	touched []fence.Resource
@@ -31,7 +34,9 @@ type Resource struct {
 	Open fence.GrantID
 	// Working counts the workers inside guarded work on it.
 	Working int32
-	touched bool
+	// HadEffect is set once any task on it has had its outside effect.
+	HadEffect bool
+	touched   bool
 }
 
 // Record is what is known of a resource at one target.
@@ -56,6 +61,13 @@ type commit struct {
 	expected fence.Version
 	actor    history.Actor
 	previous int32
+}
+
+type visit struct {
+	grant    fence.GrantID
+	resource fence.Resource
+	target   uint8
+	read     bool
 }
 
 // Grant is what is known of a grant.
@@ -121,6 +133,7 @@ func (f *Facts) reset() {
 	f.Grants = f.Grants[:0]
 	f.Intents = f.Intents[:0]
 	f.commits = f.commits[:1]
+	f.visits = f.visits[:0]
 }
 
 // CopyFrom makes f an independent copy of other.
@@ -131,6 +144,7 @@ func (f *Facts) CopyFrom(other *Facts) {
 	f.Actors = append(f.Actors[:0], other.Actors...)
 	f.records = append(f.records[:0], other.records...)
 	f.commits = append(f.commits[:0], other.commits...)
+	f.visits = append(f.visits[:0], other.visits...)
 	f.touched = append(f.touched[:0], other.touched...)
 }
 
@@ -160,6 +174,21 @@ func (f *Facts) CommittedAgainst(r *Record, expected fence.Version) (history.Act
 		}
 	}
 	return 0, false
+}
+
+// VisitorSinceRead is the newest grant that has been to an event's record since the event's own grant last read that.
+// It is known only at a target with a fence of its own.
+func (f *Facts) VisitorSinceRead(e *history.Event) (newest fence.GrantID) {
+	for _, v := range slices.Backward(f.visits) {
+		if v.resource != e.Resource || v.target != e.Target {
+			continue
+		}
+		if v.grant == e.Grant && v.read {
+			break
+		}
+		newest = max(newest, v.grant)
+	}
+	return newest
 }
 
 // Whole is the mask of every target that a task of the actor writes.

@@ -71,6 +71,7 @@ func (f *Facts) learn(e *history.Event) {
 		actor.InTransaction = false
 	case history.Effect:
 		intent.HadEffect = true
+		f.Resources[e.Resource].HadEffect = true
 	case history.Assigned:
 		intent.Assigned = true
 		intent.Actor = e.Actor
@@ -141,6 +142,9 @@ func (f *Facts) visit(e *history.Event) *Record {
 	r := f.Record(e.Resource, e.Target)
 	r.Visitor = max(r.Visitor, e.Grant)
 	r.Seen = max(r.Seen, e.Token)
+	if e.Grant != 0 && f.Setup.Targets[e.Target].OwnFence {
+		f.visits = append(f.visits, visit{e.Grant, e.Resource, e.Target, e.Kind == history.Read})
+	}
 	return r
 }
 

@@ -89,7 +89,8 @@ const (
 	Released
 	// Reclaimed: the coordinator took a grant back. Key, Grant, Token.
 	Reclaimed
-	// Forgotten: a failover lost a live grant. Key, Grant, Token.
+	// Forgotten: a failover lost a live grant. Key, Grant, Token. If Site is [ReleaseRequest], it was
+	// Peer's release of another grant that deleted it.
 	Forgotten
 
 	// Read: a target served a read. Target, Grant, Token, Version, Value, Stamp.

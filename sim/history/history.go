@@ -73,6 +73,10 @@ type TargetInfo struct {
 	Remote bool
 	// Fenced is set if the target checks tokens.
 	Fenced bool
+	// OwnFence is set if those are not the grants' tokens, but a counter of the target's that each read raises.
+	OwnFence bool `json:",omitzero"`
+	// KeepsOwner is set if a record stays its holder's after the lease has lapsed, until the next claim.
+	KeepsOwner bool `json:",omitzero"`
 	// Replicated is set if a reader may be shown an older state than the latest.
 	Replicated bool
 	// Codes gives the system's own name for each reason, where it has one.
@@ -93,6 +97,8 @@ type Setup struct {
 	RetryBudget int
 	// MaxHold is how long a transaction may stay open. Zero means for ever.
 	MaxHold time.Duration
+	// SharedJobs is set if each resource is one job, which is to take effect once, whichever tasks work on it.
+	SharedJobs bool `json:",omitzero"`
 }
 
 // ValueText is a resource's value as a person would write it.

@@ -22,6 +22,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/design"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/scenarios"
@@ -118,6 +119,9 @@ func (c *check) run(s spec.Scenario) *sim.Result {
 	c.must(err)
 	if r.Interrupted {
 		c.t.Fatal("the search was interrupted")
+	}
+	if short := design.TooFewCommits(r); short != "" && len(r.Broken) <= len(s.Expect.Breaks)+len(c.breaks) {
+		c.t.Error(short)
 	}
 	return r
 }

@@ -47,11 +47,12 @@ const (
 	CheckVersion      Check = "version"       // the version is the one that was read
 	CheckGeneration   Check = "generation"    // the token is the current generation
 	CheckHighestToken Check = "highest-token" // no higher token has been seen
+	CheckOwner        Check = "owner"         // nobody has claimed since, even if the lease has lapsed. It needs Version 2
 )
 
 // Values lists what is allowed.
 func (Check) Values() []Check {
-	return []Check{CheckVersion, CheckGeneration, CheckHighestToken}
+	return []Check{CheckVersion, CheckGeneration, CheckHighestToken, CheckOwner}
 }
 
 // Guard says how a target's checks are tied to its write.

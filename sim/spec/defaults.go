@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -66,6 +67,10 @@ func (t Target) Checking(checks ...Check) Target {
 // Has reports whether the target makes a check.
 func (t Target) Has(c Check) bool { return slices.Contains(t.Checks, c) }
 
+func (t Target) checksToken() bool {
+	return t.Has(CheckGeneration) || t.Has(CheckHighestToken) || t.Has(CheckOwner)
+}
+
 func (c Contract) grants() bool { return c == Leased || c == Lock }
 
 // Checked lists the invariants that runs of the scenario are judged by.
@@ -103,6 +108,10 @@ func (s Scenario) Clone() Scenario {
 	}
 	s.Invariants = Invariants{slices.Clone(s.Invariants.Also), slices.Clone(s.Invariants.Except)}
 	s.Expect.Breaks = slices.Clone(s.Expect.Breaks)
+	s.Expect.Where = maps.Clone(s.Expect.Where)
+	for name, places := range s.Expect.Where {
+		s.Expect.Where[name] = slices.Clone(places)
+	}
 	s.Expect.Sees = slices.Clone(s.Expect.Sees)
 	return s
 }

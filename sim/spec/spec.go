@@ -35,6 +35,7 @@ type Scenario struct {
 	Tasks int
 	// TasksAtOnce is how many of them its process runs side by side.
 	TasksAtOnce int
+	Jobs        Jobs `json:",omitzero"`
 	// Release names the build that the workers run.
 	Release string
 	// Groups sets some workers apart from the rest.
@@ -137,6 +138,8 @@ type Lease struct {
 	TrustClock bool
 	Margin     time.Duration
 	Owner      Owner
+	Release    LeaseRelease `json:",omitzero"`
+	Renewal    Renewal      `json:",omitzero"`
 }
 
 // Transaction configures the transaction contract.
@@ -182,6 +185,7 @@ type Target struct {
 	System    System
 	Placement Placement
 	Checks    []Check
+	Fence     Fence `json:",omitzero"`
 	// FencedReads makes a read present its token too.
 	FencedReads bool
 	// RequirePrecondition refuses a write that carries no expected version.
@@ -221,6 +225,7 @@ type Effects struct {
 	Send Send
 	// IdempotencyKeys makes the receiver act on each intent once.
 	IdempotencyKeys bool
+	KeyedBy         EffectKey `json:",omitzero"`
 }
 
 // Work is the slow call between the read and the commit.
@@ -287,6 +292,12 @@ type Invariants struct {
 type Expect struct {
 	// Breaks lists the invariants that must be seen broken. Any other must hold.
 	Breaks []invariants.Name
+	// Where confines some of those to places: targets, entries of Resources, or [Outside]. A break in any other place
+	// is reported under the name that [Elsewhere] gives. It needs Version 2.
+	Where map[invariants.Name][]string `json:",omitzero"`
+	// Commits is the least share of tasks that must report a commit, of those that have something to write. It needs
+	// Version 2.
+	Commits float64 `json:",omitzero"`
 	// Seed is the pinned seed on which the breaks are looked for. Empty means the default seed.
 	Seed string
 	// Sees lists what must happen at least once, or else the search was vacuous.

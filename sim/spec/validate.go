@@ -39,8 +39,9 @@ func (e *Error) Error() string { return e.Key + ": " + e.Cause }
 func (s *Scenario) Validate() error {
 	v := validation{Scenario: s}
 	parts := []func(){
-		v.programKeys, v.servers, v.programs, v.workload, v.resources, v.grants, v.contracts, v.targets, v.work,
-		v.groups, v.faults, v.script, v.commands, v.expectations,
+		v.programKeys, v.servers, v.programs, v.formatVersion, v.workload, v.resources, v.grants, v.contracts,
+		v.targets, v.jobs, v.work, v.groups, v.faults, v.script, v.commands, v.expectations, v.expectedPlaces,
+		v.expectedCommits,
 	}
 	for _, part := range parts {
 		part()
@@ -90,6 +91,16 @@ func oneOf[T ~string](v *validation, key string, value T, allowed []T) {
 		way = fmt.Sprintf("did you mean %q?", near)
 	}
 	v.require(false, key, fmt.Sprintf("unknown value %q; %s", value, way))
+}
+
+// emptyOrOneOf is oneOf for a choice that may be left empty.
+func emptyOrOneOf[T interface {
+	~string
+	Values() []T
+}](v *validation, key string, value T) {
+	if value != "" {
+		oneOf(v, key, value, value.Values())
+	}
 }
 
 func item(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }

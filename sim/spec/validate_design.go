@@ -14,6 +14,14 @@ func (v *validation) grants() {
 	v.require(l.Margin == 0 || l.TrustClock, "lease.margin", "a margin is only used with lease.trust_clock: true")
 	v.require(l.Margin < l.TTL, "lease.margin", "the margin must be shorter than the lease")
 	oneOf(v, "lease.owner", l.Owner, l.Owner.Values())
+	emptyOrOneOf(v, "lease.release", l.Release)
+	emptyOrOneOf(v, "lease.renewal", l.Renewal)
+	seesGrants := slices.ContainsFunc(v.Targets, func(t Target) bool { return t.Has(CheckGeneration) || t.Has(CheckOwner) })
+	v.require(
+		l.Renewal != RenewalRecreates || !seesGrants,
+		"lease.renewal",
+		"a grant that a renewal makes again has no generation to check; use target.placement: remote, or checks: [version]",
+	)
 	oneOf(v, "coordinator.failover", c.Failover, c.Failover.Values())
 	oneOf(v, "coordinator.keys", c.Keys, c.Keys.Values())
 	v.require(
@@ -40,6 +48,7 @@ func (v *validation) contracts() {
 	only(v.Lease.TouchOnReclaim, "lease.touch_on_reclaim", Leased)
 	only(v.Lease.TrustClock, "lease.trust_clock", Leased)
 	only(v.Lease.Owner == OwnerProcess, "lease.owner", Leased, Lock)
+	only(v.Lease.Release != "" && v.Lease.Release != ReleaseChecked, "lease.release", Leased, Lock)
 	only(v.Read == WithClaim, "read", Leased, Lock)
 	only(v.Transaction != usual.Transaction, "transaction", Transactional)
 	only(v.Queue != usual.Queue, "queue", Queued)
@@ -67,13 +76,17 @@ func (v *validation) contracts() {
 		"under contract: queue the writer makes one call for each task; remove attempts, timeout and batch")
 }
 
+func (v *validation) targetKey(i int) string {
+	if len(v.Targets) > 1 {
+		return item("targets", i)
+	}
+	return "target"
+}
+
 func (v *validation) targets() {
 	v.between("targets", len(v.Targets), 1, maxTargets)
 	for i, t := range v.Targets {
-		key := "target"
-		if len(v.Targets) > 1 {
-			key = item("targets", i)
-		}
+		key := v.targetKey(i)
 		v.require(t.Name != "", key+".name", "a name cannot be empty")
 		v.require(
 			!slices.ContainsFunc(v.Targets[:i], func(o Target) bool { return o.Name == t.Name }),
@@ -84,7 +97,7 @@ func (v *validation) targets() {
 		oneOf(v, key+".guard", t.Guard, t.Guard.Values())
 		v.between(key+".replicas", t.Replicas, 1, maxReplicas)
 		v.checks(key, t)
-		v.require(!t.ForgetsIntents || v.Version >= 2, key+".forgets_intents", `this key needs "version: 2"`)
+		v.ownFence(key, t)
 		v.require(
 			!t.ForgetsIntents || !t.IdempotencyKeys && !t.AppendOnly,
 			key+".forgets_intents",
@@ -149,11 +162,43 @@ func (v *validation) checks(key string, t Target) {
 			"a remote target cannot see the generation; check highest-token, or use placement: colocated",
 		)
 		v.require(
+			c != CheckOwner || t.Placement == Colocated,
+			at,
+			"a remote target cannot see who has claimed; check highest-token, or use placement: colocated",
+		)
+		v.require(c != CheckOwner || !t.Has(CheckGeneration), at, "generation refuses all that owner does; keep one")
+		v.require(
 			c != CheckHighestToken || t.Placement == Remote,
 			at,
 			"a colocated target checks the generation itself; check generation, or use placement: remote",
 		)
 	}
-	v.require(!t.FencedReads || t.Has(CheckGeneration) || t.Has(CheckHighestToken), key+".fenced_reads",
+	v.require(!t.FencedReads || t.checksToken(), key+".fenced_reads",
 		"nothing checks the token that a read presents; add highest-token (remote) or generation (colocated) to checks")
+}
+
+func (v *validation) ownFence(key string, t Target) {
+	key += ".fence"
+	emptyOrOneOf(v, key, t.Fence)
+	if t.Fence != OwnFence {
+		return
+	}
+	v.require(v.Contract.grants(), key, "a fence stops the holder of an old grant; use contract: lease, or check the version")
+	v.require(!t.checksToken(), key,
+		"a write carries one token, and this is the target's own; leave only version in checks")
+	v.require(t.Replicas == 1, key, "each replica would count on its own; remove replicas")
+	v.require(v.Read != WithClaim, key, "it is the read that takes the fence; use read: after-claim")
+}
+
+func (v *validation) jobs() {
+	emptyOrOneOf(v, "jobs", v.Jobs)
+	emptyOrOneOf(v, "effects.keyed_by", v.Effects.KeyedBy)
+	v.require(v.Effects.KeyedBy != KeyedByAttempt || v.Effects.Send != Outbox, "effects.keyed_by",
+		"an outbox sends once for each commit, whatever the attempt; remove this")
+	if v.Jobs != SharedJobs {
+		return
+	}
+	v.require(v.Contract.grants() || v.Contract == CAS, "jobs", "workers share jobs under contract: lease, lock or cas")
+	v.require(len(v.Targets) == 1, "jobs", "a job is done in one commit; keep one target")
+	v.require(v.Targets[0].Replicas == 1, "jobs", "a job has one row; remove target.replicas")
 }

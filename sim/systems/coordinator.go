@@ -116,7 +116,8 @@ func NewCoordinator(s *spec.Scenario, keys int) *Coordinator {
 		c.traits.PollEvery = s.Lease.RenewEvery
 	}
 	// Where a target compares the lock's owner, a number that never repeats stands for the owner's name.
-	c.traits.NoToken = c.token.source == spec.NoToken && !anyTargetHas(s, spec.CheckGeneration)
+	c.traits.NoToken = c.token.source == spec.NoToken && !anyTargetHas(s, spec.CheckGeneration) &&
+		!anyTargetHas(s, spec.CheckOwner)
 	for key := range c.keys {
 		c.Reset(fence.Key(key), 0)
 	}

@@ -70,7 +70,7 @@ func Follow(s *spec.Scenario, t *spec.Target, d Decision) {
 		Follow(s, t, TargetPlacement)
 	case TargetPlacement:
 		t.Checks = slices.DeleteFunc(spec.DefaultTarget(s.Contract, t.Placement).Checks, func(check spec.Check) bool {
-			return whyNot(s, t, check) != ""
+			return whyNot(s, t, check) != "" || t.Fence == spec.OwnFence && check != spec.CheckVersion
 		})
 		Follow(s, t, TargetChecks)
 	case TargetChecks:

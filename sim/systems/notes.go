@@ -69,7 +69,8 @@ func targetFlaws(s *spec.Scenario, t *spec.Target) (notes []string) {
 
 // unfenced says why a target checks no token, or "" if it does or could.
 func unfenced(s *spec.Scenario, t *spec.Target) string {
-	if !grants(s) || t.Has(spec.CheckGeneration) || t.Has(spec.CheckHighestToken) {
+	checksToken := t.Has(spec.CheckGeneration) || t.Has(spec.CheckHighestToken) || t.Has(spec.CheckOwner)
+	if !grants(s) || checksToken || t.Fence == spec.OwnFence {
 		return ""
 	}
 	check := spec.CheckHighestToken

@@ -35,9 +35,9 @@ func NewTarget(t spec.Target, resources int, coordinator fence.Coordinator) *Tar
 		Version: t.Has(
 			spec.CheckVersion,
 		),
-		Generation:     t.Has(spec.CheckGeneration),
-		HighestToken:   t.Has(spec.CheckHighestToken),
-		FencedReads:    t.FencedReads,
+		Generation:     t.Has(spec.CheckGeneration) || t.Has(spec.CheckOwner),
+		HighestToken:   t.Has(spec.CheckHighestToken) || t.Fence == spec.OwnFence,
+		FencedReads:    t.FencedReads || t.Fence == spec.OwnFence,
 		RequireVersion: t.RequirePrecondition,
 	}}
 	m.store = fence.NewStore(resources, m.checks, coordinator)

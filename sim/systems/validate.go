@@ -167,6 +167,8 @@ func (v *validation) target(key string, t *spec.Target) {
 		)
 	}
 	for j, check := range t.Checks {
+		v.refuse(check == spec.CheckOwner && !c.sweeps, fmt.Sprintf("%s.checks[%d]", key, j),
+			"%s keeps no owner once a lease has lapsed; check generation", c.Name)
 		if why := whyNot(v.Scenario, t, check); why != "" {
 			v.refuse(
 				true,
@@ -178,6 +180,12 @@ func (v *validation) target(key string, t *spec.Target) {
 			)
 		}
 	}
+	v.refuse(
+		t.Fence == spec.OwnFence && store.noOrder != "" && t.Guard != spec.Adapter,
+		key+".fence",
+		"%s cannot raise a counter in a read; check the version, or put an adapter in front of it with guard: adapter",
+		store.Name,
+	)
 	if t.ETag != "" && !slices.Contains(store.etags, t.ETag) {
 		v.refuse(
 			store.etags == nil,

@@ -80,6 +80,9 @@ func atCoordinator(h *history.History, e *history.Event, who string) string {
 	case history.Reclaimed:
 		return who + "'s lease lapses, and the coordinator reclaims " + key(h, e)
 	}
+	if e.Site == history.ReleaseRequest {
+		return Actor(h, e.Peer) + "'s release deletes " + who + "'s grant of " + key(h, e) + ", which is a later one"
+	}
 	return "The new coordinator has forgotten " + who + "'s grant of " + key(h, e)
 }
 
@@ -93,6 +96,9 @@ func atTarget(h *history.History, e *history.Event, who string) string {
 	case history.Read:
 		if e.Flags&history.Verifying != 0 {
 			return fmt.Sprintf("%s rereads %s to look for its own write, and sees %s", who, at, state(h, e))
+		}
+		if hasOwnFence(h, e) && e.Token != 0 {
+			return fmt.Sprintf("%s reads %s at %s, and raises its fence to %d", who, at, state(h, e), e.Token)
 		}
 		return fmt.Sprintf("%s reads %s at %s", who, at, state(h, e))
 	case history.Wrote, history.Added, history.Merged:

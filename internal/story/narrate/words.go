@@ -42,7 +42,7 @@ func Actor(h *history.History, a history.Actor) string {
 // TokenWord is what a token is called at a target: "generation" where the
 // target shares the coordinator's state, and otherwise "token".
 func TokenWord(h *history.History, target uint8) string {
-	if int(target) < len(h.Setup.Targets) && h.Setup.Targets[target].Remote {
+	if int(target) < len(h.Setup.Targets) && (h.Setup.Targets[target].Remote || h.Setup.Targets[target].OwnFence) {
 		return "token"
 	}
 	return "generation"
@@ -128,10 +128,16 @@ func token(h *history.History, e *history.Event) string {
 	return fmt.Sprintf("%s %d", TokenWord(h, e.Target), e.Token)
 }
 
+func hasOwnFence(h *history.History, e *history.Event) bool {
+	return int(e.Target) < len(h.Setup.Targets) && h.Setup.Targets[e.Target].OwnFence
+}
+
 // envelope is the proof that a request carried.
 func envelope(h *history.History, e *history.Event) string {
 	var parts []string
-	if e.Token != 0 {
+	if e.Token != 0 && hasOwnFence(h, e) {
+		parts = append(parts, fmt.Sprintf("fence %d", e.Token))
+	} else if e.Token != 0 {
 		parts = append(parts, token(h, e))
 	}
 	if e.Flags&history.HasExpected != 0 {

@@ -1,0 +1,52 @@
+package model
+
+import (
+	"github.com/fencesim/fencesim/sim/fence"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
+)
+
+// This file has the state that only some keys have. A design without them keeps its fingerprints.
+
+// keysNeedNumbers reports whether a key of the scenario is covered only by the numbers in counters.
+func (p *Plan) keysNeedNumbers() bool { return p.hasOwnFence() || p.checksOwner() }
+
+func (x *Explorer) addKeysOfResource(h *hash, r fence.Resource) {
+	if x.w.plan.Setup.SharedJobs {
+		h.addFlags(x.w.monitor.Resources[r].HadEffect, x.w.ledger[x.w.jobEntry(r)].effected)
+	}
+}
+
+func (x *Explorer) addKeysOfWorker(h *hash, p *worker) {
+	w := x.w
+	s := &w.plan.Scenario
+	if s.Lease.Release == spec.ReleaseByName {
+		for key := range w.keys {
+			h.addFlags(w.keys[key].held && w.keys[key].holder == p.id)
+		}
+	}
+	if p.assigned && s.Effects.KeyedBy == spec.KeyedByAttempt {
+		h.addFlags(p.waiting && w.ledger[p.intent].effectCall == p.call)
+	}
+	if p.holding && w.plan.hasOwnFence() {
+		for t := range uint8(len(w.plan.targets)) {
+			x.addFence(h, p.fences[t], p.grant.ID, p.resource, t)
+		}
+	}
+}
+
+func (x *Explorer) addKeysOfMessage(h *hash, m *message) {
+	w := x.w
+	if m.site == history.EffectRequest && w.plan.Scenario.Effects.KeyedBy == spec.KeyedByAttempt {
+		h.addFlags(w.ledger[m.envelope.Intent].effectCall == m.call)
+	}
+	if m.site == history.CommitRequest && w.plan.hasOwnFence() {
+		x.addFence(h, m.envelope.Token, m.grant.ID, m.envelope.Resource, m.target)
+	}
+}
+
+// addFence covers what a write under a grant would bring to a target's own fence, and what no-stale-apply would say.
+func (x *Explorer) addFence(h *hash, token fence.Token, grant fence.GrantID, r fence.Resource, target uint8) {
+	visitor := x.w.monitor.VisitorSinceRead(&history.Event{Grant: grant, Resource: r, Target: target})
+	h.add(uint64(token)<<1 | bit(visitor > grant))
+}

@@ -1,0 +1,70 @@
+package model
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/fencesim/fencesim/scenarios"
+	"github.com/fencesim/fencesim/scheduler"
+)
+
+func TestTheStateOfEachKeyIsInItsFingerprints(t *testing.T) {
+	const job = "jobs: shared\n"
+	for _, design := range []string{
+		"lease: {release: blind}\nfaults: [lease-expiry, duplicate]",
+		"lease: {release: by-name}\nfaults: [crash, duplicate, lease-expiry]",
+		"target: {placement: remote, fence: own, checks: []}\nfaults: [lease-expiry, duplicate]",
+		"target: {placement: remote, fence: own, guard: check-then-act}\nfaults: [lease-expiry]",
+		"target: {checks: [owner]}\nfaults: [lease-expiry, delay]",
+		job + "target: {checks: []}\neffects: {send: after-commit}\nfaults: [lease-expiry, crash]",
+		job + "effects: {send: before-commit, keyed_by: attempt}\nfaults: [crash, duplicate]",
+	} {
+		t.Run(design, func(t *testing.T) {
+			t.Parallel()
+			const rest = "\nworkers: 2\ntasks: 1\nnetwork: {latency: 1us, timeout: 5.0137s}"
+			s, err := scenarios.Parse("test.yaml", []byte("version: 2\n"+design+rest))
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan, err := Compile(s, Parts{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			bounds, obstacle := plan.Bounds()
+			if bounds == nil {
+				t.Fatal(obstacle)
+			}
+			requireOneFutureEach(t, NewExplorer(plan, bounds, nil))
+		})
+	}
+}
+
+// requireOneFutureEach walks at random, and fails if two states that share a fingerprint can go on differently.
+func requireOneFutureEach(t *testing.T, x *Explorer) {
+	x.Save(0)
+	x.Save(1)
+	random := rand.New(rand.NewPCG(3, 4))
+	futures := map[uint64]string{}
+	repeats := 0
+	for range 300 {
+		x.Restore(1)
+		for x.Moves() > 0 {
+			decisions := make([]int32, 24)
+			for i := range decisions {
+				decisions[i] = max(random.Int32N(16)-11, 0)
+			}
+			x.Move(random.IntN(x.Moves()), scheduler.NewPath(decisions))
+			fingerprint := x.Fingerprint()
+			future := futureOf(x)
+			if known, seen := futures[fingerprint]; seen && known != future {
+				t.Fatalf("one fingerprint has two futures:\n%s\n%s", known, future)
+			} else if seen {
+				repeats++
+			}
+			futures[fingerprint] = future
+		}
+	}
+	if repeats == 0 {
+		t.Error("no fingerprint came twice")
+	}
+}

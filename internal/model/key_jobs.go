@@ -1,0 +1,61 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/fencesim/fencesim/sim/fence"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
+)
+
+// installJobs is for jobs: shared. Each resource is a job, which its first write marks done.
+func installJobs(plan *Plan) {
+	if plan.Scenario.Jobs != spec.SharedJobs {
+		return
+	}
+	plan.Setup.SharedJobs = true
+	plan.Setup.Targets[0].KeepsOwner = true
+	plan.program.wrap(stepJudgeRead, skipIfDone)
+}
+
+func skipIfDone(w *World, p *worker, old code) step {
+	next := old(w, p)
+	if next == stepPlan && p.seen[0].Value.Stamp != 0 {
+		return p.giveUp(history.OutcomeSkipped, false)
+	}
+	return next
+}
+
+// ledgerSize has room for each intent, and after those for each shared job.
+func (p *Plan) ledgerSize() int {
+	size := len(p.roles)*int(p.intentsEach()) + 1
+	if p.Setup.SharedJobs {
+		size += len(p.Setup.Resources)
+	}
+	return size
+}
+
+// jobEntry is the place of a shared job in the ledger.
+func (w *World) jobEntry(r fence.Resource) int { return len(w.ledger) - 1 - int(r) }
+
+func (p *Plan) checksOwner() bool {
+	return slices.ContainsFunc(p.Scenario.Targets, func(t spec.Target) bool { return t.Has(spec.CheckOwner) })
+}
+
+// latestOwner is the coordinator as the check owner sees it: a lapse changes nothing until the next claim.
+type latestOwner struct{ currentCoordinator }
+
+func (c latestOwner) Generation(key fence.Key) fence.Token {
+	if k := &c.w.keys[key]; k.reclaimed {
+		return k.grant.Token
+	}
+	return c.currentCoordinator.Generation(key)
+}
+
+// seenBy is the coordinator whose generations a target checks.
+func (w *World) seenBy(t *targetPlan, usual fence.Coordinator) fence.Coordinator {
+	if t.Has(spec.CheckOwner) {
+		return latestOwner{currentCoordinator{w.leases, w}}
+	}
+	return usual
+}
