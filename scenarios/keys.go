@@ -74,6 +74,8 @@ var document = section(
 		"The slow call between the read and the commit."),
 	key("cancel", func(x *spec.Scenario) *spec.Cancel { return &x.Cancel }, cancel,
 		"Requests to stop a task during its slow call."),
+	key("client", func(x *spec.Scenario) *spec.Client { return &x.Client }, client,
+		"What a worker does when an answer is missing or bad, and how it keeps time."),
 	key("retry", func(x *spec.Scenario) *spec.Retry { return &x.Retry }, retry,
 		"What a worker does after a failed attempt."),
 	key("outcome", func(x *spec.Scenario) *spec.Outcome { return &x.Outcome }, choice[spec.Outcome](),
@@ -113,6 +115,8 @@ var group = section(
 		"The lease that they ask for."),
 	key("bypass_adapter", func(x *spec.Group) *bool { return &x.BypassAdapter }, onOff,
 		"They call the API behind an adapter directly."),
+	key("clock_offset", func(x *spec.Group) *time.Duration { return &x.ClockOffset }, duration,
+		"How far their wall clocks are ahead, or with a minus sign behind."),
 )
 
 var resource = orName(section(
@@ -181,6 +185,10 @@ var fault = orName(section(
 		list(label),
 		"Confines it to the calls and messages that your Go code makes under these names. A fault of a process strikes just before one.",
 	),
+	key("who", func(x *spec.Fault) *string { return &x.Who }, label,
+		"Confines `clock-skew` to the clock of one worker, such as `B`, of all `workers`, or of the `coordinator`."),
+	key("shapes", func(x *spec.Fault) *[]spec.Skew { return &x.Shapes }, list(choice[spec.Skew]()),
+		"Confines `clock-skew` to some ways of going wrong."),
 ))
 
 var invariant = oneOf(append(invariants.Names(), spec.NeverPrinted, spec.FinalState))

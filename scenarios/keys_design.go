@@ -15,6 +15,18 @@ var coordinator = section(
 		words[spec.System](),
 		"`generic`, or a named system, which brings its own defaults.",
 	).implying(follow[spec.Coordinator](systems.CoordinatorSystem)),
+	key("nodes", func(x *spec.Coordinator) *int { return &x.Nodes }, count,
+		"For `redis`: above 1, that many independent servers, of which a holder needs a majority. That is "+
+			"[Redlock](systems.md#redlock).").implying(follow[spec.Coordinator](systems.LeaseTTL)),
+	key("restart_delay", func(x *spec.Coordinator) *time.Duration { return &x.RestartDelay }, duration,
+		"The least time for which a failover keeps one of those nodes away."),
+	key("members", func(x *spec.Coordinator) *int { return &x.Members }, count,
+		"Above 1, the members of a replicated service. Each worker talks to one, which a partition can part from the rest."),
+	key("reads", func(x *spec.Coordinator) *spec.Reads { return &x.Reads }, firstIfEmpty[spec.Reads](),
+		"Whether a member that is cut off still answers a client's `reread`, from its own copy."),
+	key("generations", func(x *spec.Coordinator) *spec.Generations { return &x.Generations },
+		firstIfEmpty[spec.Generations](),
+		"Whether a key's count of grants outlives a release, or is deleted with the lease and starts again."),
 	key("failover", func(x *spec.Coordinator) *spec.Failover { return &x.Failover }, choice[spec.Failover](),
 		"Whether its replacement remembers everything, or forgets the latest grants."),
 	key("keys", func(x *spec.Coordinator) *spec.Keys { return &x.Keys }, choice[spec.Keys](),
@@ -31,7 +43,7 @@ var coordinator = section(
 		"For `chubby`: how long a key is kept from everyone after its lease has lapsed."),
 )
 
-var lease = section(
+var lease = withElectorNames(section(
 	key(
 		"ttl",
 		func(x *spec.Lease) *time.Duration { return &x.TTL },
@@ -58,7 +70,21 @@ var lease = section(
 		"What a release compares before it frees the key: a value that is new for each claim, the holder's name, or nothing."),
 	key("renewal", func(x *spec.Lease) *spec.Renewal { return &x.Renewal }, firstIfEmpty[spec.Renewal](),
 		"What a renewal does once its grant has ended: it is refused, extends whoever holds the key, or takes a free key again."),
-)
+	key("renew_from", func(x *spec.Lease) *spec.RenewFrom { return &x.RenewFrom }, firstIfEmpty[spec.RenewFrom](),
+		"Whether a renewal gives a whole `ttl` from now, or adds `renew_every` to the last deadline."),
+	key("set_ttl", func(x *spec.Lease) *spec.SetTTL { return &x.SetTTL }, firstIfEmpty[spec.SetTTL](),
+		"Whether the claim sets the expiry, or a second request does, as with SETNX and then EXPIRE."),
+	key("judged_by", func(x *spec.Lease) *spec.Judge { return &x.JudgedBy }, firstIfEmpty[spec.Judge](),
+		"With `claimant`, the holder stores a deadline from its wall clock, and each claimant compares that with its own."),
+	key("ttl_from", func(x *spec.Lease) *spec.TTLFrom { return &x.TTLFrom }, firstIfEmpty[spec.TTLFrom](),
+		"For `kubernetes` and `dynamodb`: whether a claimant waits out the holder's recorded `ttl`, or its own."),
+	key("leaseDuration", whole, electorTime,
+		"For `kubernetes`: client-go's name for `ttl`. If one of these three is given, they default to 15s, 10s and 2s."),
+	key("renewDeadline", whole, electorTime,
+		"For `kubernetes`: `ttl` less `margin`."),
+	key("retryPeriod", whole, electorTime,
+		"For `kubernetes`: `renew_every`."),
+))
 
 var transaction = section(
 	key("isolation", func(x *spec.Transaction) *spec.Isolation { return &x.Isolation }, choice[spec.Isolation](),
@@ -153,6 +179,8 @@ var cancel = section(
 		"The chance that a call gets one."),
 	key("release", func(x *spec.Cancel) *spec.CancelRelease { return &x.Release }, choice[spec.CancelRelease](),
 		"Whether the grant is given up once the work has ended, or at the request."),
+	key("renewals", func(x *spec.Cancel) *spec.CancelRenewals { return &x.Renewals }, firstIfEmpty[spec.CancelRenewals](),
+		"Whether the heartbeat goes on while the work winds down."),
 )
 
 var retry = section(

@@ -62,7 +62,13 @@ func Replay(s spec.Scenario, o Options) (*Replayed, error) {
 
 // Merge joins the shards of one scenario's search into the result that one
 // machine would have given. A missing, repeated or mismatched shard is an error.
-func Merge(shards []*Result) (*Result, error) { return search.Merge(shards) }
+func Merge(shards []*Result) (*Result, error) {
+	r, err := search.Merge(shards)
+	if err == nil && r.Expectation != "" {
+		design.JudgeCommits(r)
+	}
+	return r, err
+}
 
 // Retell puts the workers, the tasks and the script of a saved failure on another design.
 func Retell(saved, onto spec.Scenario) spec.Scenario { return design.Retell(saved, onto) }

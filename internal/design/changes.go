@@ -46,6 +46,13 @@ func (d *Subject) Changes(s *spec.Scenario) (all []search.Change) {
 			Apply:  func(s *spec.Scenario) { s.Lease.TTL = longer },
 		})
 	}
+	if c := &s.Coordinator; c.Nodes > 1 && c.Failover == spec.Lossy && c.RestartDelay < s.Lease.TTL {
+		all = append(all, search.Change{
+			Key:    "coordinator.restart_delay",
+			Phrase: "set coordinator.restart_delay: " + text.Duration(s.Lease.TTL),
+			Apply:  func(s *spec.Scenario) { s.Coordinator.RestartDelay = s.Lease.TTL },
+		})
+	}
 	for _, token := range systems.Tokens(s.Coordinator.System) {
 		if token != s.Coordinator.Token && token != spec.NoToken {
 			all = append(all, search.Change{

@@ -3,6 +3,7 @@ package design
 import (
 	"fmt"
 
+	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/systems"
 )
@@ -47,7 +48,7 @@ func preferFirst[T interface {
 }](key string, field func(*spec.Scenario) *T) choice {
 	safe := T("").Values()[0]
 	c := prefer(key, field, safe)
-	c.isRisky = func(s *spec.Scenario) bool { return *field(s) != "" && *field(s) != safe }
+	c.isRisky = func(s *spec.Scenario) bool { return unused.Departs(*field(s)) }
 	return c
 }
 
@@ -63,6 +64,7 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 	for i := range s.Targets {
 		all = append(all, choicesOfTarget(s, i)...)
 	}
+	all = append(all, choicesOfClient(s)...)
 	sends := s.Effects.Send != spec.NoEffects
 	return append(
 		all,
@@ -83,6 +85,13 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 			where(s.TasksAtOnce > 1),
 		preferFirst("lease.release", func(s *scenario) *spec.LeaseRelease { return &s.Lease.Release }),
 		preferFirst("lease.renewal", func(s *scenario) *spec.Renewal { return &s.Lease.Renewal }),
+		preferFirst("lease.renew_from", func(s *scenario) *spec.RenewFrom { return &s.Lease.RenewFrom }),
+		preferFirst("lease.set_ttl", func(s *scenario) *spec.SetTTL { return &s.Lease.SetTTL }),
+		preferFirst("lease.judged_by", func(s *scenario) *spec.Judge { return &s.Lease.JudgedBy }),
+		preferFirst("lease.ttl_from", func(s *scenario) *spec.TTLFrom { return &s.Lease.TTLFrom }),
+		preferFirst("coordinator.reads", func(s *scenario) *spec.Reads { return &s.Coordinator.Reads }),
+		preferFirst("coordinator.generations", func(s *scenario) *spec.Generations { return &s.Coordinator.Generations }),
+		preferFirst("cancel.renewals", func(s *scenario) *spec.CancelRenewals { return &s.Cancel.Renewals }),
 		prefer(
 			"contract",
 			func(s *scenario) *spec.Contract { return &s.Contract },
@@ -150,5 +159,27 @@ func choicesOfTarget(s *spec.Scenario, i int) []choice {
 			where(t.Guard != spec.Adapter),
 		etag.where(systems.ETag(*t) != ""),
 		prefer(key+"replicas", func(s *scenario) *int { return &s.Targets[i].Replicas }, 1),
+	}
+}
+
+// choicesOfClient has only the keys that the scenario gives, so that a design which says nothing of its client gets no
+// advice about it.
+func choicesOfClient(s *spec.Scenario) []choice {
+	c := &s.Client
+	return []choice{
+		prefer("client.on_claim_timeout", func(s *scenario) *spec.OnTimeout { return &s.Client.OnClaimTimeout }, spec.Reread).
+			where(c.OnClaimTimeout != ""),
+		prefer("client.on_renewal_timeout", func(s *scenario) *spec.OnTimeout { return &s.Client.OnRenewalTimeout }, spec.GiveUp).
+			where(c.OnRenewalTimeout != ""),
+		preferFirst("client.on_commit_timeout", func(s *scenario) *spec.OnCommitTimeout { return &s.Client.OnCommitTimeout }),
+		preferFirst("client.on_release_timeout", func(s *scenario) *spec.OnReleaseTimeout { return &s.Client.OnReleaseTimeout }),
+		prefer("client.on_failed_renewal", func(s *scenario) *spec.OnFailedRenewal { return &s.Client.OnFailedRenewal }, spec.Stop).
+			where(c.OnFailedRenewal != ""),
+		preferFirst("client.on_lapse_in_queue", func(s *scenario) *spec.OnLapseInQueue { return &s.Client.OnLapseInQueue }),
+		preferFirst("client.renews", func(s *scenario) *spec.Renews { return &s.Client.Renews }),
+		preferFirst("client.counts_from", func(s *scenario) *spec.CountsFrom { return &s.Client.CountsFrom }),
+		preferFirst("client.clock", func(s *scenario) *spec.Clock { return &s.Client.Clock }),
+		prefer("lease.trust_clock", func(s *scenario) *bool { return &s.Lease.TrustClock }, true).
+			where(c.OnRenewalTimeout != ""),
 	}
 }

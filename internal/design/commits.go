@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/sim/history"
@@ -9,10 +10,12 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// JudgeCommits holds the result of a gate to its scenario's expect.commits.
+// JudgeCommits holds the result of a gate to its scenario's expect.commits. It can be called again.
 func JudgeCommits(r *results.Result) {
+	const uncounted = "an exhaustive search has no share of tasks for expect.commits; use a seeded one"
 	short := TooFewCommits(r)
 	switch {
+	case slices.Contains(r.Reasons, short) || slices.Contains(r.Reasons, uncounted):
 	case short != "" && r.Expectation == results.Unmet:
 		r.Reasons = append(r.Reasons, short)
 	case short != "":
@@ -20,7 +23,7 @@ func JudgeCommits(r *results.Result) {
 		r.Reasons = []string{short}
 	case r.Scenario.Expect.Commits > 0 && r.Search == results.Exhaustive && r.Expectation != results.Unmet:
 		r.Expectation = results.Undecided
-		r.Reasons = append(r.Reasons, "an exhaustive search has no share of tasks for expect.commits; use a seeded one")
+		r.Reasons = append(r.Reasons, uncounted)
 	}
 }
 
@@ -32,7 +35,8 @@ func TooFewCommits(r *results.Result) string {
 	for _, slice := range r.Metrics {
 		wanted += slice.Tasks
 	}
-	counted := r.Scenario.Failure == nil && !r.Interrupted && r.Search != results.Exhaustive && wanted > 0
+	whole := !r.Interrupted && (r.Shard.Count <= 1 || r.Search == results.Scripted) // a merge judges the shards
+	counted := whole && r.Scenario.Failure == nil && r.Search != results.Exhaustive && wanted > 0
 	share := float64(committed) / float64(wanted)
 	if !counted || share >= r.Scenario.Expect.Commits {
 		return ""

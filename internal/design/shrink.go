@@ -2,6 +2,7 @@ package design
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/story"
@@ -160,6 +161,12 @@ func renaming(was, atOnce, workers int, rename func(int) int) map[string]string 
 // withWorkers is a scenario with that many workers, and its groups to match.
 func withWorkers(s spec.Scenario, workers int, rename func(int) int) spec.Scenario {
 	names := renaming(max(s.Workers, workers), 1, workers, rename)
+	s.Faults = slices.Clone(s.Faults)
+	for i, f := range s.Faults {
+		if name, isWorker := names[f.Who]; isWorker {
+			s.Faults[i].Who = cmp.Or(name, story.WorkerName(workers-1, 1))
+		}
+	}
 	groups := s.Groups
 	s.Workers = workers
 	s.Groups = nil

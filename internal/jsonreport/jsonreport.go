@@ -98,12 +98,16 @@ type Listed struct {
 
 // Expect is a [spec.Expect].
 type Expect struct {
-	Breaks []invariants.Name `json:"breaks"`
-	Seed   string            `json:"seed"`
-	Sees   []spec.Sight      `json:"sees"`
+	Breaks  []invariants.Name            `json:"breaks"`
+	Where   map[invariants.Name][]string `json:"where,omitempty"`
+	Commits float64                      `json:"commits,omitempty"`
+	Seed    string                       `json:"seed"`
+	Sees    []spec.Sight                 `json:"sees"`
 }
 
-func expectOf(e spec.Expect) Expect { return Expect{orEmpty(e.Breaks), e.Seed, orEmpty(e.Sees)} }
+func expectOf(e spec.Expect) Expect {
+	return Expect{orEmpty(e.Breaks), e.Where, e.Commits, e.Seed, orEmpty(e.Sees)}
+}
 
 // ListOf is the document that lists scenarios.
 func ListOf(all []spec.Scenario) List {

@@ -7,13 +7,14 @@ import (
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // This file has the steps in which the client of a named coordinator differs from the built-in worker.
 
 // planClient replaces the steps that the coordinator's traits call for.
 func (p *Plan) planClient() {
-	if p.traits.NoResend {
+	if p.traits.NoResend && p.Scenario.Client.OnClaimTimeout != spec.Reread {
 		p.program[stepClaimAnswered] = claimAnewAfterTimeout
 	} else {
 		p.program[stepClaimAnswered] = claimAnewAfterExpiry
@@ -78,7 +79,10 @@ func claimAnewAfterExpiry(w *World, p *worker) step {
 
 // deadlineFromNow is when a client that has just heard from the coordinator will give up its lease.
 func (w *World) deadlineFromNow(p *worker) time.Duration {
-	lasts := scheduler.Add(p.grant.TTL-w.plan.Scenario.Lease.Margin, w.system.Overrun(p.grant.TTL))
+	lasts := p.grant.TTL - w.plan.Scenario.Lease.Margin
+	if w.system != nil {
+		lasts = scheduler.Add(lasts, w.system.Overrun(p.grant.TTL))
+	}
 	return scheduler.Add(w.ownTime(p), lasts)
 }
 

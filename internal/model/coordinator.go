@@ -16,6 +16,11 @@ type coordination struct {
 	join handler
 	// offer gives a key that may have come free to those who wait for it.
 	offer func(w *World, key fence.Key)
+	// granted records a new grant, which is promised until a moment, and sets its timer.
+	granted func(w *World, m *message, until time.Duration)
+	// due is when a key's lease ends unless it is renewed. lapse ends it then, and reports false if it cannot.
+	due   func(w *World, key fence.Key) time.Duration
+	lapse func(w *World, key fence.Key) bool
 	// admit settles the answer to a claim, and sends it.
 	admit func(w *World, id messageID, g fence.Grant)
 	// reclaimed follows a reclaim, before the key is offered.
@@ -29,6 +34,9 @@ func builtinCoordination() coordination {
 	return coordination{
 		join:      joinQueue,
 		offer:     grantNext,
+		granted:   granted,
+		due:       dueAtCoordinator,
+		lapse:     lapseAtCoordinator,
 		admit:     admit,
 		reclaimed: func(*World, fence.Key) {},
 		failOver:  func(*World) {},
@@ -40,7 +48,11 @@ type keyState struct {
 	// grant is the latest one, which is live if held.
 	grant fence.Grant
 	// timer is when its lease timer fires, or zero.
-	timer  time.Duration
+	timer time.Duration
+	// expiry is the deadline by its holder's wall clock, where claimants judge it.
+	expiry time.Duration
+	// value is what its holder has put on the nodes of a quorum.
+	value  lockValue
 	holder history.Actor
 	intent fence.Intent
 	// first and last are the ends of the queue of claims.
@@ -56,7 +68,9 @@ type session struct {
 	record        fence.Record
 	queued        bool
 	found, undone bool
-	// grantedAt is when a named coordinator made that grant.
+	// lapsedClaim is the id of its latest claim whose lease lapsed in the queue.
+	lapsedClaim uint32
+	// grantedAt is when that grant was made, where a named coordinator or a key needs to know.
 	grantedAt time.Duration
 
 	transaction transaction
@@ -138,10 +152,15 @@ func grantNext(w *World, key fence.Key) {
 		k.intent = m.envelope.Intent
 		k.held = true
 		k.reclaimed = false
-		w.recordGrant(w.eventOf(history.Granted, m), &g, scheduler.Add(w.Now(), ttl))
-		w.setLeaseTimer(key)
+		w.plan.coordination.granted(w, m, scheduler.Add(w.Now(), ttl))
 		w.plan.coordination.admit(w, id, g)
 	}
+}
+
+func granted(w *World, m *message, until time.Duration) {
+	key := m.envelope.Key
+	w.recordGrant(w.eventOf(history.Granted, m), &w.keys[key].grant, until)
+	w.setLeaseTimer(key)
 }
 
 func admit(w *World, id messageID, g fence.Grant) {
@@ -211,11 +230,13 @@ func serveRelease(w *World, id messageID) {
 // holdsLease reports whether the worker really holds a grant that can lapse.
 func (w *World) holdsLease(p *worker) bool {
 	k := &w.keys[p.grant.Key]
-	return p.holding && k.held && k.grant.ID == p.grant.ID && p.grant.TTL != fence.Forever
+	return p.holding && k.held && k.grant.ID == p.grant.ID && k.grant.TTL != fence.Forever
 }
 
 // reclaimTime is when the key's lease will be reclaimed, unless it is renewed.
-func (w *World) reclaimTime(key fence.Key) time.Duration {
+func (w *World) reclaimTime(key fence.Key) time.Duration { return w.plan.coordination.due(w, key) }
+
+func dueAtCoordinator(w *World, key fence.Key) time.Duration {
 	due := w.keys[key].grant.Deadline
 	if every := w.plan.Scenario.Lease.ReapEvery; every > 0 {
 		due = scheduler.Add(due, ((w.firstSweep-due)%every+every)%every)
@@ -250,12 +271,19 @@ func (w *World) leaseTimer(key fence.Key) {
 		w.plan.coordination.offer(w, key) // the coordinator has just come back
 	case w.reclaimTime(key) > w.Now():
 		w.setLeaseTimer(key)
-	case w.coordinator.Reclaim(w.coordinatorTime(), key):
-		w.reclaimed(key)
+	case w.plan.coordination.lapse(w, key):
 	case w.explorer == nil:
 		// The coordinator is not ours, and disagrees with the deadline that it gave.
 		w.startLeaseTimer(key, scheduler.Add(w.Now(), max(k.grant.TTL/4, 1)))
 	}
+}
+
+func lapseAtCoordinator(w *World, key fence.Key) bool {
+	if !w.coordinator.Reclaim(w.coordinatorTime(), key) {
+		return false
+	}
+	w.reclaimed(key)
+	return true
 }
 
 func (w *World) reclaimed(key fence.Key) {

@@ -9,7 +9,9 @@ import (
 // This file has the state that only some keys have. A design without them keeps its fingerprints.
 
 // keysNeedNumbers reports whether a key of the scenario is covered only by the numbers in counters.
-func (p *Plan) keysNeedNumbers() bool { return p.hasOwnFence() || p.checksOwner() }
+func (p *Plan) keysNeedNumbers() bool {
+	return p.hasOwnFence() || p.checksOwner() || p.Scenario.Coordinator.Generations == spec.GenerationsReset
+}
 
 func (x *Explorer) addKeysOfResource(h *hash, r fence.Resource) {
 	if x.w.plan.Setup.SharedJobs {

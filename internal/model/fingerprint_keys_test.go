@@ -16,6 +16,8 @@ func TestTheStateOfEachKeyIsInItsFingerprints(t *testing.T) {
 		"target: {placement: remote, fence: own, checks: []}\nfaults: [lease-expiry, duplicate]",
 		"target: {placement: remote, fence: own, guard: check-then-act}\nfaults: [lease-expiry]",
 		"target: {checks: [owner]}\nfaults: [lease-expiry, delay]",
+		"coordinator: {generations: reset}\nfaults: [lease-expiry, duplicate]",
+		"client: {on_commit_timeout: give-up}\nfaults: [delay, response-loss]",
 		job + "target: {checks: []}\neffects: {send: after-commit}\nfaults: [lease-expiry, crash]",
 		job + "effects: {send: before-commit, keyed_by: attempt}\nfaults: [crash, duplicate]",
 	} {

@@ -14,6 +14,8 @@ type renewer struct {
 	// start follows a grant, due follows its timer, and answered follows the reply to a renewal.
 	start, due func(w *World, p *worker)
 	answered   func(w *World, p *worker, m *message)
+	// send asks for one renewal.
+	send func(w *World, p *worker)
 	// watch is called once the holder has a deadline, and overdue reports whether it thinks that that has passed.
 	watch   func(w *World, p *worker)
 	overdue func(w *World, p *worker) bool
@@ -28,6 +30,7 @@ func builtinRenewer(every time.Duration) renewer {
 	return renewer{
 		start:    startBeating,
 		due:      beat,
+		send:     (*World).sendRenewal,
 		answered: countFromRequest,
 		watch:    func(*World, *worker) {},
 		overdue:  func(*World, *worker) bool { return false },
@@ -78,7 +81,7 @@ func (w *World) nextHeartbeat(p *worker, wait time.Duration) {
 }
 
 func beat(w *World, p *worker) {
-	w.sendRenewal(p)
+	w.plan.renewer.send(w, p)
 	w.nextHeartbeat(p, w.plan.renewer.every)
 }
 

@@ -74,9 +74,11 @@ func installTrustClock(plan *Plan) {
 	}
 	plan.renewer.watch = func(w *World, p *worker) { w.watchDeadline(p, p.grant.ID) }
 	plan.renewer.overdue = func(w *World, p *worker) bool { return w.ownTime(p) >= p.ownDeadline }
-	plan.renewer.lost = func(w *World, p *worker) {
-		if p.working {
-			w.advance(p)
-		}
+	plan.renewer.lost = breakOffWork
+}
+
+func breakOffWork(w *World, p *worker) {
+	if p.working {
+		w.advance(p)
 	}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
@@ -10,7 +11,7 @@ import (
 // installOwnership is for lease.release and lease.renewal, where the coordinator does not check whose grant it has.
 func installOwnership(plan *Plan) {
 	lease := &plan.Scenario.Lease
-	if lease.Release == spec.ReleaseByName || lease.Release == spec.ReleaseBlind {
+	if unused.Departs(lease.Release) || unused.Departs(plan.Scenario.Coordinator.Generations) {
 		plan.handlers.wrap(history.ReleaseRequest, releaseAnyGrant)
 	}
 	switch lease.Renewal {
@@ -21,10 +22,15 @@ func installOwnership(plan *Plan) {
 	}
 }
 
-// frees reports whether a worker's release frees a key that a holder has under another grant.
-func (p *Plan) frees(releaser, holder history.Actor) bool {
-	release := p.Scenario.Lease.Release
-	return release == spec.ReleaseBlind || release == spec.ReleaseByName && releaser == holder
+// frees reports whether a release frees a key that is held under another grant.
+func (p *Plan) frees(m *message, k *keyState) bool {
+	switch p.Scenario.Lease.Release {
+	case spec.ReleaseBlind:
+		return true
+	case spec.ReleaseByName:
+		return m.worker == k.holder
+	}
+	return m.grant.Token == k.grant.Token // where generations are reset, nothing else tells two grants apart
 }
 
 // releaseAnyGrant deletes a later grant. Its holder has not given that up, so it stays live as after a failover.
@@ -32,7 +38,7 @@ func releaseAnyGrant(w *World, id messageID, old handler) {
 	m := &w.messages[id]
 	key := m.grant.Key
 	k := &w.keys[key]
-	if k.held && k.grant.ID != m.grant.ID && w.plan.frees(m.worker, k.holder) &&
+	if k.held && k.grant.ID != m.grant.ID && w.plan.frees(m, k) &&
 		w.coordinator.Release(w.coordinatorTime(), k.grant) {
 		k.held = false
 		e := w.keyEvent(history.Forgotten, key)

@@ -37,12 +37,17 @@ type message struct {
 	serial uint32
 	basis  uint32
 	next   messageID
+	// try is the sender's try for a quorum that the message belongs to, and node the one that it is for, from 1.
+	try  uint32
+	node uint8
 
 	site   history.Site
 	target uint8
 	mode   writeMode
 
 	live, copy, reordered, compensating, relayed bool
+	// asksOwner makes a renewal a read, which only asks whether the grant is live.
+	asksOwner bool
 }
 
 // setLabel makes a label that of a choice about the message.
@@ -238,6 +243,8 @@ func (w *World) serverOf(m *message) kernel.NodeID {
 
 func (w *World) peer(m *message) history.Actor {
 	switch {
+	case m.node != 0:
+		return w.plan.nodeActor(m.node)
 	case m.toCoordinator():
 		return w.plan.coordinator
 	case m.site == history.EffectRequest:
@@ -304,6 +311,8 @@ func (w *World) receive(p *worker, id messageID) {
 	m := &w.messages[id]
 	w.discard(id)
 	switch {
+	case m.node != 0:
+		w.countVote(p, m)
 	case m.site == history.RenewRequest:
 		w.renewed(p, m)
 	case p.waiting && m.call == p.call:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/invariants"
@@ -48,6 +49,12 @@ type Plan struct {
 	processes int
 	// coordinator and outside are the actors that are not workers or targets.
 	coordinator, outside history.Actor
+	// firstNode is the first of the actors that are the nodes of a quorum.
+	firstNode history.Actor
+	// skewed is the one process that clock-skew is confined to, if there is one.
+	skewed *kernel.NodeID
+	// keepsClients is set if a key needs World.clients.
+	keepsClients bool
 	// traits are those of a named coordinator.
 	traits systems.Traits
 
@@ -88,7 +95,9 @@ var contracts = map[spec.Contract]func(*Plan){
 var keys = []func(*Plan){
 	installTargets, installReadWithClaim, installSharedOwner, installTouchOnReclaim, installTrustClock,
 	installRetry, installOutcome, installWorkflow, installEffects, installCancel,
-	installOwnFence, installOwnership, installJobs, installExpectedPlaces, installUserCode,
+	installOwnFence, installOwnership, installJobs, installGenerations, installRenewFrom, installSetTTL, installJudge,
+	installQuorum, installCountsFrom, installRenewals, installTimeouts, installLapseInQueue, installMembers,
+	installExpectedPlaces, installUserCode,
 }
 
 // Compile checks a scenario and prepares it.

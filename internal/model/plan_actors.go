@@ -21,6 +21,8 @@ type role struct {
 	// pool is what its tasks work on.
 	pool *pool
 	ttl  time.Duration
+	// clockOffset is how far its wall clock is ahead at first.
+	clockOffset time.Duration
 
 	claims, bypass bool
 	omits, garbles bool
@@ -50,15 +52,16 @@ func (p *Plan) planWorkers() {
 		g := &groups[class]
 		contract := cmp.Or(g.Contract, s.Contract)
 		r := role{
-			tasks:   int32((s.Tasks - slot + s.TasksAtOnce - 1) / s.TasksAtOnce),
-			process: kernel.NodeID(process),
-			class:   int32(class),
-			pool:    &p.pools[0],
-			ttl:     cmp.Or(g.TTL, s.Lease.TTL),
-			claims:  contract == spec.Leased || contract == spec.Lock,
-			bypass:  g.BypassAdapter,
-			omits:   g.Precondition == spec.Omitted,
-			garbles: g.Precondition == spec.Garbled,
+			tasks:       int32((s.Tasks - slot + s.TasksAtOnce - 1) / s.TasksAtOnce),
+			process:     kernel.NodeID(process),
+			class:       int32(class),
+			pool:        &p.pools[0],
+			ttl:         cmp.Or(g.TTL, s.Lease.TTL),
+			clockOffset: g.ClockOffset,
+			claims:      contract == spec.Leased || contract == spec.Lock,
+			bypass:      g.BypassAdapter,
+			omits:       g.Precondition == spec.Omitted,
+			garbles:     g.Precondition == spec.Garbled,
 		}
 		p.roles = append(p.roles, r)
 		p.Setup.Actors = append(p.Setup.Actors, history.ActorInfo{

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	siteCount = int(history.BeforeCall) + 1
+	siteCount = int(history.InQueue) + 1
 	// budgetTasks is how many tasks share one default budget of each fault.
 	budgetTasks = 12
 	// lastFaultOfVersion1 ends the faults that "all" stands for in a file of that version.
@@ -52,6 +52,8 @@ type strikes struct {
 	kinds  [scheduler.MaxLevers]faults.Kind
 	faults kernel.Faults
 	levers []scheduler.Lever
+	// variants has those of each fault, where the design has others than the fault's own.
+	variants [scheduler.MaxLevers][]variant
 	// listed is where the scenario lets a seed put each fault, aimed where an aimed run may, and possible where a story can.
 	listed, aimed, possible placement
 	// asked has the questions of the possible faults, in the order in which they are put.
@@ -135,6 +137,10 @@ func (p *Plan) planFaults() {
 				lack = ""
 			}
 		}
+		if variants := p.variantsOf(&k, settings); variants != nil {
+			p.strikes.variants[k.Fault] = variants
+			fault.Question.Variants = wordsOf(variants)
+		}
 		if len(settings.Calls) > 0 && p.parts.Setup == nil && p.parts.Worker == nil {
 			lack = "Go code of your own to make its calls"
 		}
@@ -196,7 +202,8 @@ func (p *Plan) placeFault(k *faults.Kind, settings spec.Fault, listed bool) {
 	for site := history.AfterClaim; int(site) < siteCount; site++ {
 		for _, reply := range []bool{false, true} {
 			beforeReply := k.Fault == history.Failover && reply && story.FailsBeforeReply(site)
-			if !k.At(site, reply) && !beforeReply {
+			inQueue := story.StrikesInQueue(k.Fault, site) && !reply && p.Scenario.Client.OnLapseInQueue != ""
+			if !k.At(site, reply) && !beforeReply && !inQueue {
 				continue
 			}
 			st.possible.allow(k.Fault, site, reply)

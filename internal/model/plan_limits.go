@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 
+	"github.com/fencesim/fencesim/internal/unused"
+	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
@@ -22,26 +24,42 @@ const (
 	builtinWorker
 	builtinCoordinator
 	builtinTarget
+	// builtinActors: it knows of no actors or services of the user's.
+	builtinActors
 )
 
 // limitedKeys lists those that the scenario gives.
 func (p *Plan) limitedKeys() []limitedKey {
 	s := &p.Scenario
+	c := &s.Client
+	skew := p.faultSettings(history.ClockSkew)
+	const both = builtinWorker | builtinCoordinator
 	return slices.DeleteFunc([]limitedKey{
 		{"target.fence", p.hasOwnFence(), builtinTarget},
-		{"lease.release", departs(s.Lease.Release), builtinCoordinator},
-		{"lease.renewal", departs(s.Lease.Renewal), timed | builtinCoordinator},
+		{"lease.release", unused.Departs(s.Lease.Release), builtinCoordinator},
+		{"lease.renewal", unused.Departs(s.Lease.Renewal), timed | builtinCoordinator},
 		{"jobs", s.Jobs == spec.SharedJobs, builtinWorker},
 		{"target.checks", p.checksOwner(), builtinCoordinator},
+		{"lease.renew_from", unused.Departs(s.Lease.RenewFrom), timed | builtinCoordinator},
+		{"lease.set_ttl", unused.Departs(s.Lease.SetTTL), timed | both},
+		{"lease.judged_by", unused.Departs(s.Lease.JudgedBy), timed | both},
+		{"lease.ttl_from", unused.Departs(s.Lease.TTLFrom), timed},
+		{"coordinator.nodes", s.Coordinator.Nodes > 1, timed | both | builtinActors},
+		{"coordinator.members", s.Coordinator.Members > 1, timed | both | builtinActors},
+		{"coordinator.generations", unused.Departs(s.Coordinator.Generations), builtinCoordinator},
+		{"client.on_claim_timeout", unused.Departs(c.OnClaimTimeout), timed | builtinWorker},
+		{"client.on_renewal_timeout", unused.Departs(c.OnRenewalTimeout), timed | builtinWorker},
+		{"client.on_commit_timeout", c.OnCommitTimeout == spec.Resend, timed | builtinWorker},
+		{"client.on_commit_timeout", c.OnCommitTimeout == spec.GiveUp, builtinWorker},
+		{"client.on_release_timeout", unused.Departs(c.OnReleaseTimeout), timed | builtinWorker},
+		{"client.on_failed_renewal", unused.Departs(c.OnFailedRenewal), timed | builtinWorker},
+		{"client.on_lapse_in_queue", c.OnLapseInQueue != "", timed | both},
+		{"client.renews", unused.Departs(c.Renews), timed},
+		{"client.counts_from", c.CountsFrom != "", timed},
+		{"client.clock", c.Clock != "", timed | builtinWorker | builtinActors},
+		{"cancel.renewals", unused.Departs(s.Cancel.Renewals), timed | builtinWorker},
+		{"a clock-skew that is confined", skew.Who != "" || len(skew.Shapes) > 0, timed},
 	}, func(k limitedKey) bool { return !k.given })
-}
-
-// departs reports whether a choice has another value than its first, which is also what an empty one means.
-func departs[T interface {
-	~string
-	Values() []T
-}](choice T) bool {
-	return choice != "" && choice != choice.Values()[0]
 }
 
 // unexplorableKey names the first key of the scenario that an exhaustive search cannot cover, or is "".
@@ -65,6 +83,8 @@ func (p *Plan) checkKeysAgainstParts() error {
 			part = "coordinator"
 		case k.limits&builtinTarget != 0 && p.parts.Target != nil:
 			part = "target"
+		case k.limits&builtinActors != 0 && p.parts.Setup != nil:
+			part = "actors"
 		default:
 			continue
 		}

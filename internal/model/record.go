@@ -6,6 +6,7 @@ import (
 	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/story/narrate"
+	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
@@ -83,6 +84,11 @@ func (w *World) note(kind history.Kind, p *worker) {
 func (w *World) explain(actor history.Actor, format string, args ...any) {
 	w.addNote(actor, narrate.Ours+format, args...)
 }
+
+// lazyDuration is put into words only if a note is kept.
+type lazyDuration time.Duration
+
+func (d lazyDuration) String() string { return text.About(time.Duration(d)) }
 
 func (w *World) name(a history.Actor) string { return w.plan.Setup.Actors[a].Name }
 

@@ -212,6 +212,7 @@ func (w *World) use(r fence.Resource) {
 	w.resetSystems(r, info)
 	for key := range w.plan.keysOf(r) {
 		w.keys[key] = keyState{}
+		clear(w.quorum.locksOf(key))
 		w.leases.Reset(key, info.Generation)
 	}
 	for t := range w.plan.targets {

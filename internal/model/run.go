@@ -37,6 +37,12 @@ const (
 	evSilence
 	evUser
 	evFailOver
+	evQueueLapse
+	evMemberRepair
+
+	// These belong to a worker's process too. The number of a kind is part of a fingerprint, so they come last.
+	evRenewalTimeout
+	evSessionBeat
 )
 
 // Ending says why a run stopped.
@@ -194,7 +200,7 @@ func (w *World) direct() {
 
 func (w *World) dispatch(e scheduler.Event) {
 	p := &w.workers[e.Actor]
-	if e.Kind <= evStop && w.IsFrozen(p.process) {
+	if (e.Kind <= evStop || e.Kind >= evRenewalTimeout) && w.IsFrozen(p.process) {
 		w.Defer(e)
 		return
 	}
@@ -245,6 +251,14 @@ func (w *World) dispatch(e scheduler.Event) {
 		w.Repair(w.cutOf(p, faults.Links(e.Arg)))
 	case evFailOver:
 		w.plan.coordination.failOver(w)
+	case evQueueLapse:
+		w.lapseInQueue(p, e.Arg)
+	case evMemberRepair:
+		w.memberOf(p.id).cuts--
+	case evRenewalTimeout:
+		w.renewalTimedOut(p, fence.GrantID(e.Arg))
+	case evSessionBeat:
+		w.sessionBeat(p, messageID(e.Arg))
 	}
 }
 

@@ -59,6 +59,9 @@ func (w *World) strikeWorker(p *worker, site history.Site, nth uint32, next step
 		if site != history.BeforeCall && !w.holdsLease(p) {
 			allowed &^= 1 << history.LeaseExpiry
 		}
+		if w.plan.skewed != nil && *w.plan.skewed != p.process && w.player == nil {
+			allowed &^= 1 << history.ClockSkew
+		}
 		var i int
 		var a scheduler.Answer
 		if w.Seeded != nil && site != history.BeforeCall {
@@ -88,7 +91,12 @@ func (w *World) applyFault(p *worker, at *scheduler.Label, a scheduler.Answer, n
 	s.next = next
 	s.variant = a.Variant
 	s.stopped = false
-	w.plan.strikes.kinds[at.Verb].OnWorker(s, a)
+	s.node = 0
+	if variants := w.plan.strikes.variants[at.Verb]; variants != nil {
+		variants[a.Variant].strike(s, a.Wait)
+	} else {
+		w.plan.strikes.kinds[at.Verb].OnWorker(s, a)
+	}
 	return s.stopped
 }
 

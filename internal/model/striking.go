@@ -34,6 +34,8 @@ type striking struct {
 	p       *worker
 	at      scheduler.Label
 	variant int32
+	// node is the one of a quorum that stands for the coordinator, from 1.
+	node uint8
 	// next is the step at which the worker goes on, and stopped is set if it cannot go on yet.
 	next    step
 	stopped bool
@@ -137,6 +139,9 @@ func (w *World) kill(p *worker, restart bool) {
 func (w *World) disconnect(p *worker) {
 	w.abortTransaction(p)
 	w.leavePartition(p)
+	if w.clients != nil {
+		w.clients[p.id] = client{}
+	}
 }
 
 func (w *World) restart(first *worker) {
@@ -172,6 +177,9 @@ func (s *striking) Jump(coordinator bool, by time.Duration) {
 	clock, owner := s.clock(coordinator)
 	s.record(owner, s.w.Now())
 	if s.w.ignoresJump(coordinator) {
+		if !coordinator {
+			s.jumpWallClock(by)
+		}
 		return
 	}
 	clock.Jump(s.w.Now(), by)
@@ -186,6 +194,9 @@ func (s *striking) Drift(coordinator bool, rate int64, spell time.Duration) {
 }
 
 func (s *striking) clock(coordinator bool) (*scheduler.Clock, history.Actor) {
+	if s.node != 0 {
+		return &s.w.quorum.nodes[s.node-1].clock, s.w.plan.nodeActor(s.node)
+	}
 	if coordinator {
 		return s.w.coordinatorClock(), s.w.plan.coordinator
 	}
@@ -197,9 +208,13 @@ func (s *striking) skewed(coordinator bool, lag time.Duration) {
 	w := s.w
 	clock, owner := s.clock(coordinator)
 	w.showClock(owner, clock)
-	if !coordinator && !w.plan.traits.ChallengerTimes {
-		return
+	if coordinator || w.plan.traits.ChallengerTimes || w.wallAhead != nil {
+		w.retimeLeases(lag)
 	}
+}
+
+// retimeLeases follows a change to a clock that times leases, which can put their deadlines off by up to lag.
+func (w *World) retimeLeases(lag time.Duration) {
 	w.WaitUntil(w.until(lag))
 	w.setBack = scheduler.Add(w.setBack, lag)
 	for key := range w.usedKeys() {
@@ -240,6 +255,9 @@ func (w *World) cutOf(p *worker, links faults.Links) kernel.Cut {
 // failBeforeReply fails a server over that has applied a request and not yet answered it. It reports false, and does
 // nothing, if the answer names another server.
 func (w *World) failBeforeReply(m *message, a scheduler.Answer) bool {
+	if m.node != 0 {
+		return w.restartBeforeReply(m, a)
+	}
 	until := w.until(a.Wait)
 	if failing := w.user.declarations.failing; int(a.Variant) < len(failing) {
 		if m.site != history.UserRequest || failing[a.Variant].id != w.user.peer {

@@ -150,7 +150,11 @@ func offerOnSystem(w *World, key fence.Key) {
 }
 
 func (w *World) claimant(m *message, waited time.Duration) systems.Claimant {
-	return systems.Claimant{Name: int(m.worker), Clock: w.ownTime(&w.workers[m.worker]), Waited: waited}
+	who := systems.Claimant{Name: int(m.worker), Clock: w.ownTime(&w.workers[m.worker]), Waited: waited}
+	if w.plan.Scenario.Lease.TTLFrom == spec.ClaimantsTTL {
+		who.Patience = w.system.TTL(w.plan.roles[m.worker].ttl)
+	}
+	return who
 }
 
 // grantTo answers a claim on a key that is free and open.
@@ -166,8 +170,7 @@ func (w *World) grantTo(id messageID, who systems.Claimant) {
 	k.intent = m.envelope.Intent
 	k.held = true
 	k.reclaimed = false
-	w.recordGrant(w.eventOf(history.Granted, m), &g, w.promised(&g, w.Now()))
-	w.setLeaseTimer(key)
+	w.plan.coordination.granted(w, m, w.promised(&g, w.Now()))
 	w.sessions[m.worker].grantedAt = w.Now()
 	w.plan.coordination.admit(w, id, g)
 }
@@ -197,6 +200,9 @@ func (w *World) poll(id messageID) {
 	}
 	who := w.claimant(m, 0)
 	if w.system.Challenge(w.coordinatorTime(), key, who) {
+		if who.Patience != 0 {
+			w.explain(m.worker, "%s has seen no change for its own ttl of %s", w.name(m.worker), lazyDuration(who.Patience))
+		}
 		w.reclaimed(key)
 	}
 	switch {
@@ -277,5 +283,8 @@ func (w *World) silence(p *worker) {
 // ignoresJump reports whether leases are timed on a monotonic clock of the
 // coordinator, or of a worker.
 func (w *World) ignoresJump(coordinator bool) bool {
+	if clock := w.plan.Scenario.Client.Clock; clock != "" && !coordinator {
+		return clock != spec.WallClock
+	}
 	return w.plan.traits.Monotonic && (coordinator || w.plan.traits.ChallengerTimes)
 }

@@ -149,6 +149,9 @@ const (
 	stepJudgePartial
 	stepTryAgain
 	stepConclude
+	stepTryReleased
+	stepBackOff
+	stepSetTTL
 	stepCount
 )
 

@@ -18,6 +18,7 @@ import (
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/systems"
 )
 
@@ -72,6 +73,13 @@ type state struct {
 	used  []fence.Resource
 	inUse []bool
 
+	// The rest are empty unless a key needs them, and all such keys depend on time.
+	clients []client
+	members []member
+	quorum  quorum
+	// wallAhead is how far each process's wall clock is ahead of the one that its timers use.
+	wallAhead []time.Duration
+
 	counters
 }
 
@@ -118,6 +126,14 @@ func New(p *Plan) *World {
 	w.ledger = make([]ledgerEntry, p.ledgerSize())
 	w.evaluations = make([]int64, len(p.userInvariants))
 	w.inUse = make([]bool, resources)
+	w.quorum = newQuorum(p)
+	w.members = make([]member, p.Scenario.Coordinator.Members)
+	if p.keepsClients {
+		w.clients = make([]client, len(p.roles))
+	}
+	if p.Scenario.Lease.JudgedBy == spec.JudgedByClaimant {
+		w.wallAhead = make([]time.Duration, p.processes)
+	}
 	if slices.ContainsFunc(p.targets, func(t targetPlan) bool { return t.serveQueued != nil }) {
 		w.inboxes = make([]inbox, resources*len(p.targets))
 	}
@@ -133,6 +149,9 @@ func (w *World) reset() {
 	w.used = w.used[:0]
 	clear(w.sessions)
 	clear(w.ledger)
+	clear(w.clients)
+	clear(w.members)
+	w.quorum.reset(w.plan.clockRate())
 	w.messages = append(w.messages[:0], message{})
 	w.free = w.free[:0]
 	w.counters = counters{running: int32(len(w.workers))}
@@ -160,6 +179,7 @@ func (w *World) start() {
 	if w.plan.clockRate() != scheduler.TrueRate {
 		w.showClock(w.plan.coordinator, w.coordinatorClock())
 	}
+	w.offsetWallClocks()
 	for i := range w.workers {
 		if p := &w.workers[i]; !p.dead { // a task in the same process may have crashed already
 			w.advance(p)

@@ -18,6 +18,8 @@ type form struct {
 	// at says where the verb can be used, where the sentence names a site.
 	at       func(history.Site, bool) bool
 	variants []string
+	// rare is a pattern for the variants that only some designs have.
+	rare string
 	// timed is set if the verb cannot wait for a condition.
 	timed bool
 }
@@ -69,10 +71,32 @@ var forms = sync.OnceValue(func() []form {
 				return k.At(site, reply) || reply && site == history.UserRequest
 			}
 		}
+		if k.Fault == history.Partition {
+			f.at = func(site history.Site, reply bool) bool { return k.At(site, reply) || StrikesInQueue(k.Fault, site) }
+			f.rare = "|" + MemberCut
+		}
+		if k.Fault == history.ClockSkew {
+			f.rare = "|" + Suspended + "|" + strings.ReplaceAll(strings.Join(k.Variants, "|"), OwnClock, NodeName+`\d's clock `)
+		}
 		all = append(all, f)
 	}
 	return all
 })
+
+const (
+	// MemberCut is the variant of a partition that parts one of a coordinator's members from the others.
+	MemberCut = "with its member from the others"
+	// Suspended is the variant of a clock-skew that stops a worker's host, and OwnClock begins those of a worker's clock.
+	Suspended = "its host is suspended for"
+	OwnClock  = "its clock "
+	// NodeName and a digit name one node of a quorum.
+	NodeName = "redis-"
+)
+
+// StrikesInQueue reports whether the site is a claimant's place in a queue, and the fault one that can strike there.
+func StrikesInQueue(f history.Fault, site history.Site) bool {
+	return site == history.InQueue && f == history.Partition
+}
 
 // FailsBeforeReply reports whether the server of a request can fail over between applying it and answering it. Only a
 // story or an aimed run has that happen. For a target it is the fault response-loss.
@@ -139,7 +163,7 @@ var patterns = sync.OnceValue(func() (all []pattern) {
 			)
 			continue
 		}
-		all = append(all, f.pattern(strings.Join(f.variants, "|"), `before `+callPattern+`|\S+?`))
+		all = append(all, f.pattern(strings.Join(f.variants, "|")+f.rare, `before `+callPattern+`|\S+?`))
 		open = append(open, f.pattern(`.+?`, `before `+servedPattern+`|before "`+Timer+`"`))
 	}
 	return append(all, open...)

@@ -51,14 +51,12 @@ func Keys(s *spec.Scenario) (keys []*spec.Error) {
 	needs(s.Coordinator.Failover == spec.Lossy, grants, "coordinator.failover", aGrant)
 	needs(s.Coordinator.ClockRate != 1, s.Contract == spec.Leased, "coordinator.clock_rate", "contract: lease")
 	needs(s.Lease.Owner == spec.OwnerProcess, s.TasksAtOnce > 1, "lease.owner", "tasks_at_once above 1")
-	renews := s.Lease.RenewEvery != 0
-	needs(departs(s.Lease.Renewal), renews, "lease.renewal", "lease.renew_every")
 
 	needs(!s.Workflow.Ledger, len(s.Targets) > 1, "workflow.ledger", "several targets")
 	needs(s.Workflow.OnPartial != spec.Complete, len(s.Targets) > 1, "workflow.on_partial", "several targets")
 	needs(!s.Effects.IdempotencyKeys, s.Effects.Send != spec.NoEffects, "effects.idempotency_keys", "effects.send")
-	needs(departs(s.Effects.KeyedBy), s.Effects.Send != spec.NoEffects, "effects.keyed_by", "effects.send")
-	needs(departs(s.Effects.KeyedBy), s.Effects.IdempotencyKeys, "effects.keyed_by", "effects.idempotency_keys")
+	needs(Departs(s.Effects.KeyedBy), s.Effects.Send != spec.NoEffects, "effects.keyed_by", "effects.send")
+	needs(Departs(s.Effects.KeyedBy), s.Effects.IdempotencyKeys, "effects.keyed_by", "effects.idempotency_keys")
 	needs(s.Work.Backoff != 0, s.Work.Attempts > 1, "work.backoff", "work.attempts above 1")
 	needs(s.Work.EquallySlow, s.Work.Attempts > 1, "work.equally_slow", "work.attempts above 1")
 	needs(s.Cancel.Release == spec.AtOnce, s.Cancel.Rate > 0 || s.Script != nil, "cancel.release", "cancel.rate")
@@ -76,16 +74,9 @@ func Keys(s *spec.Scenario) (keys []*spec.Error) {
 		"outcome",
 		"a commit that can time out, as under contract: queue none does",
 	)
+	keysOfVersion2(s, needs)
 	needs(s.Expect.Seed != "", len(s.Expect.Breaks) > 0, "expect.seed", "expect.breaks")
 	return keys
-}
-
-// departs reports whether a choice has another value than its first, which is also what an empty one means.
-func departs[T interface {
-	~string
-	Values() []T
-}](choice T) bool {
-	return choice != "" && choice != choice.Values()[0]
 }
 
 // Warnings words those keys, and adds the ones that matter only under a fault that the scenario leaves out.
@@ -104,6 +95,10 @@ func Warnings(s *spec.Scenario) (warnings []string) {
 		}
 	}
 	untested(s.Coordinator.Keys == spec.AsGiven, "coordinator.keys", history.Alias)
+	untested(s.Coordinator.RestartDelay != 0, "coordinator.restart_delay", history.Failover)
+	untested(s.Coordinator.Members > 1, "coordinator.members", history.Partition)
+	untested(s.Client.OnLapseInQueue != "", "client.on_lapse_in_queue", history.Partition)
+	untested(s.Client.Clock != "", "client.clock", history.ClockSkew)
 	// A named system brings its own value, which nobody wrote.
 	untested(
 		s.Coordinator.Failover == spec.Lossy && s.Coordinator.System == spec.Generic,

@@ -90,7 +90,8 @@ const (
 	// Reclaimed: the coordinator took a grant back. Key, Grant, Token.
 	Reclaimed
 	// Forgotten: a failover lost a live grant. Key, Grant, Token. If Site is [ReleaseRequest], it was
-	// Peer's release of another grant that deleted it.
+	// Peer's release of another grant that deleted it. If it is [ClaimRequest], too few nodes of a quorum still
+	// have its key.
 	Forgotten
 
 	// Read: a target served a read. Target, Grant, Token, Version, Value, Stamp.

@@ -161,12 +161,15 @@ const (
 	UserRequest
 	// BeforeCall is the place to hold a process before one of those, or before its guarded work.
 	BeforeCall
+	// InQueue is where a claimant waits for its turn.
+	InQueue
 )
 
 var siteNames = []string{
 	"", "after-claim", "after-read", "after-plan", "before-commit", "after-accept", "before-ack",
 	"at-start", "before-reread", "before-release", "in-work",
 	"claim", "renewal", "release", "read", "reread", "commit", "begin", "rollback", "effect", "request", "before-call",
+	"in-queue",
 }
 
 // Boundary reports whether the site is one of the six boundaries.

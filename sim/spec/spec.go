@@ -58,6 +58,7 @@ type Scenario struct {
 	Read    ReadTime
 	Work    Work
 	Cancel  Cancel
+	Client  Client `json:",omitzero"`
 	Retry   Retry
 	Outcome Outcome
 	Network Network
@@ -97,6 +98,8 @@ type Group struct {
 	TTL          time.Duration
 	// BypassAdapter lets them call the API behind an adapter directly.
 	BypassAdapter bool
+	// ClockOffset is how far their wall clocks are ahead, or if it is negative behind. It needs Version 2.
+	ClockOffset time.Duration `json:",omitzero"`
 }
 
 // Resource is a real record.
@@ -140,6 +143,10 @@ type Lease struct {
 	Owner      Owner
 	Release    LeaseRelease `json:",omitzero"`
 	Renewal    Renewal      `json:",omitzero"`
+	RenewFrom  RenewFrom    `json:",omitzero"`
+	SetTTL     SetTTL       `json:",omitzero"`
+	JudgedBy   Judge        `json:",omitzero"`
+	TTLFrom    TTLFrom      `json:",omitzero"`
 }
 
 // Transaction configures the transaction contract.
@@ -177,6 +184,17 @@ type Coordinator struct {
 	Token TokenSource
 	// LockDelay keeps a key from everyone for that long after its lease has lapsed.
 	LockDelay time.Duration
+
+	// The rest need Version 2.
+
+	// Nodes, above 1, makes Redis that many independent servers, of which a holder needs a majority: Redlock.
+	Nodes int `json:",omitzero"`
+	// RestartDelay is the least time for which a failover keeps one of those away.
+	RestartDelay time.Duration `json:",omitzero"`
+	// Members, above 1, makes it a replicated service, whose members can be cut off from each other.
+	Members     int         `json:",omitzero"`
+	Reads       Reads       `json:",omitzero"`
+	Generations Generations `json:",omitzero"`
 }
 
 // Target describes where writes land.
@@ -246,8 +264,9 @@ type Work struct {
 // Cancel describes requests to stop a task during its slow call.
 type Cancel struct {
 	// Rate is the chance that a call gets one.
-	Rate    float64
-	Release CancelRelease
+	Rate     float64
+	Release  CancelRelease
+	Renewals CancelRenewals `json:",omitzero"`
 }
 
 // Retry describes what a worker does after a failed attempt.
@@ -281,6 +300,10 @@ type Fault struct {
 	// Calls confines it to your own calls and messages of these names: to the
 	// message and its reply or, for a fault of a process, to the moment before.
 	Calls []string
+	// Who confines clock-skew to the clock of one worker, of [AnyWorker] or of [TheCoordinator], and Shapes to some ways
+	// of going wrong. They need Version 2.
+	Who    string `json:",omitzero"`
+	Shapes []Skew `json:",omitzero"`
 }
 
 // Invariants changes which invariants are checked.

@@ -40,7 +40,8 @@ func (s *Scenario) Validate() error {
 	v := validation{Scenario: s}
 	parts := []func(){
 		v.programKeys, v.servers, v.programs, v.formatVersion, v.workload, v.resources, v.grants, v.contracts,
-		v.targets, v.jobs, v.work, v.groups, v.faults, v.script, v.commands, v.expectations, v.expectedPlaces,
+		v.targets, v.jobs, v.client, v.expiry, v.cluster, v.work,
+		v.groups, v.faults, v.script, v.commands, v.expectations, v.expectedPlaces,
 		v.expectedCommits,
 	}
 	for _, part := range parts {

@@ -14,6 +14,24 @@ func (v *validation) formatVersion() {
 	}
 	added(v.Lease.Release != "", "lease.release")
 	added(v.Lease.Renewal != "", "lease.renewal")
+	added(v.Lease.RenewFrom != "", "lease.renew_from")
+	added(v.Lease.SetTTL != "", "lease.set_ttl")
+	added(v.Lease.JudgedBy != "", "lease.judged_by")
+	added(v.Lease.TTLFrom != "", "lease.ttl_from")
+	added(v.Coordinator.Nodes != 0, "coordinator.nodes")
+	added(v.Coordinator.RestartDelay != 0, "coordinator.restart_delay")
+	added(v.Coordinator.Members != 0, "coordinator.members")
+	added(v.Coordinator.Reads != "", "coordinator.reads")
+	added(v.Coordinator.Generations != "", "coordinator.generations")
+	added(v.Client != Client{}, "client")
+	added(v.Cancel.Renewals != "", "cancel.renewals")
+	for i, g := range v.Groups {
+		added(g.ClockOffset != 0, item("groups", i)+".clock_offset")
+	}
+	for i, f := range v.Faults {
+		added(f.Who != "", item("faults", i)+".who")
+		added(len(f.Shapes) > 0, item("faults", i)+".shapes")
+	}
 	added(v.Jobs != "", "jobs")
 	added(v.Effects.KeyedBy != "", "effects.keyed_by")
 	added(v.Expect.Commits != 0, "expect.commits")

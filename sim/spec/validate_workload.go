@@ -233,9 +233,15 @@ func (v *validation) faults() {
 				f.Name.String()+" cannot strike at a call",
 			)
 		}
+		v.confinedSkew(key, f)
 		for j, site := range f.At {
 			v.require(
-				kinds[k].At(site, false) || kinds[k].At(site, true),
+				site != history.InQueue || v.Client.OnLapseInQueue != "",
+				item(key+".at", j),
+				"a fault strikes in the queue only where client.on_lapse_in_queue is given",
+			)
+			v.require(
+				kinds[k].At(site, false) || kinds[k].At(site, true) || story.StrikesInQueue(f.Name, site),
 				item(key+".at", j),
 				fmt.Sprintf("%s cannot strike at %s", f.Name, site),
 			)

@@ -45,6 +45,8 @@ type Claimant struct {
 	Clock time.Duration
 	// Waited is how long the claim has been queued, on the coordinator's clock.
 	Waited time.Duration
+	// Patience, if set, is how long it waits for a change before it takes over, in place of the holder's TTL.
+	Patience time.Duration
 }
 
 // Coordinator is the model of a named coordinator. Like [fence.Leases] it is pure.
@@ -208,7 +210,7 @@ func (c *Coordinator) Challenge(now time.Duration, key fence.Key, who Claimant) 
 	if seen.key != key || seen.changes != k.changes {
 		*seen = sighting{key, k.changes, who.Clock}
 	}
-	if ownName := c.token.perName && who.Name == k.holder; !ownName && who.Clock < later(seen.at, k.grant.TTL) {
+	if ownName := c.token.perName && who.Name == k.holder; !ownName && who.Clock < c.ChallengeAt(key, who) {
 		return false
 	}
 	k.end(now)
@@ -218,7 +220,7 @@ func (c *Coordinator) Challenge(now time.Duration, key fence.Key, who Claimant) 
 // ChallengeAt is what a claimant's clock will read when its next [Coordinator.Challenge]
 // of a key can succeed, if nothing changes after the one that has just failed.
 func (c *Coordinator) ChallengeAt(key fence.Key, who Claimant) time.Duration {
-	return later(c.seen[who.Name].at, c.keys[key].grant.TTL)
+	return later(c.seen[who.Name].at, cmp.Or(who.Patience, c.keys[key].grant.TTL))
 }
 
 // Restart makes a claimant forget what it has seen, as a new process has.

@@ -54,6 +54,10 @@ func Follow(s *spec.Scenario, t *spec.Target, d Decision) {
 			Follow(s, &s.Targets[i], TargetSystem)
 		}
 	case LeaseTTL:
+		if s.Coordinator.Nodes > 1 && s.Contract == spec.Leased {
+			s.Lease.TrustClock = true
+			s.Lease.Margin = driftAllowance(s.Lease.TTL)
+		}
 		if c.lease != nil && s.Contract == spec.Leased && s.Lease.TTL > 0 {
 			usual := c.lease(c.ttlFor(s.Lease.TTL))
 			s.Lease.RenewEvery = usual.RenewEvery
@@ -112,6 +116,8 @@ func wayOut(s *spec.Scenario) string {
 	switch {
 	case c.token(s.Coordinator.Token).source != spec.NoToken:
 		return "put an adapter in front of it with guard: adapter"
+	case s.Coordinator.Nodes > 1:
+		return "give the target a fence of its own with fence: own"
 	case c.ordered() != "":
 		return "count the holders with coordinator.token: " + string(c.ordered())
 	}

@@ -31,7 +31,12 @@ func flaws(s *spec.Scenario) (notes []string) {
 	if token.flaw != "" {
 		notes = append(notes, fmt.Sprintf("The token cannot fence: %s.", token.flaw))
 	}
-	if c.lossy != "" && s.Coordinator.Failover == spec.Lossy {
+	lossy := c.lossy != "" && s.Coordinator.Failover == spec.Lossy
+	if lossy && s.Coordinator.Nodes > 1 && s.Coordinator.RestartDelay < s.Lease.TTL {
+		notes = append(notes, "Two grants can be live at once: a node that restarts forgets its keys, "+
+			"and restart_delay lets it back before they would have expired.")
+	}
+	if lossy && s.Coordinator.Nodes <= 1 {
 		repeats := ""
 		if token.source != spec.NoToken {
 			repeats = ", and its token is then issued again"

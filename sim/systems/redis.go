@@ -27,7 +27,13 @@ var redis = coordinator{
 	conditions: redisConditions,
 }
 
+// driftAllowance is what Redlock's usual clients take off a lease for the drift of clocks.
+func driftAllowance(ttl time.Duration) time.Duration { return min(ttl/100+2*time.Millisecond, ttl/2) }
+
 func redisConditions(s *spec.Scenario) (conditions []string) {
+	if s.Coordinator.Nodes > 1 {
+		conditions = append(conditions, "The nodes of Redlock must be independent primaries, with no replicas to promote.")
+	}
 	if s.Coordinator.Token == "incr" {
 		conditions = append(conditions, "INCR gives a token only if one script makes both the SET and the INCR.")
 	}

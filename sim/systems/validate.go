@@ -15,6 +15,7 @@ func Validate(s *spec.Scenario) error {
 	// A system's own reason says more than the general one, so it comes first.
 	v := validation{Scenario: s}
 	v.coordinator()
+	v.decisions()
 	for i := range s.Targets {
 		v.target(targetKey(s, i), &s.Targets[i])
 	}

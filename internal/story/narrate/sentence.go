@@ -83,6 +83,9 @@ func atCoordinator(h *history.History, e *history.Event, who string) string {
 	if e.Site == history.ReleaseRequest {
 		return Actor(h, e.Peer) + "'s release deletes " + who + "'s grant of " + key(h, e) + ", which is a later one"
 	}
+	if e.Site == history.ClaimRequest {
+		return "Too few nodes still have " + who + "'s key for " + key(h, e) + ", though its grant has time left"
+	}
 	return "The new coordinator has forgotten " + who + "'s grant of " + key(h, e)
 }
 
@@ -191,9 +194,21 @@ func atWorker(h *history.History, e *history.Event, who string) string {
 
 func message(h *history.History, e *history.Event, who string) string {
 	if e.Flags&history.Reply != 0 {
-		return "The reply to " + who + "'s " + Request(h, e)
+		return "The reply to " + who + "'s " + Request(h, e) + toNode(h, e)
 	}
-	return who + "'s " + Request(h, e)
+	return who + "'s " + Request(h, e) + toNode(h, e)
+}
+
+// toNode names the node of a quorum that a request is for, if it is for one.
+func toNode(h *history.History, e *history.Event) string {
+	if e.Site < history.ClaimRequest || e.Site > history.ReleaseRequest || !peerIs(h, e, history.Service) {
+		return ""
+	}
+	return " to " + Actor(h, e.Peer)
+}
+
+func peerIs(h *history.History, e *history.Event, role history.Role) bool {
+	return e.Peer >= 0 && int(e.Peer) < len(h.Setup.Actors) && h.Setup.Actors[e.Peer].Role == role
 }
 
 func fault(h *history.History, e *history.Event, who string) string {
@@ -203,16 +218,16 @@ func fault(h *history.History, e *history.Event, who string) string {
 	case history.Reorder:
 		return message(h, e, who) + " is held back, so that later messages can overtake it"
 	case history.Duplicate:
-		return "The network makes a copy of " + who + "'s " + Request(h, e) + span("that arrives after", e)
+		return "The network makes a copy of " + who + "'s " + Request(h, e) + toNode(h, e) + span("that arrives after", e)
 	case history.ResponseLoss:
-		return "The reply to " + who + "'s " + Request(h, e) + " is lost"
+		return "The reply to " + who + "'s " + Request(h, e) + toNode(h, e) + " is lost"
 	case history.Crash:
 		return who + " crashes" + where(h, e)
 	case history.LeaseExpiry:
 		return who + " is paused" + where(h, e) + span("for", e)
 	case history.Failover:
 		server := "The coordinator"
-		if e.Peer >= 0 && int(e.Peer) < len(h.Setup.Actors) && h.Setup.Actors[e.Peer].Role == history.Service {
+		if peerIs(h, e, history.Service) {
 			server = Actor(h, e.Peer)
 		}
 		if e.Flags&history.Reply != 0 {
@@ -238,9 +253,9 @@ func fault(h *history.History, e *history.Event, who string) string {
 func skew(h *history.History, i int) string {
 	e := &h.Events[i]
 	clock := Actor(h, e.Actor) + "'s clock"
-	if e.Peer >= 0 && int(e.Peer) < len(h.Setup.Actors) && h.Setup.Actors[e.Peer].Role == history.Coordinator {
+	if peerIs(h, e, history.Coordinator) {
 		clock = "The coordinator's clock"
-	} else if isUnmodified(h, e) {
+	} else if isUnmodified(h, e) || peerIs(h, e, history.Service) {
 		clock = Actor(h, e.Peer) + "'s clock"
 	}
 	if i+1 == len(h.Events) || h.Events[i+1].Kind != history.ClockSet {

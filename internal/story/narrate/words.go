@@ -160,6 +160,7 @@ var sitePhrases = map[history.Site]string{
 	history.BeforeReread:  " before its reread",
 	history.BeforeRelease: " before its release",
 	history.InWork:        " in its slow call",
+	history.InQueue:       " while it waits in the queue",
 }
 
 // where places an event in its worker's task. It is empty or begins with a space.

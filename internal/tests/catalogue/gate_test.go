@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,6 +54,17 @@ func TestTheGateRequiresAShareOfCommits(t *testing.T) {
 	if dropping.Verdict != sim.Holds || dropping.Expectation != sim.Unmet ||
 		!strings.Contains(dropping.Reasons[0], "expect.commits requires 90%") {
 		t.Errorf("a design that drops its edits %s, and is %s: %v", dropping.Verdict, dropping.Expectation, dropping.Reasons)
+	}
+	var shards []*sim.Result
+	for i := range 2 {
+		shard, err := sim.Gate(t.Context(), dropping.Scenario, sim.Options{Runs: 1000, Shard: sim.Shard{Index: i, Count: 2}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		shards = append(shards, shard)
+	}
+	if merged, err := sim.Merge(shards); err != nil || !slices.Equal(merged.Reasons, dropping.Reasons) {
+		t.Errorf("its merged shards gave %v, %v", merged, err)
 	}
 	retrying := parse(t, edits+"workers: 2\ntasks: 2\nretry: {attempts: 10}")
 	if r := gate(t, retrying); r.Expectation != sim.Met {

@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
@@ -59,6 +61,102 @@ var mechanisms = []struct {
 		"incident-task-outlasts-visibility-timeout", invariants.AtMostOnce,
 		[]string{"outlasts its lease", "is granted", "write lands", "write lands"}, "",
 	},
+	{
+		"redlock-restart", invariants.SingleWriter,
+		[]string{"try gets", "has forgotten its keys", "Too few nodes", "try gets"}, "restart_delay: 30s",
+	},
+	{
+		"redlock-clock-jump", invariants.NoLostUpdate,
+		[]string{"try gets", "'s clock jumps", "Too few nodes", "try gets", "write lands"}, "fence: own",
+	},
+	{
+		"redlock-shared-value", invariants.SingleWriter,
+		[]string{"is delayed", "try gets", "release deletes", "try gets"}, "lease.release",
+	},
+	{
+		"renewal-falls-behind", invariants.ExclusiveWork,
+		[]string{"adds to the last deadline", "lease lapses"}, "renew_from: now",
+	},
+	{
+		"renewal-outwaits-lease", invariants.ExclusiveWork,
+		[]string{"is cut off", "lease lapses", "starts its work"}, "",
+	},
+	{
+		"claim-refused-by-own-key", invariants.Progress,
+		[]string{"claim is lost", "refused by its own key"}, "on_claim_timeout: reread",
+	},
+	{
+		"expiry-set-separately", invariants.Progress,
+		[]string{"until it lets go", "crashes after its claim"}, "set_ttl: with-claim",
+	},
+	{
+		"closing-stops-renewing", invariants.ExclusiveWork,
+		[]string{"asked to stop", "stops renewing", "lease lapses"}, "cancel.renewals",
+	},
+	{
+		"session-outlives-release", invariants.Progress,
+		[]string{"is cut off", "goes on renewing"}, "on_release_timeout",
+	},
+	{
+		"commit-resent", invariants.AtMostOnce,
+		[]string{"commit is lost", "the same write again", "addition lands"}, "on_commit_timeout: reread",
+	},
+	{
+		"claim-again-without-reading", invariants.NoLostUpdate,
+		[]string{"claims again", "write lands", "is granted"}, "on_failed_renewal: stop",
+	},
+	{
+		"lease-counted-from-reply", invariants.ExclusiveWork,
+		[]string{"The reply to", "is delayed", "lease lapses"}, "counts_from: request",
+	},
+	{
+		"stale-member", invariants.ExclusiveWork,
+		[]string{"member and the others", "still its own", "lease lapses"}, "reads: linearizable",
+	},
+	{
+		"claimant-clock-ahead", invariants.ExclusiveWork,
+		[]string{"20s ahead", "By B's wall clock"}, "judged_by: coordinator",
+	},
+	{
+		"suspended-host", invariants.ExclusiveWork,
+		[]string{"monotonic clock stops", "lease lapses"}, "client.clock: boot",
+	},
+	{
+		"incident-release-before-work-stops", invariants.ExclusiveWork,
+		[]string{"asked to stop", "releases", "is granted"}, "",
+	},
+	{
+		"incident-path-aliases-get-separate-locks", invariants.NoLostUpdate,
+		[]string{"by another name", "write lands", "write lands"}, "",
+	},
+	{
+		"incident-slow-extend-reply", invariants.SingleWriter,
+		[]string{"is delayed", "lease lapses", "try gets", "reports success"}, "counts_from",
+	},
+	{
+		"incident-expired-extend-reports-success", invariants.NoLostUpdate,
+		[]string{"is paused", "renewal is refused by", "works on", "write lands"}, "on_failed_renewal",
+	},
+	{
+		"incident-deposed-leader-writes-from-cache", invariants.NoLostUpdate,
+		[]string{"is cut off", "times out", "lease lapses", "write lands", "write lands"}, "add generation",
+	},
+	{
+		"incident-commit-lands-after-failure-verdict", invariants.HonestOutcome,
+		[]string{"is delayed", "rereads", "task failed", "write lands"}, "outcome: verified",
+	},
+	{
+		"incident-challenger-uses-own-duration", invariants.ExclusiveWork,
+		[]string{"on a 30s lease", "its own ttl of 10s", "on a 10s lease"}, "ttl_from: holder",
+	},
+	{
+		"incident-lease-expires-while-waiting", invariants.NoLostUpdate,
+		[]string{"waits in the queue", "claim vanishes", "its turn has come", "write lands", "write lands"}, "on_lapse_in_queue",
+	},
+	{
+		"incident-generation-resets-after-delete", invariants.NoStaleApply,
+		[]string{"generation 1", "is delayed", "is deleted", "generation 1", "write lands"}, "generations: kept",
+	},
 }
 
 func TestASearchTellsEachMechanism(t *testing.T) {
@@ -96,7 +194,14 @@ func TestASearchTellsEachMechanism(t *testing.T) {
 	}
 }
 
-const jobs = "jobs: shared\nresources: [{name: jobs, count: 2}]\n"
+const (
+	jobs        = "jobs: shared\nresources: [{name: jobs, count: 2}]\n"
+	redlock     = "target: {fence: own}\ncoordinator: {system: redis, "
+	trueClocks  = "faults: [all, {name: clock-skew, budget: 0}]"
+	beats       = "lease: {renew_every: 10s}\n"
+	exclusive   = "invariants: {also: [exclusive-work]}\n"
+	ownDeadline = "lease: {trust_clock: true, margin: 1s}\nwork: {duration: 'uniform(20s, 40s)'}\n" + exclusive
+)
 
 // correctDesigns are searched under every fault, unless they list some.
 var correctDesigns = []string{
@@ -106,6 +211,24 @@ var correctDesigns = []string{
 	jobs + "target: {checks: [version, owner]}\neffects: {send: before-commit}",
 	jobs + "coordinator: {system: postgres}\ntarget: {system: postgres, checks: [version, owner]}\neffects: {send: outbox}",
 	jobs + "contract: cas\neffects: {send: before-commit}",
+	redlock + "nodes: 5, restart_delay: 30s}\n" + trueClocks,
+	redlock + "nodes: 3, failover: durable, clock_rate: 1.005}\nlease: {renew_every: 10s}\n" + trueClocks,
+	redlock + "nodes: 3, restart_delay: 30s}\nworkers: 12\ntasks: 1\ncancel: {rate: 0.3}\n" + trueClocks,
+	redlock + "nodes: 3}\ninvariants: {except: [single-writer]}",
+	redlock + "nodes: 3, restart_delay: 1h}\nfaults: [{name: failover, rate: 0.3}]",
+	beats + "client: {on_claim_timeout: give-up, on_commit_timeout: give-up, on_release_timeout: give-up}",
+	beats + "client: {on_commit_timeout: resend, on_renewal_timeout: give-up, on_failed_renewal: claim-again}",
+	beats + "client: {on_failed_renewal: work-on, on_lapse_in_queue: work-on, renews: after-reply, clock: monotonic}",
+	beats + "coordinator: {members: 3, reads: local}\nclient: {on_renewal_timeout: reread, on_lapse_in_queue: claim-again}",
+	"coordinator: {system: postgres}\nclient: {on_claim_timeout: reread}",
+	"lease: {judged_by: claimant, renew_every: 10s}\ngroups: [{workers: [B], clock_offset: -1h}, {workers: [C], clock_offset: 9s}]",
+	"lease: {set_ttl: after-claim}\nfaults: [lease-expiry, delay, stall]",
+	// An offset that is within the margin cannot make two holders work at once.
+	"lease: {judged_by: claimant, trust_clock: true, margin: 5s}\ngroups: [{workers: [B], clock_offset: 4s}]\n" +
+		"work: {duration: 'uniform(20s, 40s)'}\nfaults: none\n" + exclusive,
+	// Nor can the jumps of a wall clock that nothing is timed on, or a skew of somebody else's clock.
+	ownDeadline + "client: {clock: monotonic}\nfaults: [{name: clock-skew, who: workers, shapes: [jump-back]}]",
+	ownDeadline + "faults: [{name: clock-skew, who: coordinator, shapes: [slow, freeze, jump-back]}]",
 }
 
 func TestCorrectDesignsAreNotBlamed(t *testing.T) {
@@ -125,8 +248,16 @@ func TestCorrectDesignsAreNotBlamed(t *testing.T) {
 
 // wrongDesigns have mistakes that no built-in scenario shows.
 var wrongDesigns = map[string]invariants.Name{
-	jobs + "effects: {send: before-commit, idempotency_keys: false}\nfaults: [lease-expiry]": invariants.AtMostOnce,
-	jobs + "effects: {send: after-commit}\nfaults: [crash]":                                  invariants.NoPartialEffect,
+	jobs + "effects: {send: before-commit, idempotency_keys: false}\nfaults: [lease-expiry]":                                invariants.AtMostOnce,
+	jobs + "effects: {send: after-commit}\nfaults: [crash]":                                                                 invariants.NoPartialEffect,
+	redlock + "nodes: 3, restart_delay: 10s}\nwork: {duration: 25s}\nfaults: [failover]":                                    invariants.SingleWriter,
+	redlock + "nodes: 3, restart_delay: 30s}\nfaults: [clock-skew]":                                                         invariants.SingleWriter,
+	redlock + "nodes: 3, clock_rate: 1.2}\nwork: {duration: 29s}\nfaults: none":                                             invariants.SingleWriter,
+	"contract: lock\nclient: {on_claim_timeout: give-up}\nfaults: [response-loss]":                                          invariants.Progress,
+	"contract: lock\nclient: {on_release_timeout: give-up}\nfaults: [partition]":                                            invariants.Progress,
+	"client: {on_commit_timeout: give-up}\noutcome: assume-failed\nfaults: [response-loss]":                                 invariants.HonestOutcome,
+	ownDeadline + "client: {clock: wall}\nfaults: [{name: clock-skew, who: B, shapes: [jump-back]}]":                        invariants.ExclusiveWork,
+	"lease: {judged_by: claimant}\nclient: {clock: boot}\nfaults: [{name: clock-skew, shapes: [jump-ahead]}]\n" + exclusive: invariants.ExclusiveWork,
 }
 
 func TestWrongDesignsAreBlamed(t *testing.T) {
@@ -150,10 +281,13 @@ func TestALapsedAttemptCompletesIfItHasNoRival(t *testing.T) {
 
 func TestAnExhaustiveSearchCoversAKeyOrRefusesIt(t *testing.T) {
 	for name, want := range map[string]sim.Verdict{
-		"job-charged-twice":       sim.Broken,
-		"job-charged-twice-fixed": sim.Holds,
-		"blind-release":           sim.Broken,
-		"blind-renewal":           sim.Inconclusive,
+		"job-charged-twice":                       sim.Broken,
+		"job-charged-twice-fixed":                 sim.Holds,
+		"blind-release":                           sim.Broken,
+		"redlock-restart-fixed":                   sim.Inconclusive,
+		"commit-resent":                           sim.Inconclusive,
+		"incident-generation-resets-after-delete": sim.Broken,
+		"blind-renewal":                           sim.Inconclusive,
 	} {
 		s := builtin(t, name)
 		s.Workers = min(s.Workers, 3)
@@ -170,19 +304,39 @@ func TestAnExhaustiveSearchCoversAKeyOrRefusesIt(t *testing.T) {
 
 // mistakes has designs that must not load, each with a part of its error.
 var mistakes = map[string]string{
-	"version: 1\njobs: shared":                                             `2:1: jobs: this key needs "version: 2"`,
-	"version: 1\nlease: {release: blind}":                                  `lease.release: this key needs "version: 2"`,
-	"version: 1\ntarget: {checks: [owner]}":                                `target.checks[0]: this check needs "version: 2"`,
-	"version: 1\nexpect: {commits: 0.5}":                                   `expect.commits: this key needs "version: 2"`,
-	"lease: {renewal: blind}":                                              "lease.renewal: this has no effect without lease.renew_every",
-	"target: {system: s3, fence: own}":                                     "target.fence: s3 cannot raise a counter",
-	"jobs: shared\ncontract: queue":                                        "jobs: workers share jobs under",
-	"coordinator: {system: etcd}\ntarget: {system: etcd, checks: [owner]}": "etcd keeps no owner",
-	"effects: {keyed_by: attempt}":                                         "effects.keyed_by: this has no effect without effects.send",
-	"expect: {breaks: [{name: at-most-once, where: targt}]}":               `where[0]: unknown value "targt"; did you mean "target"?`,
-	"expect: {breaks: [{name: progress, where: target}]}":                  "progress does not break in one place",
-	"expect: {breaks: [evidence, {name: evidence, where: target}]}":        "evidence is listed twice",
-	"expect: {commits: 90}":                                                "expect.commits: a share is from 0 to 1",
+	"version: 1\njobs: shared":                                                `2:1: jobs: this key needs "version: 2"`,
+	"version: 1\nlease: {release: blind}":                                     `lease.release: this key needs "version: 2"`,
+	"version: 1\ntarget: {checks: [owner]}":                                   `target.checks[0]: this check needs "version: 2"`,
+	"version: 1\nexpect: {commits: 0.5}":                                      `expect.commits: this key needs "version: 2"`,
+	"lease: {renewal: blind}":                                                 "lease.renewal: this has no effect without lease.renew_every",
+	"target: {system: s3, fence: own}":                                        "target.fence: s3 cannot raise a counter",
+	"jobs: shared\ncontract: queue":                                           "jobs: workers share jobs under",
+	"coordinator: {system: etcd}\ntarget: {system: etcd, checks: [owner]}":    "etcd keeps no owner",
+	"effects: {keyed_by: attempt}":                                            "effects.keyed_by: this has no effect without effects.send",
+	"expect: {breaks: [{name: at-most-once, where: targt}]}":                  `where[0]: unknown value "targt"; did you mean "target"?`,
+	"expect: {breaks: [{name: progress, where: target}]}":                     "progress does not break in one place",
+	"expect: {breaks: [evidence, {name: evidence, where: target}]}":           "evidence is listed twice",
+	"version: 1\nclient: {clock: boot}":                                       `client: this key needs "version: 2"`,
+	"version: 1\ncoordinator: {system: kubernetes}\nlease: {retryPeriod: 1s}": `lease.retryPeriod: this key needs "version: 2"`,
+	"coordinator: {nodes: 5}":                                                 "coordinator.nodes: only Redlock",
+	"coordinator: {system: redis, nodes: 50}":                                 "coordinator.nodes: 50 is out of range",
+	"coordinator: {system: redis, nodes: 3, token: incr}":                     "each node would count on its own",
+	"coordinator: {system: redis, restart_delay: 1m}":                         "no effect without coordinator.nodes above 1",
+	"coordinator: {system: redis, members: 3}":                                "the model of redis has no members",
+	"coordinator: {members: 3, reads: local}":                                 "no effect without a client that rereads",
+	"client: {on_claim_timeout: retry}":                                       `client.on_claim_timeout: unknown value "retry"`,
+	"client: {on_failed_renewal: stop}":                                       "no effect without lease.renew_every",
+	"coordinator: {system: kubernetes}\nclient: {renews: after-reply}":        "kubernetes has its own way of renewing",
+	"lease: {ttl_from: claimant}":                                             "no claimant of generic times",
+	"groups: [{workers: [B], clock_offset: 1s}]":                              "no effect without lease.judged_by: claimant",
+	"faults: [{name: delay, who: A}]":                                         "faults[0].who: only clock-skew has this",
+	"faults: [{name: clock-skew, who: Z}]":                                    `there is no worker "Z"`,
+	"faults: [{name: clock-skew, who: coordinator, shapes: [suspend]}]":       "only a worker's host is suspended",
+	"faults: [{name: partition, at: [in-queue]}]":                             "only where client.on_lapse_in_queue is given",
+	"lease: {leaseDuration: 15s}":                                             "set coordinator.system: kubernetes",
+	"coordinator: {system: kubernetes}\nlease: {leaseDuration: 5s}":           "renewDeadline (10s) to be below leaseDuration (5s)",
+	"coordinator: {system: kubernetes}\nlease: {retryPeriod: 1s, ttl: 20s}":   "3:26: lease.ttl: retryPeriod is given too",
+	"expect: {commits: 90}":                                                   "expect.commits: a share is from 0 to 1",
 }
 
 func TestMistakesAreNamed(t *testing.T) {
@@ -193,5 +347,40 @@ func TestMistakesAreNamed(t *testing.T) {
 		if _, err := scenarios.Parse("design.yaml", []byte(design)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngave %v, not %s", design, err, want)
 		}
+	}
+}
+
+func TestKubernetesNamesAreOtherNamesForTheLease(t *testing.T) {
+	const kubernetes = "coordinator: {system: kubernetes}\nlease: "
+	for names, keys := range map[string]string{
+		"{leaseDuration: 137s, renewDeadline: 107s, retryPeriod: 26s}": "{ttl: 137s, margin: 30s, renew_every: 26s}",
+		"{leaseDuration: 1m}": "{ttl: 1m, margin: 50s, renew_every: 2s}",
+	} {
+		if got, want := parse(t, kubernetes+names).Lease, parse(t, kubernetes+keys).Lease; got != want {
+			t.Errorf("%s gave %+v, not %+v", names, got, want)
+		}
+	}
+}
+
+func TestAConfinedSkewStrikesOnlyItsClock(t *testing.T) {
+	s := parse(t, "faults: [{name: clock-skew, who: B, shapes: [freeze], rate: 0.5}]")
+	strikes := 0
+	for seed := range 20 {
+		r, err := sim.Replay(s, sim.Options{Seed: strconv.Itoa(seed)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, e := range r.History.Events {
+			if e.Kind != history.Struck {
+				continue
+			}
+			strikes++
+			if sentence := narrate.Sentence(r.History, i); !strings.HasPrefix(sentence, "B's clock freezes") {
+				t.Error(sentence)
+			}
+		}
+	}
+	if strikes == 0 {
+		t.Error("it never struck")
 	}
 }
