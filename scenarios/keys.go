@@ -115,7 +115,7 @@ var group = section(
 		"The lease that they ask for."),
 	key("bypass_adapter", func(x *spec.Group) *bool { return &x.BypassAdapter }, onOff,
 		"They call the API behind an adapter directly."),
-	key("clock_offset", func(x *spec.Group) *time.Duration { return &x.ClockOffset }, duration,
+	key("clock_offset", func(x *spec.Group) *time.Duration { return &x.ClockOffset }, offset,
 		"How far their wall clocks are ahead, or with a minus sign behind."),
 )
 

@@ -168,12 +168,31 @@ var (
 		func(_ *reader, s string) (time.Duration, error) { return text.ParseDuration(s) },
 		func(d time.Duration) *node { return bare(text.Duration(d)) })
 
+	offset = scalar(timeSchema("duration"), "a duration, such as 30s or -30s", parseOffset, formatOffset)
+
 	distribution = scalar(timeSchema("distribution"), "a duration or a distribution, such as 4s or uniform(1s, 5s)",
 		func(r *reader, s string) (dist.Dist, error) {
 			return dist.Parse(s, func(source string) ([]time.Duration, error) { return durations.Load(source, r.dir) })
 		},
 		func(d dist.Dist) *node { return bare(d.String()) })
 )
+
+// parseOffset reads a duration that may have a minus sign.
+func parseOffset(_ *reader, s string) (time.Duration, error) {
+	size, negative := strings.CutPrefix(s, "-")
+	d, err := text.ParseDuration(size)
+	if negative {
+		d = -d
+	}
+	return d, err
+}
+
+func formatOffset(d time.Duration) *node {
+	if d < 0 {
+		return bare("-" + text.Duration(-d))
+	}
+	return bare(text.Duration(d))
+}
 
 // timeSchema allows text, and the one number that needs no unit.
 func timeSchema(word string) schema {

@@ -19,6 +19,7 @@ func TestTheStateOfEachKeyIsInItsFingerprints(t *testing.T) {
 		"coordinator: {generations: reset}\nfaults: [lease-expiry, duplicate]",
 		"client: {on_commit_timeout: give-up}\nfaults: [delay, response-loss]",
 		job + "target: {checks: []}\neffects: {send: after-commit}\nfaults: [lease-expiry, crash]",
+		job + "target: {checks: [], idempotency_keys: true}\nfaults: [lease-expiry, duplicate]",
 		job + "effects: {send: before-commit, keyed_by: attempt}\nfaults: [crash, duplicate]",
 	} {
 		t.Run(design, func(t *testing.T) {

@@ -72,7 +72,9 @@ func installGiveUpClaim(plan *Plan) {
 		m := &w.messages[id]
 		s := &w.sessions[m.worker]
 		if m.call != s.claim { // its sender has given it up, and has made another
-			w.discard(id)
+			m.grant = g
+			m.ok = true
+			w.reply(id)
 			return
 		}
 		s.grantedAt = w.Now()

@@ -24,7 +24,7 @@ var wordOfShape = map[spec.Skew]string{
 }
 
 // skewVariants is for the keys who and shapes of clock-skew, for client.clock, and for the clocks of a quorum.
-func (p *Plan) skewVariants(k *faults.Kind, settings spec.Fault) (variants []variant) {
+func (p *Plan) skewVariants(k *faults.Kind, settings spec.Fault) (variants []faultVariant) {
 	s := &p.Scenario
 	if settings.Who == "" && len(settings.Shapes) == 0 && s.Client.Clock == "" && s.Coordinator.Nodes <= 1 {
 		return nil
@@ -41,7 +41,7 @@ func (p *Plan) skewVariants(k *faults.Kind, settings spec.Fault) (variants []var
 			variants = append(variants, ownVariant(k, i))
 		}
 		if s.Client.Clock != "" || slices.Contains(settings.Shapes, spec.Suspend) {
-			variants = append(variants, variant{story.Suspended, (*striking).suspend})
+			variants = append(variants, faultVariant{story.Suspended, (*striking).suspend})
 		}
 	}
 	if settings.Who == spec.TheCoordinator || settings.Who == "" {
@@ -49,7 +49,7 @@ func (p *Plan) skewVariants(k *faults.Kind, settings spec.Fault) (variants []var
 			variants = append(variants, p.onEachNode(ownVariant(k, ways+i), strings.TrimPrefix(k.Variants[i], story.OwnClock))...)
 		}
 	}
-	return slices.DeleteFunc(variants, func(v variant) bool {
+	return slices.DeleteFunc(variants, func(v faultVariant) bool {
 		words := strings.Fields(strings.ReplaceAll(v.words, "half speed", "slow"))
 		has := func(shape spec.Skew) bool { return slices.Contains(words, wordOfShape[shape]) }
 		return len(settings.Shapes) > 0 && !slices.ContainsFunc(settings.Shapes, has)

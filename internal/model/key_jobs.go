@@ -16,6 +16,33 @@ func installJobs(plan *Plan) {
 	plan.Setup.SharedJobs = true
 	plan.Setup.Targets[0].KeepsOwner = true
 	plan.program.wrap(stepJudgeRead, skipIfDone)
+	if t := &plan.targets[0]; t.IdempotencyKeys {
+		t.serveCommit = completeOnce(t.serveCommit)
+		plan.program.wrap(stepJudgeCommit, skipIfCompleted)
+	}
+}
+
+// completeOnce makes the job the idempotency key of its commit. The answer to a later task's has the row, and no verdict.
+func completeOnce(old func(*World, messageID) bool) func(*World, messageID) bool {
+	return func(w *World, id messageID) bool {
+		m := &w.messages[id]
+		row := w.peek(m)
+		if row.Value.Stamp == 0 || w.ledger[m.envelope.Intent].applied != 0 {
+			return old(w, id)
+		}
+		m.record = row
+		show(w.eventOf(history.Deduplicated, m), row)
+		w.emit()
+		w.reply(id)
+		return true
+	}
+}
+
+func skipIfCompleted(w *World, p *worker, old code) step {
+	if a := &p.answer; !a.ok && a.refusal == 0 && a.record.Value.Stamp != 0 {
+		return p.giveUp(history.OutcomeSkipped, false)
+	}
+	return old(w, p)
 }
 
 func skipIfDone(w *World, p *worker, old code) step {

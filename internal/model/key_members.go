@@ -65,14 +65,14 @@ func serveAtMember(w *World, id messageID, old handler) {
 }
 
 // memberVariants adds a cut between members to the partitions of a worker.
-func (p *Plan) memberVariants(k *faults.Kind) (variants []variant) {
+func (p *Plan) memberVariants(k *faults.Kind) (variants []faultVariant) {
 	if p.Scenario.Coordinator.Members <= 1 {
 		return nil
 	}
 	for i := range k.Variants {
 		variants = append(variants, ownVariant(k, i))
 	}
-	return append(variants, variant{story.MemberCut, (*striking).cutMember})
+	return append(variants, faultVariant{story.MemberCut, (*striking).cutMember})
 }
 
 func (s *striking) cutMember(wait time.Duration) {

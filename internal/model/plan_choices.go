@@ -53,7 +53,7 @@ type strikes struct {
 	faults kernel.Faults
 	levers []scheduler.Lever
 	// variants has those of each fault, where the design has others than the fault's own.
-	variants [scheduler.MaxLevers][]variant
+	variants [scheduler.MaxLevers][]faultVariant
 	// listed is where the scenario lets a seed put each fault, aimed where an aimed run may, and possible where a story can.
 	listed, aimed, possible placement
 	// asked has the questions of the possible faults, in the order in which they are put.

@@ -9,15 +9,15 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// variant is one way in which a fault can strike a design.
-type variant struct {
+// faultVariant is one way in which a fault can strike a design.
+type faultVariant struct {
 	// words are those of a story.
 	words  string
 	strike func(s *striking, wait time.Duration)
 }
 
 // variantsOf is nil unless the design has more ways for a fault to strike than the fault's own, or fewer.
-func (p *Plan) variantsOf(k *faults.Kind, settings spec.Fault) []variant {
+func (p *Plan) variantsOf(k *faults.Kind, settings spec.Fault) []faultVariant {
 	switch k.Fault {
 	case history.ClockSkew:
 		return p.skewVariants(k, settings)
@@ -30,14 +30,14 @@ func (p *Plan) variantsOf(k *faults.Kind, settings spec.Fault) []variant {
 }
 
 // ownVariant is one of those that a fault defines.
-func ownVariant(k *faults.Kind, index int) variant {
+func ownVariant(k *faults.Kind, index int) faultVariant {
 	onWorker := k.OnWorker
-	return variant{k.Variants[index], func(s *striking, wait time.Duration) {
+	return faultVariant{k.Variants[index], func(s *striking, wait time.Duration) {
 		onWorker(s, scheduler.Answer{Yes: true, Variant: int32(index), Wait: wait})
 	}}
 }
 
-func wordsOf(variants []variant) (words []string) {
+func wordsOf(variants []faultVariant) (words []string) {
 	for _, v := range variants {
 		words = append(words, v.words)
 	}

@@ -180,12 +180,12 @@ func (w *World) blameNodes(e *history.Event, grant fence.GrantID) {
 }
 
 // restartVariants makes a failover the restart of one node.
-func (p *Plan) restartVariants() (variants []variant) {
+func (p *Plan) restartVariants() (variants []faultVariant) {
 	if p.Scenario.Coordinator.Nodes <= 1 {
 		return nil
 	}
 	for node := uint8(1); int(node) <= p.Scenario.Coordinator.Nodes; node++ {
-		variants = append(variants, variant{p.Setup.Actors[p.nodeActor(node)].Name, func(s *striking, outage time.Duration) {
+		variants = append(variants, faultVariant{p.Setup.Actors[p.nodeActor(node)].Name, func(s *striking, outage time.Duration) {
 			s.record(p.nodeActor(node), s.w.takeNodeDown(node, outage))
 			s.w.wipeNode(node)
 			p.coordination.failOver(s.w)
@@ -226,13 +226,13 @@ func (w *World) wipeNode(node uint8) {
 }
 
 // onEachNode turns a skew of the coordinator's clock into one for each node, if there are nodes.
-func (p *Plan) onEachNode(skew variant, words string) (variants []variant) {
+func (p *Plan) onEachNode(skew faultVariant, words string) (variants []faultVariant) {
 	if p.Scenario.Coordinator.Nodes <= 1 {
-		return []variant{skew}
+		return []faultVariant{skew}
 	}
 	for node := uint8(1); int(node) <= p.Scenario.Coordinator.Nodes; node++ {
 		clock := p.Setup.Actors[p.nodeActor(node)].Name + "'s clock "
-		variants = append(variants, variant{clock + words, func(s *striking, wait time.Duration) {
+		variants = append(variants, faultVariant{clock + words, func(s *striking, wait time.Duration) {
 			for key := range s.w.usedKeys() {
 				s.w.lockAt(key, int(node-1)) // a clock that jumps back must not bring back what has expired
 			}

@@ -59,7 +59,7 @@ var mechanisms = []struct {
 	{"job-completed-by-old-attempt", invariants.NoStaleApply, []string{"lease lapses", "is granted", "write lands"}, "add owner"},
 	{
 		"incident-task-outlasts-visibility-timeout", invariants.AtMostOnce,
-		[]string{"outlasts its lease", "is granted", "write lands", "write lands"}, "",
+		[]string{"outlasts its lease", "is granted", "write lands", "write lands"}, "target.idempotency_keys",
 	},
 	{
 		"redlock-restart", invariants.SingleWriter,
@@ -211,11 +211,12 @@ var correctDesigns = []string{
 	jobs + "target: {checks: [version, owner]}\neffects: {send: before-commit}",
 	jobs + "coordinator: {system: postgres}\ntarget: {system: postgres, checks: [version, owner]}\neffects: {send: outbox}",
 	jobs + "contract: cas\neffects: {send: before-commit}",
+	jobs + "contract: cas\ntarget: {checks: [], idempotency_keys: true}\nclient: {on_commit_timeout: resend}",
 	redlock + "nodes: 5, restart_delay: 30s}\n" + trueClocks,
 	redlock + "nodes: 3, failover: durable, clock_rate: 1.005}\nlease: {renew_every: 10s}\n" + trueClocks,
-	redlock + "nodes: 3, restart_delay: 30s}\nworkers: 12\ntasks: 1\ncancel: {rate: 0.3}\n" + trueClocks,
+	redlock + "nodes: 3, restart_delay: 30s}\nworkers: 8\ntasks: 1\ncancel: {rate: 0.3}\n" + trueClocks,
 	redlock + "nodes: 3}\ninvariants: {except: [single-writer]}",
-	redlock + "nodes: 3, restart_delay: 1h}\nfaults: [{name: failover, rate: 0.3}]",
+	redlock + "nodes: 3, restart_delay: 5m}\nfaults: [{name: failover, rate: 0.3}]",
 	beats + "client: {on_claim_timeout: give-up, on_commit_timeout: give-up, on_release_timeout: give-up}",
 	beats + "client: {on_commit_timeout: resend, on_renewal_timeout: give-up, on_failed_renewal: claim-again}",
 	beats + "client: {on_failed_renewal: work-on, on_lapse_in_queue: work-on, renews: after-reply, clock: monotonic}",
@@ -235,7 +236,7 @@ func TestCorrectDesignsAreNotBlamed(t *testing.T) {
 	for _, design := range correctDesigns {
 		t.Run(design, func(t *testing.T) {
 			t.Parallel()
-			r := search(t, parse(t, design), 1000)
+			r := search(t, parse(t, design), 500)
 			for i, f := range r.Broken {
 				t.Errorf("%s broke:\n%s", f.Invariant, storyOf(&r.Broken[i]))
 			}

@@ -99,17 +99,19 @@ func TestAFailoverOfRedisLosesALock(t *testing.T) {
 	}
 }
 
+// quorumOf is three servers that hold locks, and one that holds the records.
+func quorumOf(failover string) stack {
+	s := embeddedRedis
+	node := `{system: redis, locks: "lock:*", failover: ` + failover + "}"
+	s.servers = `{store: {system: redis, failover: durable, setup: counter.redis, records: "counter:*", ` +
+		`fences: {"counter:*": fence}}, a: ` + node + ", b: " + node + ", c: " + node + "}"
+	return s
+}
+
 func TestAQuorumBreaksOnlyIfAServerForgets(t *testing.T) {
-	quorum := func(failover string) stack {
-		s := embeddedRedis
-		node := `{system: redis, locks: "lock:*", failover: ` + failover + "}"
-		s.servers = `{store: {system: redis, failover: durable, setup: counter.redis, records: "counter:*", ` +
-			`fences: {"counter:*": fence}}, a: ` + node + ", b: " + node + ", c: " + node + "}"
-		return s
-	}
 	const env = `LOCK: true, CHECK: fence, LOCKS: "${a.addr} ${b.addr} ${c.addr}"`
-	expect(t, quorum("durable").scenario(t, env, "all"))
-	expect(t, quorum("empty").scenario(t, env, "[{name: failover, rate: 0.2, size: 0s}]"), invariants.SingleWriter)
+	expect(t, quorumOf("durable").scenario(t, env, "all"))
+	expect(t, quorumOf("empty").scenario(t, env, "[{name: failover, rate: 0.2, size: 0s}]"), invariants.SingleWriter)
 }
 
 // The digest covers every byte of every request, and the time of every event.
