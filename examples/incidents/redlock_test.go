@@ -8,8 +8,8 @@ import (
 	"github.com/fencesim/fencesim/sim/history"
 )
 
-// redlock is one client's handle on a lock over three Redis nodes. The redsync
-// incidents share it, and each brings its own way of extending the lock.
+// redlock is one client's handle on a lock over three Redis nodes. An incident
+// brings its own way of extending the lock.
 type redlock struct {
 	*sim.Task
 	nodes []*redisNode

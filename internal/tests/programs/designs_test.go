@@ -20,6 +20,7 @@ func TestAProgramAndItsDesignBreakTheSameInvariants(t *testing.T) {
 		jobTable  = "jobs: shared\ncoordinator: {system: postgres}\ntarget: {system: postgres, checks: "
 		charges   = "}\neffects: {send: before-commit, "
 	)
+	onEveryPush := []string{"a lock alone", "a fence of its own", "Redlock"}
 	single := []invariants.Name{invariants.SingleWriter}
 	twice := []invariants.Name{invariants.AtMostOnce}
 	for _, same := range []struct {
@@ -46,6 +47,9 @@ func TestAProgramAndItsDesignBreakTheSameInvariants(t *testing.T) {
 			jobTable + "[version, owner]" + charges + "keyed_by: attempt}", tableFaults, twice,
 		},
 	} {
+		if !*long && !slices.Contains(onEveryPush, same.name) {
+			continue
+		}
 		t.Run(same.name, func(t *testing.T) {
 			t.Parallel()
 			program := expect(t, same.stack.scenario(t, same.env, same.faults), same.breaks...)
