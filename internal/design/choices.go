@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -52,6 +53,19 @@ func preferFirst[T interface {
 	return c
 }
 
+// assumeFirst is preferFirst for a key whose safe value is a default that real systems often lack. A scenario of
+// version 1 cannot have the risky one, and so is not said to rest on it.
+func assumeFirst[T interface {
+	~string
+	Values() []T
+}](key string, field func(*spec.Scenario) *T, risky T, possible bool) choice {
+	c := preferFirst(key, field)
+	if possible {
+		c.makeRisky = func(s *spec.Scenario) { *field(s) = risky }
+	}
+	return c
+}
+
 func (c choice) where(applies bool) choice {
 	c.applies = applies
 	return c
@@ -66,6 +80,8 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 	}
 	all = append(all, choicesOfClient(s)...)
 	sends := s.Effects.Send != spec.NoEffects
+	// On these systems it is a team's own script or statement that releases and renews.
+	ownLock := slices.Contains([]spec.System{spec.Generic, "redis", "postgres"}, s.Coordinator.System)
 	return append(
 		all,
 		assume(
@@ -83,8 +99,10 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 		prefer("read", func(s *scenario) *spec.ReadTime { return &s.Read }, spec.WithClaim).where(s.Lease.TouchOnReclaim),
 		assume("lease.owner", func(s *scenario) *spec.Owner { return &s.Lease.Owner }, spec.OwnerTask, spec.OwnerProcess).
 			where(s.TasksAtOnce > 1),
-		preferFirst("lease.release", func(s *scenario) *spec.LeaseRelease { return &s.Lease.Release }),
-		preferFirst("lease.renewal", func(s *scenario) *spec.Renewal { return &s.Lease.Renewal }),
+		assumeFirst("lease.release", func(s *scenario) *spec.LeaseRelease { return &s.Lease.Release },
+			spec.ReleaseBlind, ownLock),
+		assumeFirst("lease.renewal", func(s *scenario) *spec.Renewal { return &s.Lease.Renewal },
+			spec.RenewalBlind, ownLock && s.Lease.RenewEvery != 0),
 		preferFirst("lease.renew_from", func(s *scenario) *spec.RenewFrom { return &s.Lease.RenewFrom }),
 		preferFirst("lease.set_ttl", func(s *scenario) *spec.SetTTL { return &s.Lease.SetTTL }),
 		preferFirst("lease.judged_by", func(s *scenario) *spec.Judge { return &s.Lease.JudgedBy }),
@@ -127,7 +145,8 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 			true,
 			false,
 		).where(sends),
-		preferFirst("effects.keyed_by", func(s *scenario) *spec.EffectKey { return &s.Effects.KeyedBy }),
+		assumeFirst("effects.keyed_by", func(s *scenario) *spec.EffectKey { return &s.Effects.KeyedBy },
+			spec.KeyedByAttempt, sends),
 	)
 }
 
@@ -162,8 +181,7 @@ func choicesOfTarget(s *spec.Scenario, i int) []choice {
 	}
 }
 
-// choicesOfClient has only the keys that the scenario gives, so that a design which says nothing of its client gets no
-// advice about it.
+// choicesOfClient offers a remedy only for the keys that the scenario gives.
 func choicesOfClient(s *spec.Scenario) []choice {
 	c := &s.Client
 	return []choice{
@@ -171,7 +189,8 @@ func choicesOfClient(s *spec.Scenario) []choice {
 			where(c.OnClaimTimeout != ""),
 		prefer("client.on_renewal_timeout", func(s *scenario) *spec.OnTimeout { return &s.Client.OnRenewalTimeout }, spec.GiveUp).
 			where(c.OnRenewalTimeout != ""),
-		preferFirst("client.on_commit_timeout", func(s *scenario) *spec.OnCommitTimeout { return &s.Client.OnCommitTimeout }),
+		assumeFirst("client.on_commit_timeout", func(s *scenario) *spec.OnCommitTimeout { return &s.Client.OnCommitTimeout },
+			spec.Resend, true),
 		preferFirst("client.on_release_timeout", func(s *scenario) *spec.OnReleaseTimeout { return &s.Client.OnReleaseTimeout }),
 		prefer("client.on_failed_renewal", func(s *scenario) *spec.OnFailedRenewal { return &s.Client.OnFailedRenewal }, spec.Stop).
 			where(c.OnFailedRenewal != ""),

@@ -95,6 +95,9 @@ func unfenced(s *spec.Scenario, t *spec.Target) string {
 			"writes its token under a precondition, and stops if it reads a higher one; the model's workers do not.",
 			t.System, why, left)
 	}
+	if s.Version >= 2 && find(targets, t.System).noOrder == "" && t.Placement == spec.Remote {
+		left += " With fence: own, the target needs no token."
+	}
 	return fmt.Sprintf("The %s coordinator cannot fence the %s target: %s. %s", s.Coordinator.System, t.System, why, left)
 }
 

@@ -32,7 +32,8 @@ func driftAllowance(ttl time.Duration) time.Duration { return min(ttl/100+2*time
 
 func redisConditions(s *spec.Scenario) (conditions []string) {
 	if s.Coordinator.Nodes > 1 {
-		conditions = append(conditions, "The nodes of Redlock must be independent primaries, with no replicas to promote.")
+		conditions = append(conditions, "The nodes of Redlock must be independent primaries, with no replicas to promote. "+
+			"Only the model of one node has been checked against a server.")
 	}
 	if s.Coordinator.Token == "incr" {
 		conditions = append(conditions, "INCR gives a token only if one script makes both the SET and the INCR.")

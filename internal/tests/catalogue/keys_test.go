@@ -385,3 +385,16 @@ func TestAConfinedSkewStrikesOnlyItsClock(t *testing.T) {
 		t.Error("it never struck")
 	}
 }
+
+func TestAPassNamesTheCarefulDefaultsThatItRestsOn(t *testing.T) {
+	s := parse(t, "target: {checks: [generation]}\nfaults: [lease-expiry, response-loss]")
+	r, err := sim.Run(t.Context(), s, sim.Options{Runs: 200, States: func(string) bool { return false }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"lease.release: checked (else single-writer", "client.on_commit_timeout: reread (else"} {
+		if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, want) {
+			t.Errorf("no note has %q:\n%s", want, notes)
+		}
+	}
+}

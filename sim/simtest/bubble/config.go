@@ -107,6 +107,8 @@ func (c *Config) validate() error {
 			return fmt.Errorf("the fault %s is listed twice", f.Name)
 		case len(f.At) > 0:
 			return fmt.Errorf("the fault %s has At, but unmodified code has no sites; remove it", f.Name)
+		case f.Who != "" || len(f.Shapes) > 0:
+			return fmt.Errorf("the fault %s has Who or Shapes, which only a design can have; remove them", f.Name)
 		case f.Rate != nil && !(*f.Rate > 0 && *f.Rate <= 1):
 			return fmt.Errorf("the fault %s needs a Rate above 0 and at most 1", f.Name)
 		case f.Budget != nil && *f.Budget < 1:
