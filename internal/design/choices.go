@@ -187,13 +187,13 @@ func choicesOfClient(s *spec.Scenario) []choice {
 	return []choice{
 		prefer("client.on_claim_timeout", func(s *scenario) *spec.OnTimeout { return &s.Client.OnClaimTimeout }, spec.Reread).
 			where(c.OnClaimTimeout != ""),
-		prefer("client.on_renewal_timeout", func(s *scenario) *spec.OnTimeout { return &s.Client.OnRenewalTimeout }, spec.GiveUp).
-			where(c.OnRenewalTimeout != ""),
+		prefer("client.on_renewal_timeout", func(s *scenario) *spec.OnTimeout { return &s.Client.OnRenewalTimeout },
+			spec.GiveUp).where(c.OnRenewalTimeout != ""),
 		assumeFirst("client.on_commit_timeout", func(s *scenario) *spec.OnCommitTimeout { return &s.Client.OnCommitTimeout },
 			spec.Resend, true),
 		preferFirst("client.on_release_timeout", func(s *scenario) *spec.OnReleaseTimeout { return &s.Client.OnReleaseTimeout }),
-		prefer("client.on_failed_renewal", func(s *scenario) *spec.OnFailedRenewal { return &s.Client.OnFailedRenewal }, spec.Stop).
-			where(c.OnFailedRenewal != ""),
+		prefer("client.on_failed_renewal", func(s *scenario) *spec.OnFailedRenewal { return &s.Client.OnFailedRenewal },
+			spec.Stop).where(c.OnFailedRenewal != ""),
 		preferFirst("client.on_lapse_in_queue", func(s *scenario) *spec.OnLapseInQueue { return &s.Client.OnLapseInQueue }),
 		preferFirst("client.renews", func(s *scenario) *spec.Renews { return &s.Client.Renews }),
 		preferFirst("client.counts_from", func(s *scenario) *spec.CountsFrom { return &s.Client.CountsFrom }),

@@ -63,6 +63,9 @@ func TestAReplaysFileGivesItsVerdictAndDigest(t *testing.T) {
 func TestAReplayReadAsALogNeverContradictsIt(t *testing.T) {
 	eachRun(t, func(name string, run *sim.Replayed, file []byte) {
 		setup := &run.History.Setup
+		if setup.SharedJobs || setup.Targets[0].OwnFence || setup.Targets[0].KeepsOwner {
+			return // these change what an invariant means, and a log's header has no key for them
+		}
 		// In a log, a line with no grant and no token would be taken for its actor's grant.
 		lines := ""
 		for _, line := range strings.SplitAfter(string(file), "\n")[1:] {

@@ -88,6 +88,7 @@ func singleWriter(w *world) ([]part, string) {
 			(e.Kind == history.Granted || isEnd(e) || e.Kind == history.Forgotten || e.Kind == history.LetGo && e.grant.forgotten != nil)
 	})
 	orphans := lanes(w, byResource, func(e *event) bool { return e.Kind <= history.Forgotten && e.grant == nil })
+	revivals := lanes(w, byResource, renewsEndedGrant)
 	return []part{{
 		noun: "grant", subject: kinds(history.Granted), view: firstEndOnly, lack: w.uncertainEnds(),
 		doubtViolation: func(e *event) (why string) {
@@ -118,6 +119,10 @@ func singleWriter(w *world) ([]part, string) {
 			if found := orphans(e).events; len(found) > 0 && !sure(found[len(found)-1], e) {
 				return whichGrant(found[len(found)-1])
 			}
+			if found := revivals(e).events; len(found) > 0 && found[len(found)-1].grant != e.grant {
+				return fmt.Sprintf("A grant had ended before %s, which may have made it live again beside another.",
+					describeEvent(found[len(found)-1]))
+			}
 			return w.near(
 				endings(e),
 				e,
@@ -125,6 +130,12 @@ func singleWriter(w *world) ([]part, string) {
 			)
 		},
 	}}, `No grant is recorded.`
+}
+
+// renewsEndedGrant reports whether a line says that a grant was renewed, surely after another says that it had ended.
+func renewsEndedGrant(e *event) bool {
+	return e.Kind == history.Renewed && e.grant != nil && !e.grantUncertain &&
+		slices.ContainsFunc(e.grant.ends, func(end *event) bool { return !end.derived && sure(end, e) })
 }
 
 const tooFarBack = "The events that lead up to it are not surely in that order."

@@ -10,6 +10,7 @@ import (
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
 )
 
 // HeaderOf is what a run's file must say, beside its events, to be given the run's own verdict.
@@ -19,7 +20,7 @@ func HeaderOf(run *sim.Replayed) histfile.Header {
 		header.Inconclusive = run.Reasons
 	}
 	for _, v := range run.Broken {
-		if !canJudge(run.History, v.Invariant) {
+		if !canJudge(run.History, run.Checked, v.Invariant) {
 			header.Reported = append(header.Reported, histfile.Violation(v))
 		}
 	}
@@ -27,9 +28,10 @@ func HeaderOf(run *sim.Replayed) histfile.Header {
 }
 
 // canJudge reports whether an invariant follows from a simulated run's events. Those of programs rest on more than the
-// events show, such as when each request was sent.
-func canJudge(h *history.History, name invariants.Name) bool {
-	return slices.Contains(invariants.Names(), name) && !narrate.IsOfPrograms(h)
+// events show, such as when each request was sent. One that was checked in two parts rests on the scenario's places.
+func canJudge(h *history.History, checked []invariants.Name, name invariants.Name) bool {
+	return slices.Contains(invariants.Names(), name) && !narrate.IsOfPrograms(h) &&
+		!slices.Contains(checked, spec.Elsewhere(name))
 }
 
 func isSimulated(f *histfile.File) bool { return f.Header.Setup != nil }
@@ -64,7 +66,9 @@ func (r *Result) checkSimulated(log *histfile.Log, o Options) error {
 	if len(asked) == 0 {
 		asked = slices.DeleteFunc(invariants.Names(), func(n invariants.Name) bool { return n == invariants.ExclusiveWork })
 	}
-	judged := slices.DeleteFunc(slices.Clone(asked), func(name invariants.Name) bool { return !canJudge(h, name) })
+	judged := slices.DeleteFunc(slices.Clone(asked), func(name invariants.Name) bool {
+		return !canJudge(h, f.Header.Checked, name)
+	})
 	r.Broken = invariants.Check(h, judged)
 	r.Simulated = true
 	r.History = h
@@ -100,7 +104,7 @@ func (r *Result) checkSimulated(log *histfile.Log, o Options) error {
 		}
 		r.Findings = append(r.Findings, finding)
 	}
-	r.listSimulatedVictims(lines)
+	r.listSimulatedVictims(lines, judged)
 	if len(h.Events) == 0 && len(r.Reasons) == 0 {
 		r.Reasons = []string{"The history has no events."}
 	}
@@ -128,7 +132,7 @@ func (r *Result) simulatedFinding(name invariants.Name, counts map[history.Kind]
 }
 
 // listSimulatedVictims finds every event that breaks one of the invariants that are broken.
-func (r *Result) listSimulatedVictims(lines []histfile.Line) {
+func (r *Result) listSimulatedVictims(lines []histfile.Line, judged []invariants.Name) {
 	if len(r.Broken) == 0 {
 		return
 	}
@@ -149,7 +153,7 @@ func (r *Result) listSimulatedVictims(lines []histfile.Line) {
 	found := victims{}
 	for _, v := range r.Broken {
 		checkers := invariants.Checkers([]invariants.Name{v.Invariant})
-		if !canJudge(h, v.Invariant) {
+		if !slices.Contains(judged, v.Invariant) {
 			found.add(v.Invariant, witness{gravity: violated, event: events[v.Event], why: v.Why})
 			continue
 		}

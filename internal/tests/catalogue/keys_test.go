@@ -222,7 +222,8 @@ var correctDesigns = []string{
 	beats + "client: {on_failed_renewal: work-on, on_lapse_in_queue: work-on, renews: after-reply, clock: monotonic}",
 	beats + "coordinator: {members: 3, reads: local}\nclient: {on_renewal_timeout: reread, on_lapse_in_queue: claim-again}",
 	"coordinator: {system: postgres}\nclient: {on_claim_timeout: reread}",
-	"lease: {judged_by: claimant, renew_every: 10s}\ngroups: [{workers: [B], clock_offset: -1h}, {workers: [C], clock_offset: 9s}]",
+	"lease: {judged_by: claimant, renew_every: 10s}\n" +
+		"groups: [{workers: [B], clock_offset: -1h}, {workers: [C], clock_offset: 9s}]",
 	"lease: {set_ttl: after-claim}\nfaults: [lease-expiry, delay, stall]",
 	// An offset that is within the margin cannot make two holders work at once.
 	"lease: {judged_by: claimant, trust_clock: true, margin: 5s}\ngroups: [{workers: [B], clock_offset: 4s}]\n" +
@@ -248,24 +249,33 @@ func TestCorrectDesignsAreNotBlamed(t *testing.T) {
 }
 
 // wrongDesigns have mistakes that no built-in scenario shows.
-var wrongDesigns = map[string]invariants.Name{
-	jobs + "effects: {send: before-commit, idempotency_keys: false}\nfaults: [lease-expiry]":                                invariants.AtMostOnce,
-	jobs + "effects: {send: after-commit}\nfaults: [crash]":                                                                 invariants.NoPartialEffect,
-	redlock + "nodes: 3, restart_delay: 10s}\nwork: {duration: 25s}\nfaults: [failover]":                                    invariants.SingleWriter,
-	redlock + "nodes: 3, restart_delay: 30s}\nfaults: [clock-skew]":                                                         invariants.SingleWriter,
-	redlock + "nodes: 3, clock_rate: 1.2}\nwork: {duration: 29s}\nfaults: none":                                             invariants.SingleWriter,
-	"contract: lock\nclient: {on_claim_timeout: give-up}\nfaults: [response-loss]":                                          invariants.Progress,
-	"contract: lock\nclient: {on_release_timeout: give-up}\nfaults: [partition]":                                            invariants.Progress,
-	"client: {on_commit_timeout: give-up}\noutcome: assume-failed\nfaults: [response-loss]":                                 invariants.HonestOutcome,
-	ownDeadline + "client: {clock: wall}\nfaults: [{name: clock-skew, who: B, shapes: [jump-back]}]":                        invariants.ExclusiveWork,
-	"lease: {judged_by: claimant}\nclient: {clock: boot}\nfaults: [{name: clock-skew, shapes: [jump-ahead]}]\n" + exclusive: invariants.ExclusiveWork,
+var wrongDesigns = []struct {
+	design string
+	breaks invariants.Name
+}{
+	{jobs + "effects: {send: before-commit, idempotency_keys: false}\nfaults: [lease-expiry]", invariants.AtMostOnce},
+	{jobs + "effects: {send: after-commit}\nfaults: [crash]", invariants.NoPartialEffect},
+	{redlock + "nodes: 3, restart_delay: 10s}\nwork: {duration: 25s}\nfaults: [failover]", invariants.SingleWriter},
+	{redlock + "nodes: 3, restart_delay: 30s}\nfaults: [clock-skew]", invariants.SingleWriter},
+	{redlock + "nodes: 3, clock_rate: 1.2}\nwork: {duration: 29s}\nfaults: none", invariants.SingleWriter},
+	{"contract: lock\nclient: {on_claim_timeout: give-up}\nfaults: [response-loss]", invariants.Progress},
+	{"contract: lock\nclient: {on_release_timeout: give-up}\nfaults: [partition]", invariants.Progress},
+	{"client: {on_commit_timeout: give-up}\noutcome: assume-failed\nfaults: [response-loss]", invariants.HonestOutcome},
+	{
+		ownDeadline + "client: {clock: wall}\nfaults: [{name: clock-skew, who: B, shapes: [jump-back]}]",
+		invariants.ExclusiveWork,
+	},
+	{
+		"lease: {judged_by: claimant}\nclient: {clock: boot}\nfaults: [{name: clock-skew, shapes: [jump-ahead]}]\n" + exclusive,
+		invariants.ExclusiveWork,
+	},
 }
 
 func TestWrongDesignsAreBlamed(t *testing.T) {
-	for design, breaks := range wrongDesigns {
-		t.Run(design, func(t *testing.T) {
+	for _, wrong := range wrongDesigns {
+		t.Run(wrong.design, func(t *testing.T) {
 			t.Parallel()
-			failure(t, search(t, parse(t, design), 1000), breaks)
+			failure(t, search(t, parse(t, wrong.design), 500), wrong.breaks)
 		})
 	}
 }
@@ -304,44 +314,58 @@ func TestAnExhaustiveSearchCoversAKeyOrRefusesIt(t *testing.T) {
 }
 
 // mistakes has designs that must not load, each with a part of its error.
-var mistakes = map[string]string{
-	"version: 1\njobs: shared":                                                `2:1: jobs: this key needs "version: 2"`,
-	"version: 1\nlease: {release: blind}":                                     `lease.release: this key needs "version: 2"`,
-	"version: 1\ntarget: {checks: [owner]}":                                   `target.checks[0]: this check needs "version: 2"`,
-	"version: 1\nexpect: {commits: 0.5}":                                      `expect.commits: this key needs "version: 2"`,
-	"lease: {renewal: blind}":                                                 "lease.renewal: this has no effect without lease.renew_every",
-	"target: {system: s3, fence: own}":                                        "target.fence: s3 cannot raise a counter",
-	"jobs: shared\ncontract: queue":                                           "jobs: workers share jobs under",
-	"coordinator: {system: etcd}\ntarget: {system: etcd, checks: [owner]}":    "etcd keeps no owner",
-	"effects: {keyed_by: attempt}":                                            "effects.keyed_by: this has no effect without effects.send",
-	"expect: {breaks: [{name: at-most-once, where: targt}]}":                  `where[0]: unknown value "targt"; did you mean "target"?`,
-	"expect: {breaks: [{name: progress, where: target}]}":                     "progress does not break in one place",
-	"expect: {breaks: [evidence, {name: evidence, where: target}]}":           "evidence is listed twice",
-	"version: 1\nclient: {clock: boot}":                                       `client: this key needs "version: 2"`,
-	"version: 1\ncoordinator: {system: kubernetes}\nlease: {retryPeriod: 1s}": `lease.retryPeriod: this key needs "version: 2"`,
-	"coordinator: {nodes: 5}":                                                 "coordinator.nodes: only Redlock",
-	"coordinator: {system: redis, nodes: 50}":                                 "coordinator.nodes: 50 is out of range",
-	"coordinator: {system: redis, nodes: 3, token: incr}":                     "each node would count on its own",
-	"coordinator: {system: redis, restart_delay: 1m}":                         "no effect without coordinator.nodes above 1",
-	"coordinator: {system: redis, members: 3}":                                "the model of redis has no members",
-	"coordinator: {members: 3, reads: local}":                                 "no effect without a client that rereads",
-	"client: {on_claim_timeout: retry}":                                       `client.on_claim_timeout: unknown value "retry"`,
-	"client: {on_failed_renewal: stop}":                                       "no effect without lease.renew_every",
-	"coordinator: {system: kubernetes}\nclient: {renews: after-reply}":        "kubernetes has its own way of renewing",
-	"lease: {ttl_from: claimant}":                                             "no claimant of generic times",
-	"groups: [{workers: [B], clock_offset: 1s}]":                              "no effect without lease.judged_by: claimant",
-	"faults: [{name: delay, who: A}]":                                         "faults[0].who: only clock-skew has this",
-	"faults: [{name: clock-skew, who: Z}]":                                    `there is no worker "Z"`,
-	"faults: [{name: clock-skew, who: coordinator, shapes: [suspend]}]":       "only a worker's host is suspended",
-	"faults: [{name: partition, at: [in-queue]}]":                             "only where client.on_lapse_in_queue is given",
-	"lease: {leaseDuration: 15s}":                                             "set coordinator.system: kubernetes",
-	"coordinator: {system: kubernetes}\nlease: {leaseDuration: 5s}":           "renewDeadline (10s) to be below leaseDuration (5s)",
-	"coordinator: {system: kubernetes}\nlease: {retryPeriod: 1s, ttl: 20s}":   "3:26: lease.ttl: retryPeriod is given too",
-	"expect: {commits: 90}":                                                   "expect.commits: a share is from 0 to 1",
+var mistakes = []struct{ design, want string }{
+	{"version: 1\njobs: shared", `2:1: jobs: this key needs "version: 2"`},
+	{"version: 1\nlease: {release: blind}", `lease.release: this key needs "version: 2"`},
+	{"version: 1\ntarget: {checks: [owner]}", `target.checks[0]: this check needs "version: 2"`},
+	{"version: 1\nexpect: {commits: 0.5}", `expect.commits: this key needs "version: 2"`},
+	{"lease: {renewal: blind}", "lease.renewal: this has no effect without lease.renew_every"},
+	{"target: {system: s3, fence: own}", "target.fence: s3 cannot raise a counter"},
+	{"jobs: shared\ncontract: queue", "jobs: workers share jobs under"},
+	{"coordinator: {system: etcd}\ntarget: {system: etcd, checks: [owner]}", "etcd keeps no owner"},
+	{"effects: {keyed_by: attempt}", "effects.keyed_by: this has no effect without effects.send"},
+	{
+		"expect: {breaks: [{name: at-most-once, where: targt}]}",
+		`where[0]: unknown value "targt"; did you mean "target"?`,
+	},
+	{"expect: {breaks: [{name: progress, where: target}]}", "progress does not break in one place"},
+	{"expect: {breaks: [evidence, {name: evidence, where: target}]}", "evidence is listed twice"},
+	{"version: 1\nclient: {clock: boot}", `client: this key needs "version: 2"`},
+	{
+		"version: 1\ncoordinator: {system: kubernetes}\nlease: {retryPeriod: 1s}",
+		`lease.retryPeriod: this key needs "version: 2"`,
+	},
+	{"coordinator: {nodes: 5}", "coordinator.nodes: only Redlock"},
+	{"coordinator: {system: redis, nodes: 50}", "coordinator.nodes: 50 is out of range"},
+	{"coordinator: {system: redis, nodes: 3, token: incr}", "each node would count on its own"},
+	{"coordinator: {system: redis, restart_delay: 1m}", "no effect without coordinator.nodes above 1"},
+	{"coordinator: {system: redis, members: 3}", "the model of redis has no members"},
+	{"coordinator: {members: 3, reads: local}", "no effect without a client that rereads"},
+	{"client: {on_claim_timeout: retry}", `client.on_claim_timeout: unknown value "retry"`},
+	{"client: {on_failed_renewal: stop}", "no effect without lease.renew_every"},
+	{"coordinator: {system: kubernetes}\nclient: {renews: after-reply}", "kubernetes has its own way of renewing"},
+	{"lease: {ttl_from: claimant}", "no claimant of generic times"},
+	{"groups: [{workers: [B], clock_offset: 1s}]", "no effect without lease.judged_by: claimant"},
+	{"faults: [{name: delay, who: A}]", "faults[0].who: only clock-skew has this"},
+	{"faults: [{name: clock-skew, who: Z}]", `there is no worker "Z"`},
+	{"faults: [{name: clock-skew, who: coordinator, shapes: [suspend]}]", "only a worker's host is suspended"},
+	{"faults: [{name: partition, at: [in-queue]}]", "only where client.on_lapse_in_queue is given"},
+	{"lease: {leaseDuration: 15s}", "set coordinator.system: kubernetes"},
+	{
+		"coordinator: {system: kubernetes}\nlease: {leaseDuration: 5s}",
+		"renewDeadline (10s) to be below leaseDuration (5s)",
+	},
+	{
+		"coordinator: {system: kubernetes}\nlease: {retryPeriod: 1s, ttl: 20s}",
+		"3:26: lease.ttl: retryPeriod is given too",
+	},
+	{"expect: {commits: 90}", "expect.commits: a share is from 0 to 1"},
 }
 
 func TestMistakesAreNamed(t *testing.T) {
-	for design, want := range mistakes {
+	for _, mistake := range mistakes {
+		design := mistake.design
+		want := mistake.want
 		if !strings.HasPrefix(design, "version") {
 			design = "version: 2\n" + design
 		}

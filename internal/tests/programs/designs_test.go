@@ -29,7 +29,10 @@ func TestAProgramAndItsDesignBreakTheSameInvariants(t *testing.T) {
 		env, design, faults string
 		breaks              []invariants.Name
 	}{
-		{"a lock alone", embeddedRedis, "LOCK: true", redisLock + "target: {checks: []}", tableFaults, []invariants.Name{lost, stale}},
+		{
+			"a lock alone", embeddedRedis, "LOCK: true",
+			redisLock + "target: {checks: []}", tableFaults, []invariants.Name{lost, stale},
+		},
 		{"a version check", embeddedRedis, "LOCK: true, CHECK: version", redisLock, tableFaults, []invariants.Name{stale}},
 		{"a fence of its own", embeddedRedis, "LOCK: true, CHECK: fence", redisLock + ownFence, tableFaults, nil},
 		{
@@ -55,7 +58,8 @@ func TestAProgramAndItsDesignBreakTheSameInvariants(t *testing.T) {
 			program := expect(t, same.stack.scenario(t, same.env, same.faults), same.breaks...)
 
 			design := search(t, designOf(t, same.design+"\nfaults: "+same.faults), sim.Options{Runs: 1000, NoRemedies: true})
-			inBoth := slices.DeleteFunc(broken(design), func(n invariants.Name) bool { return !slices.Contains(program.Checked, n) })
+			onlyOfDesigns := func(n invariants.Name) bool { return !slices.Contains(program.Checked, n) }
+			inBoth := slices.DeleteFunc(broken(design), onlyOfDesigns)
 			if !slices.Equal(inBoth, broken(program)) || design.Verdict == sim.Inconclusive {
 				t.Errorf("the program breaks %v, and the design:\n%s", broken(program), report(design))
 			}
