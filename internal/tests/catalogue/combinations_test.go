@@ -10,6 +10,7 @@ import (
 	"github.com/fencesim/fencesim/internal/tests/designs"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
@@ -77,6 +78,28 @@ func TestAFencedTargetSurvivesAnyClient(t *testing.T) {
 	t.Parallel()
 	for seed := range designCount() {
 		s, file := combine(seed, harmless)
+		for _, f := range search(t, s, 100).Broken {
+			t.Errorf("%s\nbroke %s:\n%s", file, f.Invariant, storyOf(&f))
+		}
+	}
+}
+
+func TestRedlockSurvivesAnyClientThatAllowsForTime(t *testing.T) {
+	t.Parallel()
+	quorums := settings{
+		"coordinator": {{"system: redis, nodes: 3, restart_delay: 30s", "system: redis, nodes: 4, failover: durable"}},
+		"target":      {{"placement: remote, fence: own"}},
+	}
+	clients := maps.Clone(harmless)
+	delete(clients, "coordinator")
+	var searched uint64
+	for seed := uint64(0); searched < designCount()/5; seed++ {
+		s, file := combine(seed, quorums, clients)
+		if s.Coordinator.Nodes == 0 || s.Targets[0].Fence == "" || s.Client.CountsFrom == spec.FromReply {
+			continue
+		}
+		searched++
+		s.Faults = []spec.Fault{{Name: history.ClockSkew, Budget: new(0)}}
 		for _, f := range search(t, s, 100).Broken {
 			t.Errorf("%s\nbroke %s:\n%s", file, f.Invariant, storyOf(&f))
 		}
