@@ -17,6 +17,12 @@ func (x *Explorer) addKeysOfResource(h *hash, r fence.Resource) {
 	if x.w.plan.Setup.SharedJobs {
 		h.addFlags(x.w.monitor.Resources[r].HadEffect, x.w.ledger[x.w.jobEntry(r)].effected)
 	}
+	if !x.w.plan.checksOwner() {
+		return
+	}
+	for key := range x.w.plan.keysOf(r) {
+		h.add(uint64(latestOwner{currentCoordinator{x.w.leases, x.w}}.Generation(key)))
+	}
 }
 
 func (x *Explorer) addKeysOfWorker(h *hash, p *worker) {

@@ -298,11 +298,15 @@ func TestAnExhaustiveSearchCoversAKeyOrRefusesIt(t *testing.T) {
 		"redlock-restart-fixed":                   sim.Inconclusive,
 		"commit-resent":                           sim.Inconclusive,
 		"incident-generation-resets-after-delete": sim.Broken,
+		"release-by-name":                         sim.Broken,
 		"blind-renewal":                           sim.Inconclusive,
 	} {
 		s := builtin(t, name)
-		s.Workers = min(s.Workers, 3)
 		s.Tasks = 1
+		if name == "release-by-name" { // which needs a second claim from one worker
+			s.Workers = 2
+			s.Tasks = 2
+		}
 		r, err := sim.Run(t.Context(), s, sim.Options{Search: sim.Exhaustive, NoRemedies: true})
 		if err != nil {
 			t.Fatal(err)
