@@ -168,9 +168,10 @@ func TestRemedies(t *testing.T) {
 		{"contract: lock, workers: 2, tasks: 1, target: {checks: []}, faults: [crash, stall]", "set contract: lease", sim.BreaksAnother},
 		{"contract: lock, work: {duration: 60s}, faults: [crash]", "set contract: lease", sim.StopsWork},
 		{"contract: cas, target: {system: s3, checks: []}, workers: 1, faults: [duplicate]", "set target.idempotency_keys: true", ""},
+		{"coordinator: {system: redis}, target: {system: postgres}", "set target.fence: own, with version: 2", sim.Repairs},
 		{
-			"coordinator: {system: redis}, target: {system: postgres}",
-			"add highest-token to target.checks, with fenced reads, and set coordinator.failover: durable, and set coordinator.token: incr",
+			"coordinator: {system: redis}, target: {guard: check-then-act}, workers: 2, tasks: 1, faults: [lease-expiry]",
+			"set target.fence: own, with version: 2, and set target.guard: atomic",
 			sim.Repairs,
 		},
 	} {
