@@ -42,6 +42,9 @@ var document = section(
 		"How many tasks each worker has."),
 	key("tasks_at_once", func(x *spec.Scenario) *int { return &x.TasksAtOnce }, count,
 		"How many of its tasks a process runs side by side."),
+	key("jobs", func(x *spec.Scenario) *spec.Jobs { return &x.Jobs }, firstIfEmpty[spec.Jobs](),
+		"With `shared`, each resource is one job, which any task may take until a commit marks it done. "+
+			"`work.skip_write` then defaults to 0.").implying(jobDefaults),
 	key("release", func(x *spec.Scenario) *string { return &x.Release }, label,
 		"Names the build that the workers run, for the evidence of each write."),
 	key("groups", func(x *spec.Scenario) *[]spec.Group { return &x.Groups }, list(group),
@@ -72,6 +75,8 @@ var document = section(
 		"The slow call between the read and the commit."),
 	key("cancel", func(x *spec.Scenario) *spec.Cancel { return &x.Cancel }, cancel,
 		"Requests to stop a task during its slow call."),
+	key("client", func(x *spec.Scenario) *spec.Client { return &x.Client }, client,
+		"What a worker does when an answer is missing or bad, and how it keeps time."),
 	key("retry", func(x *spec.Scenario) *spec.Retry { return &x.Retry }, retry,
 		"What a worker does after a failed attempt."),
 	key("outcome", func(x *spec.Scenario) *spec.Outcome { return &x.Outcome }, choice[spec.Outcome](),
@@ -113,6 +118,8 @@ var group = section(
 		"The lease that they ask for."),
 	key("bypass_adapter", func(x *spec.Group) *bool { return &x.BypassAdapter }, onOff,
 		"They call the API behind an adapter directly."),
+	key("clock_offset", func(x *spec.Group) *time.Duration { return &x.ClockOffset }, offset,
+		"How far their wall clocks are ahead, or with a minus sign behind."),
 )
 
 var resource = orName(section(
@@ -181,6 +188,10 @@ var fault = orName(section(
 		list(label),
 		"Confines it to the calls and messages that your Go code makes under these names. A fault of a process strikes just before one.",
 	),
+	key("who", func(x *spec.Fault) *string { return &x.Who }, label,
+		"Confines `clock-skew` to the clock of one worker, such as `B`, of all `workers`, or of the `coordinator`."),
+	key("shapes", func(x *spec.Fault) *[]spec.Skew { return &x.Shapes }, list(choice[spec.Skew]()),
+		"Confines `clock-skew` to some ways of going wrong."),
 ))
 
 var invariant = oneOf(slices.Concat(invariants.Names(), []invariants.Name{spec.NeverPrinted, spec.FinalState}, promised))
@@ -192,17 +203,20 @@ var checked = section(
 		"Not checked."),
 )
 
-var expect = section(
-	key("breaks", func(x *spec.Expect) *[]invariants.Name { return &x.Breaks }, list(invariant),
-		"The invariants that must be seen broken. Any other must hold."),
-	key("seed", func(x *spec.Expect) *string { return &x.Seed }, label,
-		"The pinned seed on which those breaks are looked for, whatever `--seed` says."),
-	key("sees", func(x *spec.Expect) *[]spec.Sight { return &x.Sees }, list(choice[spec.Sight]()),
-		"What must happen at least once, or else the search cannot tell."),
-)
+// failedInvariant also has the names under which a break is reported that expect.breaks does not place.
+var failedInvariant = func() codec[invariants.Name] {
+	var names []invariants.Name
+	for _, name := range invariant.schema.Enum {
+		names = append(names, invariants.Name(name))
+	}
+	for _, name := range invariants.Names() {
+		names = append(names, spec.Elsewhere(name))
+	}
+	return oneOf(names)
+}()
 
 var failure = section(
-	key("invariant", func(x *spec.Failure) *invariants.Name { return &x.Invariant }, invariant,
+	key("invariant", func(x *spec.Failure) *invariants.Name { return &x.Invariant }, failedInvariant,
 		"The invariant that the script broke."),
 	key("seed", func(x *spec.Failure) *string { return &x.Seed }, label,
 		"The run in which it was found, before it was shrunk."),

@@ -40,13 +40,17 @@ func Run(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
 }
 
 // Gate holds a scenario to its [spec.Expect]: the listed invariants must break,
-// and every other must hold.
+// every other must hold, and enough tasks must commit.
 //
 // The expected breaks are looked for on the scenario's pinned seed with a fixed
 // budget, so that no option can make them flaky. A saved failure has to show only
 // its own invariant, and only if that is expected.
 func Gate(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
-	return host(ctx, s, o, search.Gate)
+	r, err := host(ctx, s, o, search.Gate)
+	if err == nil {
+		design.JudgeCommits(r)
+	}
+	return r, err
 }
 
 // Replay plays one run in full: the scenario's script if it has one, and
@@ -58,7 +62,13 @@ func Replay(s spec.Scenario, o Options) (*Replayed, error) {
 
 // Merge joins the shards of one scenario's search into the result that one
 // machine would have given. A missing, repeated or mismatched shard is an error.
-func Merge(shards []*Result) (*Result, error) { return search.Merge(shards) }
+func Merge(shards []*Result) (*Result, error) {
+	r, err := search.Merge(shards)
+	if err == nil && r.Expectation != "" {
+		design.JudgeCommits(r)
+	}
+	return r, err
+}
 
 // Retell puts the workers, the tasks and the script of a saved failure on another design.
 func Retell(saved, onto spec.Scenario) spec.Scenario { return design.Retell(saved, onto) }

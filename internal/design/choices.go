@@ -2,7 +2,9 @@ package design
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/sim/spec"
 	"github.com/fencesim/fencesim/sim/systems"
 )
@@ -40,6 +42,30 @@ func assume[T comparable](key string, field func(*spec.Scenario) *T, safe, risky
 	return c
 }
 
+// preferFirst is prefer for a key of version 2 whose first value is the safe one, and is what an empty one means.
+func preferFirst[T interface {
+	~string
+	Values() []T
+}](key string, field func(*spec.Scenario) *T) choice {
+	safe := T("").Values()[0]
+	c := prefer(key, field, safe)
+	c.isRisky = func(s *spec.Scenario) bool { return unused.Departs(*field(s)) }
+	return c
+}
+
+// assumeFirst is preferFirst for a key whose safe value is a default that real systems often lack. A scenario of
+// version 1 cannot have the risky one, and so is not said to rest on it.
+func assumeFirst[T interface {
+	~string
+	Values() []T
+}](key string, field func(*spec.Scenario) *T, risky T, possible bool) choice {
+	c := preferFirst(key, field)
+	if possible {
+		c.makeRisky = func(s *spec.Scenario) { *field(s) = risky }
+	}
+	return c
+}
+
 func (c choice) where(applies bool) choice {
 	c.applies = applies
 	return c
@@ -52,7 +78,10 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 	for i := range s.Targets {
 		all = append(all, choicesOfTarget(s, i)...)
 	}
+	all = append(all, choicesOfClient(s)...)
 	sends := s.Effects.Send != spec.NoEffects
+	// On these systems it is a team's own script or statement that releases and renews.
+	ownLock := slices.Contains([]spec.System{spec.Generic, "redis", "postgres"}, s.Coordinator.System)
 	return append(
 		all,
 		assume(
@@ -70,6 +99,17 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 		prefer("read", func(s *scenario) *spec.ReadTime { return &s.Read }, spec.WithClaim).where(s.Lease.TouchOnReclaim),
 		assume("lease.owner", func(s *scenario) *spec.Owner { return &s.Lease.Owner }, spec.OwnerTask, spec.OwnerProcess).
 			where(s.TasksAtOnce > 1),
+		assumeFirst("lease.release", func(s *scenario) *spec.LeaseRelease { return &s.Lease.Release },
+			spec.ReleaseBlind, ownLock),
+		assumeFirst("lease.renewal", func(s *scenario) *spec.Renewal { return &s.Lease.Renewal },
+			spec.RenewalBlind, ownLock && s.Lease.RenewEvery != 0),
+		preferFirst("lease.renew_from", func(s *scenario) *spec.RenewFrom { return &s.Lease.RenewFrom }),
+		preferFirst("lease.set_ttl", func(s *scenario) *spec.SetTTL { return &s.Lease.SetTTL }),
+		preferFirst("lease.judged_by", func(s *scenario) *spec.Judge { return &s.Lease.JudgedBy }),
+		preferFirst("lease.ttl_from", func(s *scenario) *spec.TTLFrom { return &s.Lease.TTLFrom }),
+		preferFirst("coordinator.reads", func(s *scenario) *spec.Reads { return &s.Coordinator.Reads }),
+		preferFirst("coordinator.generations", func(s *scenario) *spec.Generations { return &s.Coordinator.Generations }),
+		preferFirst("cancel.renewals", func(s *scenario) *spec.CancelRenewals { return &s.Cancel.Renewals }),
 		prefer(
 			"contract",
 			func(s *scenario) *spec.Contract { return &s.Contract },
@@ -105,6 +145,8 @@ func choicesOf(s *spec.Scenario) (all []choice) {
 			true,
 			false,
 		).where(sends),
+		assumeFirst("effects.keyed_by", func(s *scenario) *spec.EffectKey { return &s.Effects.KeyedBy },
+			spec.KeyedByAttempt, sends),
 	)
 }
 
@@ -136,5 +178,27 @@ func choicesOfTarget(s *spec.Scenario, i int) []choice {
 			where(t.Guard != spec.Adapter),
 		etag.where(systems.ETag(*t) != ""),
 		prefer(key+"replicas", func(s *scenario) *int { return &s.Targets[i].Replicas }, 1),
+	}
+}
+
+// choicesOfClient offers a remedy only for the keys that the scenario gives.
+func choicesOfClient(s *spec.Scenario) []choice {
+	c := &s.Client
+	return []choice{
+		prefer("client.on_claim_timeout", func(s *scenario) *spec.OnTimeout { return &s.Client.OnClaimTimeout }, spec.Reread).
+			where(c.OnClaimTimeout != ""),
+		prefer("client.on_renewal_timeout", func(s *scenario) *spec.OnTimeout { return &s.Client.OnRenewalTimeout },
+			spec.GiveUp).where(c.OnRenewalTimeout != ""),
+		assumeFirst("client.on_commit_timeout", func(s *scenario) *spec.OnCommitTimeout { return &s.Client.OnCommitTimeout },
+			spec.Resend, true),
+		preferFirst("client.on_release_timeout", func(s *scenario) *spec.OnReleaseTimeout { return &s.Client.OnReleaseTimeout }),
+		prefer("client.on_failed_renewal", func(s *scenario) *spec.OnFailedRenewal { return &s.Client.OnFailedRenewal },
+			spec.Stop).where(c.OnFailedRenewal != ""),
+		preferFirst("client.on_lapse_in_queue", func(s *scenario) *spec.OnLapseInQueue { return &s.Client.OnLapseInQueue }),
+		preferFirst("client.renews", func(s *scenario) *spec.Renews { return &s.Client.Renews }),
+		preferFirst("client.counts_from", func(s *scenario) *spec.CountsFrom { return &s.Client.CountsFrom }),
+		preferFirst("client.clock", func(s *scenario) *spec.Clock { return &s.Client.Clock }),
+		prefer("lease.trust_clock", func(s *scenario) *bool { return &s.Lease.TrustClock }, true).
+			where(c.OnRenewalTimeout != ""),
 	}
 }

@@ -97,6 +97,9 @@ var unexplorable = []struct {
 // Bounds works out what an exhaustive search of the plan covers. If it cannot
 // cover the plan at all, the second result says what is in the way.
 func (p *Plan) Bounds() (*Bounds, string) {
+	if key := p.unexplorableKey(); key != "" {
+		return nil, key
+	}
 	for _, u := range unexplorable {
 		if u.in(p) {
 			return nil, u.what
@@ -132,7 +135,8 @@ func (p *Plan) boundCounters(b *Bounds) {
 	garbled := slices.ContainsFunc(p.roles, func(r role) bool { return r.garbles })
 	hasRule := slices.ContainsFunc(s.Resources, func(r spec.Resource) bool { return r.Min != nil || r.Max != nil })
 	// Released searches, whose counts of states stay as they are, keep all counters wherever they keep tokens.
-	b.exact = twoCounters || garbled || hasRule || s.Contract == spec.Merging || p.tokensRepeat(b) && !b.untimed
+	b.exact = twoCounters || garbled || hasRule || s.Contract == spec.Merging || p.keysNeedNumbers() ||
+		p.tokensRepeat(b) && !b.untimed
 	b.exactTokens = b.exact || p.tokensRepeat(b)
 	b.exactValues = b.exact || b.contentTagged != nil
 	b.ranked = b.exactTokens && !b.exact || slices.ContainsFunc(

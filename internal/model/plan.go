@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/monitor"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/invariants"
@@ -48,6 +49,12 @@ type Plan struct {
 	processes int
 	// coordinator and outside are the actors that are not workers or targets.
 	coordinator, outside history.Actor
+	// firstNode is the first of the actors that are the nodes of a quorum.
+	firstNode history.Actor
+	// skewed is the one process that clock-skew is confined to, if there is one.
+	skewed *kernel.NodeID
+	// keepsClients is set if a key needs World.clients.
+	keepsClients bool
 	// traits are those of a named coordinator.
 	traits systems.Traits
 
@@ -87,7 +94,10 @@ var contracts = map[spec.Contract]func(*Plan){
 // keys has what the other keys of a scenario change. Each wraps what those before it have left.
 var keys = []func(*Plan){
 	installTargets, installReadWithClaim, installSharedOwner, installTouchOnReclaim, installTrustClock,
-	installRetry, installOutcome, installWorkflow, installEffects, installCancel, installUserCode,
+	installRetry, installOutcome, installWorkflow, installEffects, installCancel,
+	installOwnFence, installOwnership, installJobs, installGenerations, installRenewFrom, installSetTTL, installJudge,
+	installQuorum, installCountsFrom, installRenewals, installTimeouts, installLapseInQueue, installMembers,
+	installExpectedPlaces, installUserCode,
 }
 
 // Compile checks a scenario and prepares it.
@@ -112,6 +122,9 @@ func Compile(s spec.Scenario, parts Parts) (*Plan, error) {
 		checkers:     invariants.Checkers(s.Checked()),
 	}
 	if err := p.planParts(parts); err != nil {
+		return nil, err
+	}
+	if err := p.checkKeysAgainstParts(); err != nil {
 		return nil, err
 	}
 	p.Setup.RetryBudget = s.Retry.Attempts
@@ -162,7 +175,11 @@ func (p *Plan) clockRate() int64 {
 
 // Checked lists every invariant that runs are judged by, the user's too.
 func (p *Plan) Checked() []invariants.Name {
-	names := append(p.Scenario.Checked(), p.userInvariants...)
+	var names []invariants.Name
+	for _, c := range p.checkers {
+		names = append(names, invariants.Name(c.Name))
+	}
+	names = append(names, p.userInvariants...)
 	if p.parts.Any() {
 		names = append(names, NoPanic)
 	}

@@ -21,6 +21,8 @@ type role struct {
 	// pool is what its tasks work on.
 	pool *pool
 	ttl  time.Duration
+	// clockOffset is how far its wall clock is ahead at first.
+	clockOffset time.Duration
 
 	claims, bypass bool
 	omits, garbles bool
@@ -50,15 +52,16 @@ func (p *Plan) planWorkers() {
 		g := &groups[class]
 		contract := cmp.Or(g.Contract, s.Contract)
 		r := role{
-			tasks:   int32((s.Tasks - slot + s.TasksAtOnce - 1) / s.TasksAtOnce),
-			process: kernel.NodeID(process),
-			class:   int32(class),
-			pool:    &p.pools[0],
-			ttl:     cmp.Or(g.TTL, s.Lease.TTL),
-			claims:  contract == spec.Leased || contract == spec.Lock,
-			bypass:  g.BypassAdapter,
-			omits:   g.Precondition == spec.Omitted,
-			garbles: g.Precondition == spec.Garbled,
+			tasks:       int32((s.Tasks - slot + s.TasksAtOnce - 1) / s.TasksAtOnce),
+			process:     kernel.NodeID(process),
+			class:       int32(class),
+			pool:        &p.pools[0],
+			ttl:         cmp.Or(g.TTL, s.Lease.TTL),
+			clockOffset: g.ClockOffset,
+			claims:      contract == spec.Leased || contract == spec.Lock,
+			bypass:      g.BypassAdapter,
+			omits:       g.Precondition == spec.Omitted,
+			garbles:     g.Precondition == spec.Garbled,
 		}
 		p.roles = append(p.roles, r)
 		p.Setup.Actors = append(p.Setup.Actors, history.ActorInfo{
@@ -86,9 +89,9 @@ func (p *Plan) planServers() {
 	for _, t := range p.Scenario.Targets {
 		checks := fence.Checks{
 			Version:        t.Has(spec.CheckVersion),
-			Generation:     t.Has(spec.CheckGeneration),
-			HighestToken:   t.Has(spec.CheckHighestToken),
-			FencedReads:    t.FencedReads,
+			Generation:     t.Has(spec.CheckGeneration) || t.Has(spec.CheckOwner),
+			HighestToken:   t.Has(spec.CheckHighestToken) || t.Fence == spec.OwnFence,
+			FencedReads:    t.FencedReads || t.Fence == spec.OwnFence,
 			RequireVersion: t.RequirePrecondition && p.Setup.Actors[0].Versions,
 		}
 		p.targets = append(p.targets, newTargetPlan(t, checks))
@@ -97,6 +100,8 @@ func (p *Plan) planServers() {
 			Actor:      p.addActor(t.Name, history.Target),
 			Remote:     t.Placement == spec.Remote,
 			Fenced:     checks.Generation || checks.HighestToken,
+			OwnFence:   t.Fence == spec.OwnFence,
+			KeepsOwner: t.Has(spec.CheckOwner),
 			Replicated: t.Replicas > 1,
 		})
 	}

@@ -55,6 +55,8 @@ func Keys(s *spec.Scenario) (keys []*spec.Error) {
 	needs(!s.Workflow.Ledger, len(s.Targets) > 1, "workflow.ledger", "several targets")
 	needs(s.Workflow.OnPartial != spec.Complete, len(s.Targets) > 1, "workflow.on_partial", "several targets")
 	needs(!s.Effects.IdempotencyKeys, s.Effects.Send != spec.NoEffects, "effects.idempotency_keys", "effects.send")
+	needs(Departs(s.Effects.KeyedBy), s.Effects.Send != spec.NoEffects, "effects.keyed_by", "effects.send")
+	needs(Departs(s.Effects.KeyedBy), s.Effects.IdempotencyKeys, "effects.keyed_by", "effects.idempotency_keys")
 	needs(s.Work.Backoff != 0, s.Work.Attempts > 1, "work.backoff", "work.attempts above 1")
 	needs(s.Work.EquallySlow, s.Work.Attempts > 1, "work.equally_slow", "work.attempts above 1")
 	needs(s.Cancel.Release == spec.AtOnce, s.Cancel.Rate > 0 || s.Script != nil, "cancel.release", "cancel.rate")
@@ -72,6 +74,7 @@ func Keys(s *spec.Scenario) (keys []*spec.Error) {
 		"outcome",
 		"a commit that can time out, as under contract: queue none does",
 	)
+	keysOfVersion2(s, needs)
 	needs(s.Expect.Seed != "", len(s.Expect.Breaks) > 0, "expect.seed", "expect.breaks")
 	return keys
 }
@@ -92,6 +95,10 @@ func Warnings(s *spec.Scenario) (warnings []string) {
 		}
 	}
 	untested(s.Coordinator.Keys == spec.AsGiven, "coordinator.keys", history.Alias)
+	untested(s.Coordinator.RestartDelay != 0, "coordinator.restart_delay", history.Failover)
+	untested(s.Coordinator.Members > 1, "coordinator.members", history.Partition)
+	untested(s.Client.OnLapseInQueue != "", "client.on_lapse_in_queue", history.Partition)
+	untested(s.Client.Clock != "", "client.clock", history.ClockSkew)
 	// A named system brings its own value, which nobody wrote.
 	untested(
 		s.Coordinator.Failover == spec.Lossy && s.Coordinator.System == spec.Generic,

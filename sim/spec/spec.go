@@ -35,6 +35,7 @@ type Scenario struct {
 	Tasks int
 	// TasksAtOnce is how many of them its process runs side by side.
 	TasksAtOnce int
+	Jobs        Jobs `json:",omitzero"`
 	// Release names the build that the workers run.
 	Release string
 	// Groups sets some workers apart from the rest.
@@ -57,6 +58,7 @@ type Scenario struct {
 	Read    ReadTime
 	Work    Work
 	Cancel  Cancel
+	Client  Client `json:",omitzero"`
 	Retry   Retry
 	Outcome Outcome
 	Network Network
@@ -97,6 +99,8 @@ type Group struct {
 	TTL          time.Duration
 	// BypassAdapter lets them call the API behind an adapter directly.
 	BypassAdapter bool
+	// ClockOffset is how far their wall clocks are ahead, or if it is negative behind. It needs Version 2.
+	ClockOffset time.Duration `json:",omitzero"`
 }
 
 // Resource is a real record.
@@ -138,6 +142,12 @@ type Lease struct {
 	TrustClock bool
 	Margin     time.Duration
 	Owner      Owner
+	Release    LeaseRelease `json:",omitzero"`
+	Renewal    Renewal      `json:",omitzero"`
+	RenewFrom  RenewFrom    `json:",omitzero"`
+	SetTTL     SetTTL       `json:",omitzero"`
+	JudgedBy   Judge        `json:",omitzero"`
+	TTLFrom    TTLFrom      `json:",omitzero"`
 }
 
 // Transaction configures the transaction contract.
@@ -175,6 +185,17 @@ type Coordinator struct {
 	Token TokenSource
 	// LockDelay keeps a key from everyone for that long after its lease has lapsed.
 	LockDelay time.Duration
+
+	// The rest need Version 2.
+
+	// Nodes, above 1, makes Redis that many independent servers, of which a holder needs a majority: Redlock.
+	Nodes int `json:",omitzero"`
+	// RestartDelay is the least time for which a failover keeps one of those away.
+	RestartDelay time.Duration `json:",omitzero"`
+	// Members, above 1, makes it a replicated service, whose members can be cut off from each other.
+	Members     int         `json:",omitzero"`
+	Reads       Reads       `json:",omitzero"`
+	Generations Generations `json:",omitzero"`
 }
 
 // Target describes where writes land.
@@ -183,6 +204,7 @@ type Target struct {
 	System    System
 	Placement Placement
 	Checks    []Check
+	Fence     Fence `json:",omitzero"`
 	// FencedReads makes a read present its token too.
 	FencedReads bool
 	// RequirePrecondition refuses a write that carries no expected version.
@@ -222,6 +244,7 @@ type Effects struct {
 	Send Send
 	// IdempotencyKeys makes the receiver act on each intent once.
 	IdempotencyKeys bool
+	KeyedBy         EffectKey `json:",omitzero"`
 }
 
 // Work is the slow call between the read and the commit.
@@ -242,8 +265,9 @@ type Work struct {
 // Cancel describes requests to stop a task during its slow call.
 type Cancel struct {
 	// Rate is the chance that a call gets one.
-	Rate    float64
-	Release CancelRelease
+	Rate     float64
+	Release  CancelRelease
+	Renewals CancelRenewals `json:",omitzero"`
 }
 
 // Retry describes what a worker does after a failed attempt.
@@ -277,6 +301,10 @@ type Fault struct {
 	// Calls confines it to your own calls and messages of these names: to the
 	// message and its reply or, for a fault of a process, to the moment before.
 	Calls []string
+	// Who confines clock-skew to the clock of one worker, of [AnyWorker] or of [TheCoordinator], and Shapes to some ways
+	// of going wrong. They need Version 2.
+	Who    string `json:",omitzero"`
+	Shapes []Skew `json:",omitzero"`
 }
 
 // Invariants changes which invariants are checked.
@@ -288,6 +316,12 @@ type Invariants struct {
 type Expect struct {
 	// Breaks lists the invariants that must be seen broken. Any other must hold.
 	Breaks []invariants.Name
+	// Where confines some of those to places: targets, entries of Resources, or [Outside]. A break in any other place
+	// is reported under the name that [Elsewhere] gives. It needs Version 2.
+	Where map[invariants.Name][]string `json:",omitzero"`
+	// Commits is the least share of tasks that must report a commit, of those that have something to write. It needs
+	// Version 2.
+	Commits float64 `json:",omitzero"`
 	// Seed is the pinned seed on which the breaks are looked for. Empty means the default seed.
 	Seed string
 	// Sees lists what must happen at least once, or else the search was vacuous.

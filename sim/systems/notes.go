@@ -31,7 +31,12 @@ func flaws(s *spec.Scenario) (notes []string) {
 	if token.flaw != "" {
 		notes = append(notes, fmt.Sprintf("The token cannot fence: %s.", token.flaw))
 	}
-	if c.lossy != "" && s.Coordinator.Failover == spec.Lossy {
+	lossy := c.lossy != "" && s.Coordinator.Failover == spec.Lossy
+	if lossy && s.Coordinator.Nodes > 1 && s.Coordinator.RestartDelay < s.Lease.TTL {
+		notes = append(notes, "Two grants can be live at once: a node that restarts forgets its keys, "+
+			"and restart_delay lets it back before they would have expired.")
+	}
+	if lossy && s.Coordinator.Nodes <= 1 {
 		repeats := ""
 		if token.source != spec.NoToken {
 			repeats = ", and its token is then issued again"
@@ -69,7 +74,8 @@ func targetFlaws(s *spec.Scenario, t *spec.Target) (notes []string) {
 
 // unfenced says why a target checks no token, or "" if it does or could.
 func unfenced(s *spec.Scenario, t *spec.Target) string {
-	if !grants(s) || t.Has(spec.CheckGeneration) || t.Has(spec.CheckHighestToken) {
+	checksToken := t.Has(spec.CheckGeneration) || t.Has(spec.CheckHighestToken) || t.Has(spec.CheckOwner)
+	if !grants(s) || checksToken || t.Fence == spec.OwnFence {
 		return ""
 	}
 	check := spec.CheckHighestToken
@@ -88,6 +94,9 @@ func unfenced(s *spec.Scenario, t *spec.Target) string {
 		return fmt.Sprintf("The %s target does not fence by itself: %s. %s Clients can fence it, if each new holder first "+
 			"writes its token under a precondition, and stops if it reads a higher one; the model's workers do not.",
 			t.System, why, left)
+	}
+	if s.Version >= 2 && find(targets, t.System).noOrder == "" && t.Placement == spec.Remote {
+		left += " With fence: own, the target needs no token."
 	}
 	return fmt.Sprintf("The %s coordinator cannot fence the %s target: %s. %s", s.Coordinator.System, t.System, why, left)
 }

@@ -1,0 +1,94 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/fencesim/fencesim/internal/unused"
+	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/spec"
+)
+
+// limitedKey is a key that does not go with every search, or with every kind of the user's own code.
+type limitedKey struct {
+	key    string
+	given  bool
+	limits limits
+}
+
+type limits uint8
+
+const (
+	// timed: its steps depend on time, so an exhaustive search must refuse it.
+	timed limits = 1 << iota
+	// The rest name the built-in parts whose steps it replaces. The user's own would not follow it.
+	builtinWorker
+	builtinCoordinator
+	builtinTarget
+	// builtinActors: it knows of no actors or services of the user's.
+	builtinActors
+)
+
+// limitedKeys lists those that the scenario gives.
+func (p *Plan) limitedKeys() []limitedKey {
+	s := &p.Scenario
+	c := &s.Client
+	skew := p.faultSettings(history.ClockSkew)
+	const both = builtinWorker | builtinCoordinator
+	return slices.DeleteFunc([]limitedKey{
+		{"target.fence", p.hasOwnFence(), builtinTarget},
+		{"lease.release", unused.Departs(s.Lease.Release), builtinCoordinator},
+		{"lease.renewal", unused.Departs(s.Lease.Renewal), timed | builtinCoordinator},
+		{"jobs", s.Jobs == spec.SharedJobs, builtinWorker},
+		{"target.checks", p.checksOwner(), builtinCoordinator},
+		{"lease.renew_from", unused.Departs(s.Lease.RenewFrom), timed | builtinCoordinator},
+		{"lease.set_ttl", unused.Departs(s.Lease.SetTTL), timed | both},
+		{"lease.judged_by", unused.Departs(s.Lease.JudgedBy), timed | both},
+		{"lease.ttl_from", unused.Departs(s.Lease.TTLFrom), timed},
+		{"coordinator.nodes", s.Coordinator.Nodes > 1, timed | both | builtinActors},
+		{"coordinator.members", s.Coordinator.Members > 1, timed | both | builtinActors},
+		{"coordinator.generations", unused.Departs(s.Coordinator.Generations), builtinCoordinator},
+		{"client.on_claim_timeout", unused.Departs(c.OnClaimTimeout), timed | builtinWorker},
+		{"client.on_renewal_timeout", unused.Departs(c.OnRenewalTimeout), timed | builtinWorker},
+		{"client.on_commit_timeout", c.OnCommitTimeout == spec.Resend, timed | builtinWorker},
+		{"client.on_commit_timeout", c.OnCommitTimeout == spec.GiveUp, builtinWorker},
+		{"client.on_release_timeout", unused.Departs(c.OnReleaseTimeout), timed | builtinWorker},
+		{"client.on_failed_renewal", unused.Departs(c.OnFailedRenewal), timed | builtinWorker},
+		{"client.on_lapse_in_queue", c.OnLapseInQueue != "", timed | both},
+		{"client.renews", unused.Departs(c.Renews), timed},
+		{"client.counts_from", c.CountsFrom != "", timed},
+		{"client.clock", c.Clock != "", timed | builtinWorker | builtinActors},
+		{"cancel.renewals", unused.Departs(s.Cancel.Renewals), timed | builtinWorker},
+		{"a clock-skew that is confined", skew.Who != "" || len(skew.Shapes) > 0, timed},
+	}, func(k limitedKey) bool { return !k.given })
+}
+
+// unexplorableKey names the first key of the scenario that an exhaustive search cannot cover, or is "".
+func (p *Plan) unexplorableKey() string {
+	for _, k := range p.limitedKeys() {
+		if k.limits&timed != 0 {
+			return k.key + ", which depends on time"
+		}
+	}
+	return ""
+}
+
+// checkKeysAgainstParts refuses a key that describes a part which the user's code has replaced.
+func (p *Plan) checkKeysAgainstParts() error {
+	for _, k := range p.limitedKeys() {
+		var part string
+		switch {
+		case k.limits&builtinWorker != 0 && p.parts.Worker != nil:
+			part = "worker"
+		case k.limits&builtinCoordinator != 0 && p.parts.Coordinator != nil:
+			part = "coordinator"
+		case k.limits&builtinTarget != 0 && p.parts.Target != nil:
+			part = "target"
+		case k.limits&builtinActors != 0 && p.parts.Setup != nil:
+			part = "actors"
+		default:
+			continue
+		}
+		return &spec.Error{Key: k.key, Cause: "this describes the built-in " + part + "; remove it, and model it in your own"}
+	}
+	return nil
+}
