@@ -18,7 +18,7 @@ type limitedKey struct {
 type limits uint8
 
 const (
-	// timed: its steps depend on time, so an exhaustive search must refuse it.
+	// timed: its steps depend on time, so its exhaustive search is by replay.
 	timed limits = 1 << iota
 	// The rest name the built-in parts whose steps it replaces. The user's own would not follow it.
 	builtinWorker
@@ -62,7 +62,7 @@ func (p *Plan) limitedKeys() []limitedKey {
 	}, func(k limitedKey) bool { return !k.given })
 }
 
-// unexplorableKey names the first key of the scenario that an exhaustive search cannot cover, or is "".
+// unexplorableKey names the first key of the scenario that a search without time cannot cover, or is "".
 func (p *Plan) unexplorableKey() string {
 	for _, k := range p.limitedKeys() {
 		if k.limits&timed != 0 {
@@ -70,6 +70,11 @@ func (p *Plan) unexplorableKey() string {
 		}
 	}
 	return ""
+}
+
+// NeedsTimers reports whether the scenario has keys that only a search with timers can cover.
+func (p *Plan) NeedsTimers() bool {
+	return p.unexplorableKey() != "" || p.Scenario.Promises != spec.Promises{}
 }
 
 // checkKeysAgainstParts refuses a key that describes a part which the user's code has replaced.

@@ -13,7 +13,11 @@ import (
 
 func run(t *testing.T, text string, o sim.Options) *sim.Result {
 	t.Helper()
-	s, err := scenarios.Parse("test.yaml", []byte("version: 2\nworkers: 3\ntasks: 2\n"+text))
+	size := "workers: 3\ntasks: 2\n"
+	if o.Search == sim.Exhaustive {
+		size = "workers: 2\ntasks: 1\n"
+	}
+	s, err := scenarios.Parse("test.yaml", []byte("version: 2\n"+size+text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,9 +70,12 @@ func TestADesignBreaksItsPromise(t *testing.T) {
 	}
 }
 
-func TestAnExhaustiveSearchCannotTell(t *testing.T) {
-	if r := run(t, "promises: {max_idle: 1h}", sim.Options{Search: sim.Exhaustive}); r.Verdict != sim.Inconclusive {
-		t.Error(r.Verdict)
+func TestAnExhaustiveSearchJudgesPromises(t *testing.T) {
+	for bound, want := range map[string]sim.Verdict{"1m": sim.Broken, "1h": sim.Holds} {
+		text := "lease: {ttl: 10m}\nfaults: [crash]\npromises: {max_vacancy: " + bound + "}"
+		if r := run(t, text, sim.Options{Search: sim.Exhaustive, Runs: 50}); r.Verdict != want {
+			t.Error(bound, r.Verdict, r.Reasons)
+		}
 	}
 }
 

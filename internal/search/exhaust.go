@@ -33,7 +33,7 @@ func (j *job) recipeOfPath(seed string, path []int32) (recipe, error) {
 	if _, ok := j.replayBounds(); ok {
 		at, ok := placement.FromPath(path)
 		if !ok {
-			return recipe{}, fmt.Errorf("seed %q is damaged, or is not from a search of your own code; "+
+			return recipe{}, fmt.Errorf("seed %q is damaged, or is from a search of another scenario; "+
 				"copy the whole of it, as the search printed it", seed)
 		}
 		return recipe{j.subject, seed, func() Choices { return j.placedChoices(at, placement.NewSource(at, false)) }}, nil
