@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
@@ -30,9 +31,10 @@ func main() {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[sortArgs]) error { return nil }))
 	client, err := river.NewClient(riverpgxv5.New(pool), &river.Config{
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 100}},
-		Workers: workers,
-		Logger:  slog.New(&leadershipLog{}),
+		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 100}},
+		Workers:           workers,
+		FetchPollInterval: time.Minute, // there are no jobs
+		Logger:            slog.New(&leadershipLog{}),
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -15,7 +15,7 @@ import (
 
 type options struct {
 	quick, update, table, benchmark, stage bool
-	seeds, jobs                            int
+	seeds, jobs, runs                      int
 	only                                   string
 }
 
@@ -29,6 +29,7 @@ func main() {
 	flag.BoolVar(&o.benchmark, "benchmark", false, "count the runs to the first failure of each bug, against random search")
 	flag.IntVar(&o.seeds, "seeds", 20, "how many seeds the benchmark takes")
 	flag.IntVar(&o.jobs, "jobs", 0, "how many runs to make at once (default: one for each processor)")
+	flag.IntVar(&o.runs, "runs", 0, "the budget of each search, as for simrun (default: simrun's)")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "Usage: scripts/test-libraries [FLAG...] [NAME...]")
 		flag.PrintDefaults()
@@ -59,7 +60,7 @@ func run(ctx context.Context, o options, names []string) error {
 	if o.stage {
 		return printFolders(ctx, rows)
 	}
-	s, err := buildSimrun(ctx, o.jobs)
+	s, err := buildSimrun(ctx, o)
 	if err != nil {
 		return err
 	}

@@ -17,15 +17,22 @@ import (
 // simrun is the command, built from this checkout.
 type simrun struct {
 	path string
-	jobs int
+	// flags are given to every search.
+	flags []string
 }
 
-func buildSimrun(ctx context.Context, jobs int) (simrun, error) {
+func buildSimrun(ctx context.Context, o options) (simrun, error) {
 	dir, err := os.MkdirTemp("", "fencesim-libraries")
 	if err != nil {
 		return simrun{}, err
 	}
-	s := simrun{path: filepath.Join(dir, "simrun"), jobs: jobs}
+	s := simrun{path: filepath.Join(dir, "simrun")}
+	if o.jobs > 0 {
+		s.flags = append(s.flags, "--jobs", strconv.Itoa(o.jobs))
+	}
+	if o.runs > 0 {
+		s.flags = append(s.flags, "--runs", strconv.Itoa(o.runs))
+	}
 	if printed, err := exec.CommandContext(ctx, "go", "build", "-o", s.path, "./cmd/simrun").CombinedOutput(); err != nil {
 		s.remove()
 		return s, fmt.Errorf("building simrun: %w\n%s", err, printed)
@@ -40,10 +47,8 @@ type searched struct{ jsonreport.Scenario }
 
 // search makes the default search, but for some flags. It saves failures in the copy's own stories.
 func (s simrun) search(ctx context.Context, at installed, scenario string, flags ...string) (searched, error) {
-	args := append([]string{"run", scenario, "--allow-commands", "--no-remedies", "--json", "--out", "stories"}, flags...)
-	if s.jobs > 0 {
-		args = append(args, "--jobs", strconv.Itoa(s.jobs))
-	}
+	args := []string{"run", scenario, "--allow-commands", "--no-remedies", "--json", "--out", "stories"}
+	args = slices.Concat(args, s.flags, flags)
 	if err := os.RemoveAll(filepath.Join(at.dir, "stories")); err != nil {
 		return searched{}, err
 	}
