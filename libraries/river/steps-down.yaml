@@ -1,5 +1,5 @@
 version: 2
-about: A deposed leader stops within the length of a lease.
+about: A leader that is cut off stops within the length of a lease after another has begun.
 servers:
   db:
     system: postgres
@@ -12,4 +12,5 @@ programs:
     env: {DATABASE_URL: "${db.url}"}
     says: {holds: "got *", lost: "lost *", done: "done with *"}
 promises: {max_overlap: 15s}
+faults: [partition]
 duration: 1m
