@@ -1,0 +1,11 @@
+version: 2
+about: Never more than one process is active, if none is frozen.
+servers:
+  db: {system: postgres}
+programs:
+  - name: worker
+    count: 2
+    command: [node, worker.cjs]
+    env: {DATABASE_URL: "${db.url}"}
+    guarded: {begins: "working on *", ends: "done with *"}
+faults: [delay, response-loss, partition, crash, failover]

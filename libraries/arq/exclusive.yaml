@@ -1,0 +1,11 @@
+version: 2
+about: A job runs in one worker at a time, if no process is frozen and no clock is wrong.
+servers:
+  redis: {system: redis, real: true, failover: durable, locks: ["arq:in-progress:*"]}
+programs:
+  - name: worker
+    count: 2
+    command: [python3, worker.py]
+    env: {REDIS_URL: "${redis.url}"}
+    guarded: {begins: "working on *", ends: "done with *"}
+faults: [delay, response-loss, partition, crash, failover]

@@ -1,0 +1,50 @@
+"""A worker on redis-py's asyncio Lock. It puts a deadline on a release, and tries again if that does not get through."""
+
+import asyncio
+import contextlib
+import os
+import uuid
+from collections.abc import Awaitable, Callable
+
+from redis import exceptions
+from redis.asyncio import Redis
+from redis.asyncio.lock import Lock
+
+TURNS = 2
+
+
+async def persist(release: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            return await asyncio.wait_for(release(), 2)
+        except exceptions.LockError as refusal:
+            return print(refusal)
+        except (TimeoutError, exceptions.ConnectionError):
+            print("will release again")
+            await asyncio.sleep(0.5)
+
+
+async def acquire(lock: Lock) -> None:
+    """A try that ends in an error may have landed, so its token is released."""
+    token = uuid.uuid4().hex.encode()
+    while True:
+        with contextlib.suppress(exceptions.ConnectionError):
+            await lock.acquire(token=token)
+            return
+        await persist(lambda: lock.do_release(token))
+
+
+async def main() -> None:
+    redis = Redis.from_url(os.environ["REDIS_URL"])
+    for _ in range(TURNS):
+        lock = redis.lock("lock:orders", timeout=30, sleep=1)
+        await acquire(lock)
+        print("got orders")
+        await asyncio.sleep(5)
+        print("done with orders")
+        await persist(lock.release)
+        await asyncio.sleep(1)
+    await redis.connection_pool.disconnect()
+
+
+asyncio.run(main())

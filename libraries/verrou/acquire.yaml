@@ -1,0 +1,11 @@
+version: 2
+about: After acquire, nobody else gets the lock in its remaining time, if no process is frozen and no clock is wrong.
+servers:
+  redis: {system: redis, failover: durable, locks: ["lock:*"]}
+programs:
+  - name: worker
+    count: 2
+    command: [node, worker.mjs]
+    env: {REDIS_URL: "${redis.url}"}
+    guarded: {begins: "working on *", ends: "done with *"}
+faults: [delay, response-loss, partition, crash, failover]
