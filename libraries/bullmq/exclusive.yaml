@@ -6,7 +6,10 @@ programs:
   - name: worker
     count: 2
     command: [node, worker.cjs]
-    env: {REDIS_HOST: "${redis.host}", REDIS_PORT: "${redis.port}"}
+    env:
+      REDIS_HOST: ${redis.host}
+      REDIS_PORT: ${redis.port}
+      MSGPACKR_NATIVE_ACCELERATION_DISABLED: true # with an addon loaded, Node must start anew for each process
     guarded: {begins: "working on *", ends: "done with *"}
 faults: [crash, response-loss]
 duration: 1m
