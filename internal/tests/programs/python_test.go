@@ -116,6 +116,9 @@ func TestPythonWaitsInVirtualTime(t *testing.T) {
 		"tasks":            {"timed out 3", "cancelled True 5"},
 		"alarm":            {"alarm 00:07"},
 		"epoll":            {"[0, 1, 0] 00:08"},
+		"shared":           {"False True 5", "00:12"},
+		"await_signals":    {"None 00:02", "SIGTERM 05:00"},
+		"interrupt":        {"interrupted 00:02", "interrupted 00:05"},
 		"on_sigterm":       {"stopping"},
 		"on_sigterm_async": {"stopping"},
 		"health":           {`10.0.1.1 - - [01/Jan/2026 00:00:00] "GET /plain.py HTTP/1.1" 200 -`, "200"},
@@ -123,6 +126,10 @@ func TestPythonWaitsInVirtualTime(t *testing.T) {
 	} {
 		t.Run(behaviour, func(t *testing.T) { prints(t, plainPython(t, "plain.py, "+behaviour, "script: []"), want...) })
 	}
+}
+
+func TestAPythonSocketKeepsItsKernelTimeout(t *testing.T) {
+	prints(t, plainPython(t, "plain.py, kernel_timeout", "servers: {redis: {system: redis}}\nscript: []"), "gave up 00:03")
 }
 
 func TestAPythonProcessHasItsOwnClocks(t *testing.T) {
@@ -195,12 +202,13 @@ servers:
 
 func TestWhatCannotBeSimulatedInPythonIsNamedWithItsPlace(t *testing.T) {
 	for behaviour, cause := range map[string]string{
-		"spin_in_a_thread":  "spins",
-		"run_git":           "starts another process",
-		"pool_of_processes": "starts another process",
-		"use_uvloop":        "uses uvloop",
-		"use_gevent":        "uses gevent",
-		"native_thread":     "has a native thread",
+		"spin_in_a_thread":          "spins",
+		"await_signals_in_a_thread": "waits for a signal",
+		"run_git":                   "starts another process",
+		"pool_of_processes":         "starts another process",
+		"use_uvloop":                "uses uvloop",
+		"use_gevent":                "uses gevent",
+		"native_thread":             "has a native thread",
 	} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()

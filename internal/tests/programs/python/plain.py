@@ -2,9 +2,11 @@
 
 import asyncio
 import concurrent.futures
+import contextlib
 import datetime
 import http.server
 import logging
+import multiprocessing.pool
 import os
 import queue
 import random
@@ -12,6 +14,7 @@ import secrets
 import select
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -119,6 +122,48 @@ def alarm():
     signal.signal(signal.SIGALRM, lambda *_: sys.exit(print("alarm", time.strftime("%M:%S"))))
     signal.alarm(7)
     signal.pause()
+
+
+def shared():
+    began = os.times().elapsed
+    event = multiprocessing.Event()
+    threading.Timer(5, event.set).start()
+    print(event.wait(2), event.wait(), round(os.times().elapsed - began))
+    with contextlib.suppress(queue.Empty):
+        multiprocessing.Queue().get(timeout=3)
+    with multiprocessing.pool.ThreadPool(2) as pool:
+        pool.map(time.sleep, [4, 4])
+    print(time.strftime("%M:%S"))
+
+
+def await_signals():
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    print(signal.sigtimedwait([signal.SIGTERM], 2), time.strftime("%M:%S"))
+    print(signal.sigwait([signal.SIGTERM]).name, time.strftime("%M:%S"))
+
+
+def await_signals_in_a_thread():
+    threading.Thread(target=lambda: signal.sigwait([signal.SIGTERM])).start()  # waits for a signal
+
+
+def interrupt():
+    threading.Timer(2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+    threading.Timer(5, signal.raise_signal, [signal.SIGINT]).start()
+    for _ in range(2):
+        try:
+            time.sleep(60)
+        except KeyboardInterrupt:
+            print("interrupted", time.strftime("%M:%S"))
+
+
+def kernel_timeout():
+    with socket.socket() as connection:
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", 3, 0))
+        connection.connect(("redis", 6379))
+        try:
+            connection.recv(1)
+        except BlockingIOError:
+            print("gave up", time.strftime("%M:%S"))
 
 
 def epoll():

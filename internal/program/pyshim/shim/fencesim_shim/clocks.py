@@ -1,6 +1,7 @@
 """Modules `time` and `datetime`, on virtual time."""
 
 import datetime
+import os
 import time
 from collections.abc import Callable
 
@@ -82,4 +83,5 @@ def install() -> None:
         thread_time=lambda: 0.0,
         thread_time_ns=lambda: 0,
     )
+    replace_builtins(os, times=lambda: os.times_result((0.0, 0.0, 0.0, 0.0, _monotonic())))
     replace_in_c_type(datetime.datetime, now=classmethod(_now), utcnow=classmethod(_utcnow))

@@ -15,6 +15,7 @@ _real_lock = _thread.allocate_lock
 _real_start = _thread.start_new_thread
 _real_native_id = _thread.get_native_id
 _real_sleep = time.sleep
+_real_raise_signal = signal.raise_signal
 
 _LONGEST_WAIT = 100 * 365 * 24 * 3600
 
@@ -104,7 +105,7 @@ def deliver_signals() -> None:
     global signals_delivered
     while current is main and control.pending_signals:
         signals_delivered += 1
-        signal.raise_signal(control.pending_signals.pop(0))
+        _real_raise_signal(control.pending_signals.pop(0))
 
 
 def start_thread(function: Callable[[], object]) -> Thread:

@@ -4,9 +4,12 @@ import errno
 import faulthandler
 import os
 import signal
+from collections.abc import Iterable
 
 from . import control, scheduler
 from .patch import replace_builtins
+
+_real_sigtimedwait = signal.sigtimedwait
 
 
 def _kill(pid: int, number: int) -> None:
@@ -42,7 +45,25 @@ def _pause() -> None:
     scheduler.wait(lambda: scheduler.signals_delivered > delivered)
 
 
+def _sigtimedwait(numbers: Iterable[int], timeout: float | None = None) -> signal.struct_siginfo | None:
+    if scheduler.current is not scheduler.main:
+        control.refuse("waits for a signal outside its main thread, which cannot be simulated. Give it a handler")
+    awaited = set(numbers)
+    scheduler.wait(lambda: awaited & signal.sigpending(), timeout)
+    return _real_sigtimedwait(awaited, 0)
+
+
+def _sigwait(numbers: Iterable[int]) -> signal.Signals:
+    received = _sigtimedwait(numbers)
+    assert received is not None
+    return signal.Signals(received.si_signo)
+
+
 def install() -> None:
     replace_builtins(os, kill=_kill, killpg=_kill)
     replace_builtins(signal, alarm=_alarm, setitimer=_setitimer, getitimer=_getitimer, pause=_pause)
+    replace_builtins(signal, sigwait=_sigwait, sigwaitinfo=_sigtimedwait, sigtimedwait=_sigtimedwait)
+    # A real signal would wake the main thread out of its turn.
+    replace_builtins(signal, raise_signal=lambda number: _kill(0, number))
+    replace_builtins(signal, pthread_kill=lambda _, number: _kill(0, number))
     faulthandler.register(signal.SIGQUIT, 2, all_threads=True, chain=True)

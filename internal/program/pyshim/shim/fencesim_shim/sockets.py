@@ -7,6 +7,7 @@ import itertools
 import os
 import select
 import socket
+import struct
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -21,6 +22,9 @@ _Real = _socket.socket
 # These go by a socket's inode, which its copies and its TLS wrapper share.
 _own_addresses: dict[int | None, Address] = {}
 _peer_addresses: dict[int | None, Address] = {}
+_kernel_timeouts: dict[tuple[int | None, int], float | None] = {}
+
+_TIMEOUT_OPTIONS = {socket.SO_RCVTIMEO: select.POLLIN, socket.SO_SNDTIMEO: select.POLLOUT}
 
 _free_ports = itertools.count(40001)
 _listening_ports: set[int] = set()
@@ -54,6 +58,7 @@ def _connect(s: socket.socket, address: Address | str) -> None:
         _report_once(f"unix://{address!s}")
         raise _error(errno.ECONNREFUSED)
     host, port = address[:2]
+    timeouts = {event: _kernel_timeouts.pop((_inode(s), event), None) for event in _TIMEOUT_OPTIONS.values()}
     is_own = names.name_of(host) in ("localhost", control.hostname) and port in _listening_ports
     if s.type != socket.SOCK_STREAM:
         _report_once(f"udp://{names.spell(host, port)}")
@@ -65,6 +70,7 @@ def _connect(s: socket.socket, address: Address | str) -> None:
         dialing.announce(s.fileno(), names.spell(host, port))
     _own_addresses[_inode(s)] = (control.address, next(_free_ports))
     _peer_addresses[_inode(s)] = (names.resolve(host), port)
+    _kernel_timeouts.update({(_inode(s), event): timeout for event, timeout in timeouts.items()})
     _await_answer(s)
 
 
@@ -145,9 +151,21 @@ def _getsockopt(s: socket.socket, level: int, option: int, *size: int) -> int | 
     return _Real.getsockopt(s, level, option, *size)
 
 
+def _setsockopt(s: socket.socket, level: int, option: int, value: int | Bytes | None, size: int = 0) -> None:
+    """Only the timeouts have any effect."""
+    if level == socket.SOL_SOCKET and option in _TIMEOUT_OPTIONS and isinstance(value, Bytes):
+        seconds, microseconds = struct.unpack("ll", value)
+        _kernel_timeouts[_inode(s), _TIMEOUT_OPTIONS[option]] = seconds + microseconds / 1e6 or None
+
+
 def _wait(s: socket.socket, event: int) -> None:
     timeout = s.gettimeout()
-    if timeout != 0 and s.fileno() >= 0 and not polling.wait_for(s, event, timeout):
+    if timeout == 0 or s.fileno() < 0:
+        return
+    if timeout is None:
+        if not polling.wait_for(s, event, _kernel_timeouts.get((_inode(s), event))):
+            raise _error(errno.EAGAIN)
+    elif not polling.wait_for(s, event, timeout):
         raise TimeoutError("timed out")
 
 
@@ -187,7 +205,7 @@ def install() -> None:
         getsockname=_getsockname,
         getpeername=_getpeername,
         getsockopt=_getsockopt,
-        setsockopt=lambda *_: None,
+        setsockopt=_setsockopt,
         send=_send,
         sendall=_sendall,
         sendto=_sendto,
