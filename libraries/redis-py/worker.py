@@ -1,4 +1,4 @@
-"""A worker on redis-py's asyncio Lock. It puts a deadline on a release, and tries again if that does not get through."""
+"""A worker on redis-py's asyncio Lock. It puts a deadline on its write and its release, and retries a release."""
 
 import asyncio
 import contextlib
@@ -11,12 +11,13 @@ from redis.asyncio import Redis
 from redis.asyncio.lock import Lock
 
 TURNS = 2
+DEADLINE = 2
 
 
 async def persist(release: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
-            return await asyncio.wait_for(release(), 2)
+            return await asyncio.wait_for(release(), DEADLINE)
         except exceptions.LockError as refusal:
             return print(refusal)
         except (TimeoutError, exceptions.ConnectionError):
@@ -41,6 +42,8 @@ async def main() -> None:
         await acquire(lock)
         print("got orders")
         await asyncio.sleep(5)
+        with contextlib.suppress(TimeoutError, exceptions.ConnectionError):
+            await asyncio.wait_for(redis.set("orders", "repriced"), DEADLINE)
         print("done with orders")
         await persist(lock.release)
         await asyncio.sleep(1)
