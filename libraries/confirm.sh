@@ -1,5 +1,5 @@
-# Shared by the scripts that show a Go library's bug in real time: the library's own worker, built with the plain
-# toolchain, runs against a real server on loopback. A script exits 0 if the bug shows.
+# Shared by the scripts that show a library's bug in real time: the library's own worker, with the plain
+# toolchain or Node, runs against a real server on loopback. A script exits 0 if the bug shows.
 # shellcheck shell=bash
 set -euo pipefail
 script=$(realpath "$0")
@@ -12,10 +12,20 @@ begin() {
 	work=$(mktemp -d)
 	declare -gA pids=()
 	trap 'kill -KILL "${pids[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
-	go -C "$library" build -o "$work/worker" .
+	if [ -e "$library/go.mod" ]; then go -C "$library" build -o "$work/worker" .; else install_node_worker; fi
 	go -C "$root" build -o "$work/proxy" ./internal/tests/libraries/proxy
 	: >"$work/log"
 	began=${EPOCHREALTIME/./}
+}
+
+# install_node_worker installs the release of the library's last row. It uses the node on the PATH.
+install_node_worker() {
+	local specs
+	read -ra specs < <(tail -n 1 "$library/rows.tsv" | cut -f 2)
+	npm install --silent --ignore-scripts --no-audit --no-fund --prefix "$work" "${specs[@]}"
+	cp "$library"/worker.?js "$work"
+	printf '#!/bin/sh\nexec node "%s"\n' "$work"/worker.?js >"$work/worker"
+	chmod +x "$work/worker"
 }
 
 # say WHO TEXT prints a line with its time, and keeps it in the log.

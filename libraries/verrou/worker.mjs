@@ -18,5 +18,6 @@ for (let step = 0; step < STEPS && lock.getRemainingTime() > STEP; step++) {
   await sleep(STEP);
   console.log("done with orders");
 }
+console.log("finished");
 await lock.release().catch(report);
 connection.disconnect();

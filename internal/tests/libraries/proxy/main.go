@@ -1,5 +1,5 @@
-// Command proxy carries TCP connections in real time, for the scripts that confirm a library's bug. It can hold some
-// requests back. To cut a client off, stop its proxy with SIGSTOP.
+// Command proxy carries TCP connections in real time, for the scripts that confirm a library's bug. It can hold a
+// request or a reply back. To cut a client off, stop its proxy with SIGSTOP.
 package main
 
 import (
@@ -16,7 +16,7 @@ import (
 func main() {
 	var h holder
 	to := flag.String("to", "", "the server's `address`")
-	flag.StringVar(&h.text, "hold", "", "hold back the first request that has this `text`")
+	flag.StringVar(&h.text, "hold", "", "hold back the first request or reply that has this `text`")
 	flag.DurationVar(&h.length, "for", 0, "how long to hold it")
 	flag.Parse()
 	log.SetFlags(0)
@@ -40,11 +40,11 @@ type holder struct {
 	isDone atomic.Bool
 }
 
-func (h *holder) pass(request []byte) {
-	if h.text != "" && bytes.Contains(request, []byte(h.text)) && h.isDone.CompareAndSwap(false, true) {
-		log.Printf("holds a request with %q", h.text)
+func (h *holder) pass(kind string, message []byte) {
+	if h.text != "" && bytes.Contains(message, []byte(h.text)) && h.isDone.CompareAndSwap(false, true) {
+		log.Printf("holds a %s with %q", kind, h.text)
 		time.Sleep(h.length)
-		log.Println("delivers that request")
+		log.Println("delivers that", kind)
 	}
 }
 
@@ -58,17 +58,21 @@ func carry(client net.Conn, to string, h *holder) {
 	}
 	defer server.Close()
 	go func() {
-		_, _ = io.Copy(client, server) // either way, the connection has ended
+		h.copy("reply", client, server)
 		client.Close()
 	}()
+	h.copy("request", server, client)
+}
+
+func (h *holder) copy(kind string, to io.Writer, from io.Reader) {
 	buffer := make([]byte, 64<<10)
 	for {
-		n, err := client.Read(buffer)
+		n, err := from.Read(buffer)
 		if err != nil {
 			return
 		}
-		h.pass(buffer[:n])
-		if _, err := server.Write(buffer[:n]); err != nil {
+		h.pass(kind, buffer[:n])
+		if _, err := to.Write(buffer[:n]); err != nil {
 			return
 		}
 	}
