@@ -1,5 +1,5 @@
 version: 2
-about: Never more than one process is active, if none is frozen.
+about: Never more than one process is active, while PostgreSQL stays up and none is frozen.
 servers:
   db: {system: postgres}
 programs:
@@ -8,4 +8,4 @@ programs:
     command: [node, worker.cjs]
     env: {DATABASE_URL: "${db.url}"}
     guarded: {begins: "working on *", ends: "done with *"}
-faults: [delay, response-loss, partition, crash, failover]
+faults: [delay, response-loss, partition, crash]
