@@ -114,6 +114,7 @@ func TestPythonWaitsInVirtualTime(t *testing.T) {
 		"dates":            {"2026-01-01 00:01:01,500 5000000 2026-01-01 00:01:01 p-1"},
 		"threads":          {"timer 5", "False 7", "0 10", "last 60"},
 		"tasks":            {"timed out 3", "cancelled True 5"},
+		"deadline":         {"timed out 00:03"},
 		"alarm":            {"alarm 00:07"},
 		"epoll":            {"[0, 1, 0] 00:08"},
 		"shared":           {"False True 5", "00:12"},

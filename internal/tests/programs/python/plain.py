@@ -106,6 +106,13 @@ def threads():
         print(len(concurrent.futures.wait([slow], timeout=3).done), round(time.monotonic() - began))
 
 
+def deadline():
+    try:
+        next(concurrent.futures.as_completed([concurrent.futures.Future()], timeout=3))
+    except TimeoutError:
+        print("timed out", time.strftime("%M:%S"))
+
+
 async def tasks():
     began = time.monotonic()
     try:

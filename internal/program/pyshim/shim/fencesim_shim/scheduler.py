@@ -70,8 +70,12 @@ def cannot_preload() -> None:
 
 
 def after(seconds: float) -> int:
-    """Returns the time at which a wait ends. It is rounded up, so that a clock read as a float has moved."""
-    return control.monotonic + math.ceil(min(seconds, _LONGEST_WAIT) * 1e6) * 1000
+    """Returns the time at which a wait ends. As a real one does, it ends just after its deadline.
+
+    Loops such as that of `as_completed` go on until the time left is below zero.
+    """
+    microseconds = math.ceil(min(seconds, _LONGEST_WAIT) * 1e6) + 1 if seconds > 0 else 0
+    return control.monotonic + microseconds * 1000
 
 
 def wait(ready: Callable[[], object], timeout: float | None = None) -> bool:
