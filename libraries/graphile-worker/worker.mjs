@@ -8,6 +8,7 @@ async function reprice() {
   console.log("done with orders");
 }
 
-const runner = await run({ connectionString: process.env.DATABASE_URL, concurrency: 2, crontab: "", taskList: { reprice } });
+const connectionString = process.env.DATABASE_URL;
+const runner = await run({ connectionString, concurrency: 2, crontab: "", taskList: { reprice } });
 await runner.addJob("reprice", {}, { queueName: "orders" });
 await runner.promise;

@@ -1,5 +1,5 @@
 version: 2
-about: After acquire, nobody else gets the lock in its remaining time, if no process is frozen and no clock is wrong.
+about: After acquire, the lock lasts for its remaining time, if no process is frozen and no clock is wrong.
 servers:
   redis: {system: redis, failover: durable, locks: ["lock:*"]}
 programs:
