@@ -1,5 +1,5 @@
 version: 2
-about: With no fault, a holder keeps its lock.
+about: With no fault, a holder that is far from Redis keeps its lock.
 servers:
   redis: {system: redis, real: true, failover: durable, locks: ["rueidislock:0:*"]}
 programs:
@@ -8,4 +8,5 @@ programs:
     go: .
     env: {REDIS_ADDR: "${redis.addr}"}
     never: ["lost *"]
+network: {latency: 100ms}
 faults: []
