@@ -1,15 +1,12 @@
 # A failure of no-silent-gap, found by simrun in ../honest.yaml.
-# worker-1's grant of mutex:orders ended at 10.07s, and it had still not been told 25s later.
+# worker-2's grant of mutex:orders ended at 30.47s, and it had still not been told 10s later.
 #
-#    0.070s  worker-1 takes the lock mutex:orders for 10s.
-#    0.080s  worker-1 is frozen for 24.99s, before it sees the reply to its SET mutex:orders.
-#   10.071s  worker-1's lock mutex:orders has expired.
-#   10.271s  worker-2 takes the lock mutex:orders for 10s.
-#   25.070s  worker-1 prints: got orders.
-#   30.281s  worker-2 prints: done with orders.
-#   30.311s  worker-2 releases mutex:orders.
-#   33.080s  worker-1 takes the lock mutex:orders for 10s.
-#   35.070s  worker-1's grant of mutex:orders ended at 10.07s, and it had still not been told 25s later.
+#   20.471s  worker-2 takes the lock mutex:orders for 10s.
+#   20.481s  worker-2 prints: got orders.
+#   28.481s  worker-2 is frozen for 1.99s, just before its EVAL mutex:orders.
+#   30.472s  worker-2's lock mutex:orders has expired.
+#   30.481s  worker-2 takes the lock mutex:orders for 10s.
+#   40.471s  worker-2's grant of mutex:orders ended at 30.47s, and it had still not been told 10s later.
 #
 # Replay it:                 simrun replay 5.3.0-honest-no-silent-gap.yaml --allow-commands
 # Try it on another design:  simrun replay 5.3.0-honest-no-silent-gap.yaml --allow-commands --scenario DESIGN.yaml
@@ -38,6 +35,6 @@ promises:
   no_silent_gap: true
 failure:
   invariant: no-silent-gap
-  seed: "aimed:2x1.quiet324.6.0.0.12500000000"
+  seed: "14887079200376242419"
 script:
-  - "pause worker-1 awaiting the reply to its \"claim mutex:orders\" to redis until its lease lapses and 15s more"
+  - "pause worker-2 before \"renewal mutex:orders\" to redis until its lease lapses"

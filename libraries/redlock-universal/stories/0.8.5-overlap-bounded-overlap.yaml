@@ -3,7 +3,7 @@
 #
 #    0.090s  worker-1 takes the lock lock:orders for 10s.
 #    0.100s  worker-1 prints: got orders.
-#    8.120s  worker-1 is cut off from redis for 5s, from just before its EVAL lock:orders.
+#    8.120s  worker-1's EVAL lock:orders is delayed in the network for 5s.
 #   10.091s  worker-1's lock lock:orders has expired.
 #   10.291s  worker-2 takes the lock lock:orders for 10s.
 #   10.301s  worker-2 prints: got orders.
@@ -35,6 +35,6 @@ promises:
   max_overlap: 1s
 failure:
   invariant: bounded-overlap
-  seed: "aimed:2x1.quiet324.10.9.0.12500000000"
+  seed: "aimed:2x1.quiet324.1.18.0.12500000000"
 script:
-  - "cut worker-1 off from that service before \"renewal lock:orders\" to redis for 5s"
+  - "delay worker-1's \"renewal lock:orders\" to redis by 5s"

@@ -11,7 +11,7 @@
 # Kept beside the scenario of the same name, it is a regression test for "simrun gate".
 version: 2
 name: immediately
-about: After acquireImmediately, nobody else gets the lock in its remaining time, if no process is frozen and no clock is wrong.
+about: After acquireImmediately, the lock lasts for its remaining time, if no process is frozen and no clock is wrong.
 programs:
   - name: worker
     count: 2
