@@ -17,6 +17,7 @@ const boss = new PgBoss({
   superviseIntervalSeconds: 5,
   monitorIntervalSeconds: 5,
   schedule: false,
+  registerInstance: false, // it would send real figures of memory and processor use, and runs would not repeat
 });
 boss.on("error", (error) => console.error(error.message));
 await boss.start();
