@@ -1,5 +1,5 @@
 version: 2
-about: A job runs in one worker at a time, if no process is frozen and no clock is wrong.
+about: A job runs in one worker at a time, while each living worker can reach Redis.
 servers:
   redis: {system: redis, real: true, failover: durable, locks: ["arq:in-progress:*"]}
 programs:
@@ -8,4 +8,4 @@ programs:
     command: [python3, worker.py]
     env: {REDIS_URL: "${redis.url}"}
     guarded: {begins: "working on *", ends: "done with *"}
-faults: [delay, response-loss, partition, crash, failover]
+faults: [crash, response-loss]

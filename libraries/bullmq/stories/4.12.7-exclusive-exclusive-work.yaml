@@ -3,7 +3,7 @@
 #
 #    0.230s  worker-1 takes the lock bull:orders:order-7:lock for 5s.
 #    0.240s  worker-1 prints: working on order-7.
-#    2.720s  worker-1 gets SIGTERM just before its EXEC.
+#    2.720s  worker-1 gets SIGTERM just before its EVAL bull:orders:order-7:lock.
 #    7.731s  worker-1's lock bull:orders:order-7:lock has expired.
 #   10.271s  worker-2 takes the lock bull:orders:order-7:lock for 5s.
 #   10.281s  worker-2 prints: working on order-7.
@@ -36,6 +36,6 @@ duration: 1m
 faults: [crash, response-loss]
 failure:
   invariant: exclusive-work
-  seed: "aimed:2x1.quiet324.5.11.1.6250000000"
+  seed: "1"
 script:
-  - "crash worker-1 before \"EXEC\" to redis with SIGTERM and restart it"
+  - "crash worker-1 before \"renewal bull:orders:order-7:lock\" to redis with SIGTERM and restart it"

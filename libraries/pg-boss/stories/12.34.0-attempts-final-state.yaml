@@ -2,15 +2,13 @@
 # At the end, db answers "SELECT count(*) FROM pgboss.job WHERE state = 'completed' AND (output->>'attempt')::int <> retry_count" with "1", and not "0".
 #
 #    0.190s  worker-1 takes the lock job 00000000-0000-4000-8000-000000000007 for 15s.
-#    0.200s  worker-1 is cut off from db for 20s, from just before its UPDATE job.
+#    0.200s  worker-1 prints: working on attempt 0.
+#    5.160s  worker-1 is frozen for 11.03s, just before its SET.
 #   15.190s  worker-1's lock job 00000000-0000-4000-8000-000000000007 has expired.
 #   16.191s  worker-2 takes the lock job 00000000-0000-4000-8000-000000000007 for 15s.
 #   16.201s  worker-2 prints: working on attempt 1.
-#   20.250s  worker-2's lock job 00000000-0000-4000-8000-000000000007 is gone, since worker-1 deleted it.
-#   20.270s  worker-1 takes the lock job 00000000-0000-4000-8000-000000000007 for 15s.
-#   20.280s  worker-1 prints: working on attempt 2.
-#   26.211s  worker-1's lock job 00000000-0000-4000-8000-000000000007 is gone, since worker-2 deleted it.
-#   35.300s  At the end, db answers "SELECT count(*) FROM pgboss.job WHERE state = 'completed' AND (output->>'attempt')::int <> retry_count" with "1", and not "0".
+#   16.240s  worker-2's lock job 00000000-0000-4000-8000-000000000007 is gone, since worker-1 deleted it.
+#   30.241s  At the end, db answers "SELECT count(*) FROM pgboss.job WHERE state = 'completed' AND (output->>'attempt')::int <> retry_count" with "1", and not "0".
 #
 # Replay it:                 simrun replay 12.34.0-attempts-final-state.yaml --allow-commands
 # Try it on another design:  simrun replay 12.34.0-attempts-final-state.yaml --allow-commands --scenario DESIGN.yaml
@@ -37,6 +35,6 @@ finally:
     equals: "0"
 failure:
   invariant: final-state
-  seed: "aimed:2x1.quiet324.10.22.0.18750000000"
+  seed: "800142612393698262"
 script:
-  - "cut worker-1 off from that service before \"UPDATE job\" to db for 20s"
+  - "pause worker-1 before \"SET\" to db until its lease lapses and 1s more (time 2)"
