@@ -15,6 +15,7 @@ _real_lock = _thread.allocate_lock
 _real_start = _thread.start_new_thread
 _real_native_id = _thread.get_native_id
 _real_sleep = time.sleep
+_real_raise_signal = signal.raise_signal
 
 _LONGEST_WAIT = 100 * 365 * 24 * 3600
 
@@ -69,8 +70,12 @@ def cannot_preload() -> None:
 
 
 def after(seconds: float) -> int:
-    """Returns the time at which a wait ends. It is rounded up, so that a clock read as a float has moved."""
-    return control.monotonic + math.ceil(min(seconds, _LONGEST_WAIT) * 1e6) * 1000
+    """Returns the time at which a wait ends. As a real one does, it ends just after its deadline.
+
+    Loops such as that of `as_completed` go on until the time left is below zero.
+    """
+    microseconds = math.ceil(min(seconds, _LONGEST_WAIT) * 1e6) + 1 if seconds > 0 else 0
+    return control.monotonic + microseconds * 1000
 
 
 def wait(ready: Callable[[], object], timeout: float | None = None) -> bool:
@@ -104,7 +109,7 @@ def deliver_signals() -> None:
     global signals_delivered
     while current is main and control.pending_signals:
         signals_delivered += 1
-        signal.raise_signal(control.pending_signals.pop(0))
+        _real_raise_signal(control.pending_signals.pop(0))
 
 
 def start_thread(function: Callable[[], object]) -> Thread:
