@@ -1,6 +1,7 @@
 package design
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,6 +46,17 @@ func (d *Subject) Changes(s *spec.Scenario) (all []search.Change) {
 			Phrase: "lengthen lease.ttl to " + text.Duration(longer) + keptTimings(s),
 			Apply:  func(s *spec.Scenario) { s.Lease.TTL = longer },
 		})
+	}
+	promised := s.Promises
+	if s.Contract == spec.Leased && (promised.MaxVacancy != nil || promised.MaxIdle != nil || promised.MaxOrphan != nil) {
+		shorter := *cmp.Or(promised.MaxVacancy, promised.MaxIdle, promised.MaxOrphan) / 2
+		if shorter < s.Lease.TTL && shorter > s.Lease.RenewEvery+s.Lease.Margin {
+			all = append(all, search.Change{
+				Key:    "lease.ttl",
+				Phrase: "shorten lease.ttl to " + text.Duration(shorter),
+				Apply:  func(s *spec.Scenario) { s.Lease.TTL = shorter },
+			})
+		}
 	}
 	if c := &s.Coordinator; c.Nodes > 1 && c.Failover == spec.Lossy && c.RestartDelay < s.Lease.TTL {
 		all = append(all, search.Change{

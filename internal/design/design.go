@@ -3,7 +3,6 @@ package design
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/fencesim/fencesim/internal/model"
@@ -141,8 +140,9 @@ func (r *runner) Run(c search.Choices, detail search.Detail) search.Run {
 		run = r.world.Play(c.Source, c.Armed, record)
 	}
 	if hasPromises && run.History != nil {
-		broken, judged := promises.CheckDesign(promised, run.History)
-		run.Broken = slices.Concat(run.Broken, broken)
+		broken, judged := promises.CheckDesign(promised, run.History, run.Broken)
+		run.Broken = broken
+		run.Digest = run.History.Digest()
 		if record.Collector != nil {
 			r.promised.Add(stats.Coverage{Evaluated: judged})
 		}

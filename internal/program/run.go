@@ -104,6 +104,9 @@ func (r *run) play(ctx context.Context) {
 		r.Pop()
 	}
 	r.checkFinalState()
+	if r.err == nil {
+		r.judge.Settled()
+	}
 }
 
 // hasMoreToDo is true while a process lives, and after that while its requests are still on their way.

@@ -1,6 +1,7 @@
 package promises
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,15 +30,20 @@ func (l *lock) drop(b *belief) {
 	l.beliefs = slices.DeleteFunc(l.beliefs, func(other *belief) bool { return other == b })
 }
 
-func (c *Checker) lockName(l *lock) string { return c.setup.Resources[l.resource].Name }
+func (c *Checker) lockName(l *lock) string { return cmp.Or(l.name, c.setup.Resources[l.resource].Name) }
+
+// NameLock gives a lock a name of its own, where its resource may go by that of a record.
+func (c *Checker) NameLock(resource fence.Resource, name string) { c.lockOf(resource).name = name }
 
 // Holds says that a worker has been told that it holds a lock. That is honest if it has been granted it, however long
 // the news took.
 func (c *Checker) Holds(actor history.Actor, resource fence.Resource) {
 	c.count(spec.HonestLock)
 	c.count(spec.NoSilentGap)
-	c.count(spec.BoundedOverlap)
 	l := c.lockOf(resource)
+	if slices.ContainsFunc(l.grants, func(g *grant) bool { return g.holder != actor }) {
+		c.count(spec.BoundedOverlap)
+	}
 	l.drop(l.beliefOf(actor))
 	g := l.grantOf(actor)
 	if g == nil || g.told && !g.isLive(c.now) {

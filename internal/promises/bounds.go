@@ -33,17 +33,16 @@ func (c *Checker) Advance(now time.Duration) {
 	c.now = now
 }
 
-// Finish judges the grants that a run leaves behind, unless its workers were told to stop.
+// Finish says that nothing more will happen. Whatever is wrong now stays so for ever, unless the run was cut short.
 func (c *Checker) Finish() {
-	if c.now >= c.end {
+	now, known := c.now, len(c.Findings)
+	if now >= c.end {
 		return
 	}
-	known := len(c.Findings)
-	for _, l := range c.locks {
-		c.timeOrphans(l, scheduler.Never)
-	}
+	c.end = scheduler.Never
+	c.Advance(scheduler.Never)
 	for i := range c.Findings[known:] {
-		c.Findings[known+i].At = c.now
+		c.Findings[known+i].At = now
 	}
 }
 
@@ -157,8 +156,9 @@ func (c *Checker) timeOverlap(l *lock, until time.Duration) {
 	if older.grant != nil {
 		f.Grant = older.grant.id
 	}
-	c.find(f, "%s and %s both believed that they held %s, for over %s in which both were running.",
-		c.name(older.holder), c.name(newer.holder), c.lockName(l), text.About(*c.promises.MaxOverlap))
+	c.find(f, "%s, since %s, and %s, since %s, both believed that they held %s, for over %s in which both were running.",
+		c.name(older.holder), text.About(older.since), c.name(newer.holder), text.About(newer.since), c.lockName(l),
+		text.About(*c.promises.MaxOverlap))
 }
 
 // wanting is a living worker that has work to do, on a resource or, if that is nil, on any. It is -1 if there is none.

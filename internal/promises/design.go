@@ -1,32 +1,59 @@
 package promises
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// CheckDesign judges the history of a design's run, which must have its details. It also returns [Checker.Judged].
-func CheckDesign(p *spec.Promises, h *history.History) ([]invariants.Violation, map[invariants.Name]int64) {
+// CheckDesign judges the history of a design's run, which must have its details, and adds a note to it for each promise
+// that is broken. It returns the run's other violations with those of the promises, and [Checker.Judged].
+func CheckDesign(
+	p *spec.Promises,
+	h *history.History,
+	others []invariants.Violation,
+) ([]invariants.Violation, map[invariants.Name]int64) {
 	c := newChecker(p, &h.Setup, scheduler.Never)
-	var broken []invariants.Violation
-	blame := func(event int) {
-		for _, f := range c.Findings[len(broken):] {
-			broken = append(broken, invariants.Violation{Invariant: f.Invariant, Event: event, Why: f.Why})
+	// places has, for each finding, the event that its note comes before.
+	var places []int
+	place := func(event int) {
+		for len(places) < len(c.Findings) {
+			places = append(places, event)
 		}
 	}
 	for i := range h.Events {
 		e := &h.Events[i]
 		c.Advance(e.At)
-		c.Observe(e)
-		c.observeWorker(e)
 		if e.Kind == history.Settled {
 			c.Finish()
+			place(i)
+			break
 		}
-		if !e.Kind.Detail() { // which a story cannot tell
-			blame(i)
+		place(i)
+		c.Observe(e)
+		c.observeWorker(e)
+		place(i + 1)
+	}
+	broken := slices.Clone(others)
+	for i, f := range c.Findings {
+		at := places[i] + i
+		for j := range broken {
+			if broken[j].Event >= at {
+				broken[j].Event++
+			}
 		}
+		if len(h.Setup.Texts) == 0 { // the first is that of events with no text
+			h.Setup.Texts = []string{""}
+		}
+		h.Setup.Texts = append(slices.Clip(h.Setup.Texts), narrate.Ours+strings.TrimSuffix(f.Why, "."))
+		note := history.Event{Kind: history.Noted, At: f.At, Actor: f.Actor, Text: int32(len(h.Setup.Texts) - 1)}
+		h.Events = slices.Insert(h.Events, at, note)
+		broken = append(broken, invariants.Violation{Invariant: f.Invariant, Event: at, Why: f.Why})
 	}
 	return broken, c.Judged
 }

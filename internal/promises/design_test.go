@@ -70,6 +70,24 @@ func TestADesignBreaksItsPromise(t *testing.T) {
 	}
 }
 
+func TestALockThatIsNeverFreedBreaksItsBounds(t *testing.T) {
+	r := run(t, "contract: lock\nfaults: [crash]\ninvariants: {except: [progress]}\npromises: {max_vacancy: 1h, max_idle: 1h}",
+		sim.Options{Runs: 50})
+	if len(r.Broken) != 2 {
+		t.Error(r.Verdict, whys(r))
+	}
+}
+
+func TestTasksThatNeverShareALockShowNothingOfOverlap(t *testing.T) {
+	s, err := scenarios.Parse("one.yaml", []byte("version: 2\nworkers: 1\npromises: {max_overlap: 1s}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r, err := sim.Run(t.Context(), s, sim.Options{Runs: 50}); err != nil || r.Verdict != sim.Inconclusive {
+		t.Error(r.Verdict, err)
+	}
+}
+
 func TestAnExhaustiveSearchJudgesPromises(t *testing.T) {
 	for bound, want := range map[string]sim.Verdict{"1m": sim.Broken, "1h": sim.Holds} {
 		text := "lease: {ttl: 10m}\nfaults: [crash]\npromises: {max_vacancy: " + bound + "}"

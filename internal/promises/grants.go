@@ -12,6 +12,7 @@ import (
 // lock is the grants of one resource, and what the workers believe of it.
 type lock struct {
 	resource fence.Resource
+	name     string
 	// grants has the latest of each worker that has had one.
 	grants []*grant
 	// beliefs are in the order in which they began.

@@ -216,10 +216,6 @@ func (j *Judge) Final(check spec.FinalCheck, at history.Actor, answer string) {
 
 // Finish makes the history whole. Its last event has a sum of all that the processes have sent.
 func (j *Judge) Finish(traffic int64) {
-	j.promise(func(c *promises.Checker) {
-		c.Finish()
-		j.Coverage.Add(stats.Coverage{Evaluated: c.Judged})
-	})
 	j.Tell(history.Event{Kind: history.Settled, Value: traffic}, "The run is over")
 	if len(j.resources) == 0 {
 		j.resource(servers.Named{Name: "nothing"}) // every event names one

@@ -172,6 +172,7 @@ func (j *Judge) grant(l *lock, claim *request) {
 	j.Seen.Grants = true
 	e := j.grantEvent(history.Granted, g)
 	e.Until = l.deadline(p)
+	j.promise(func(c *promises.Checker) { c.NameLock(e.Resource, l.Name) })
 	where := ""
 	if l.voters > 1 {
 		where = fmt.Sprintf(" on %d of %d servers", l.voters/2+1, l.voters)

@@ -8,6 +8,7 @@ import (
 	"github.com/fencesim/fencesim/internal/promises"
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/stats"
 )
 
 // SaysKey is how [Seen.Keys] names one of the lines in which a program says what it believes.
@@ -35,6 +36,14 @@ func (j *Judge) promise(tell func(*promises.Checker)) {
 // CatchUp adds to the history the promises that have run out by now, so that a later event can be added after them.
 func (j *Judge) CatchUp() {
 	j.promise(func(*promises.Checker) {})
+}
+
+// Settled says that the run has come to its end, and was not cut off.
+func (j *Judge) Settled() {
+	j.promise(func(c *promises.Checker) {
+		c.Finish()
+		j.Coverage.Add(stats.Coverage{Evaluated: c.Judged})
+	})
 }
 
 // Requested says that a process has sent a request that is more than upkeep.

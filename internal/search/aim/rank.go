@@ -107,6 +107,8 @@ func (p *Place) cost(hasPauses bool) (cost int) {
 	switch fault := p.fault(); {
 	case story.Verb(p.Verb) == story.Travel:
 		cost = 5
+	case fault == history.LeaseExpiry && !p.situation.reply && p.situation.service != "": // the plainest story of all
+		cost = -1
 	case fault == history.Stall && hasPauses: // a pause that outlasts the lease has been tried
 		cost = 2
 	case fault == history.ClockSkew, fault != history.Crash && p.Variant > 0:
