@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import os
 import uuid
 from collections.abc import Awaitable, Callable
@@ -26,13 +27,13 @@ async def persist(release: Callable[[], Awaitable[None]]) -> None:
 
 
 async def acquire(lock: Lock) -> None:
-    """A try that ends in an error may have landed, so its token is released."""
-    token = uuid.uuid4().hex.encode()
+    """A try that ends in an error may have landed, so its token is released. The next try has another."""
     while True:
+        token = uuid.uuid4().hex.encode()
         with contextlib.suppress(exceptions.ConnectionError):
             await lock.acquire(token=token)
             return
-        await persist(lambda: lock.do_release(token))
+        await persist(functools.partial(lock.do_release, token))
 
 
 async def main() -> None:
