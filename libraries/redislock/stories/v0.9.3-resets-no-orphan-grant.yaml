@@ -35,6 +35,6 @@ promises:
   max_orphan: 5s
 failure:
   invariant: no-orphan-grant
-  seed: "aimed:2x1.quiet324.4.0.0.0"
+  seed: "800142612393698262"
 script:
   - "lose the reply to worker-1's \"claim lock:orders\" to redis"
