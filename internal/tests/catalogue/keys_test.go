@@ -290,16 +290,15 @@ func TestALapsedAttemptCompletesIfItHasNoRival(t *testing.T) {
 	}
 }
 
-func TestAnExhaustiveSearchCoversAKeyOrRefusesIt(t *testing.T) {
+func TestAnExhaustiveSearchCoversTheKeysOfVersion2(t *testing.T) {
 	for name, want := range map[string]sim.Verdict{
 		"job-charged-twice":                       sim.Broken,
 		"job-charged-twice-fixed":                 sim.Holds,
 		"blind-release":                           sim.Broken,
-		"redlock-restart-fixed":                   sim.Inconclusive,
-		"commit-resent":                           sim.Inconclusive,
+		"commit-resent":                           sim.Broken,
 		"incident-generation-resets-after-delete": sim.Broken,
 		"release-by-name":                         sim.Broken,
-		"blind-renewal":                           sim.Inconclusive,
+		"blind-renewal":                           sim.Broken,
 	} {
 		s := builtin(t, name)
 		s.Tasks = 1
@@ -307,7 +306,7 @@ func TestAnExhaustiveSearchCoversAKeyOrRefusesIt(t *testing.T) {
 			s.Workers = 2
 			s.Tasks = 2
 		}
-		r, err := sim.Run(t.Context(), s, sim.Options{Search: sim.Exhaustive, NoRemedies: true})
+		r, err := sim.Run(t.Context(), s, sim.Options{Search: sim.Exhaustive, NoRemedies: true, FailFast: true})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -49,7 +49,11 @@ func TestEveryFailureOfAnyDesignSurvivesBeingSaved(t *testing.T) {
 	t.Parallel()
 	failures := 0
 	for seed := range designCount() {
-		for _, f := range search(t, designs.Any(seed), 60).Broken {
+		s := designs.Any(seed)
+		if seed%3 == 0 {
+			s = designs.OfVersion2(seed)
+		}
+		for _, f := range search(t, s, 60).Broken {
 			failures++
 			file := designs.File(f.Story)
 			saved, err := scenarios.Parse("saved.yaml", []byte(file))

@@ -19,7 +19,7 @@ func Safe(seed uint64) spec.Scenario {
 	return d.Scenario
 }
 
-// Any draws from every key, and may or may not be safe. Half of the designs have
+// Any draws from every key of version 1, and may or may not be safe. Half of the designs have
 // every fault, and the others up to two, each with a budget of one.
 func Any(seed uint64) spec.Scenario {
 	d := newDraft(seed)

@@ -20,11 +20,12 @@ var notDrawn = []string{
 func TestEveryKeyIsDrawn(t *testing.T) {
 	values := map[string][]any{}
 	for seed := range uint64(2000) {
-		s := Any(seed)
-		if err := systems.Validate(&s); err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
+		for _, s := range []spec.Scenario{Any(seed), OfVersion2(seed)} {
+			if err := systems.Validate(&s); err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			collect(values, "", reflect.ValueOf(s))
 		}
-		collect(values, "", reflect.ValueOf(s))
 	}
 	if len(values) < reflect.TypeFor[spec.Scenario]().NumField() {
 		t.Fatalf("only %d fields were seen", len(values))
