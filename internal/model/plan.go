@@ -97,7 +97,7 @@ var keys = []func(*Plan){
 	installRetry, installOutcome, installWorkflow, installEffects, installCancel,
 	installOwnFence, installOwnership, installJobs, installGenerations, installRenewFrom, installSetTTL, installJudge,
 	installQuorum, installCountsFrom, installRenewals, installTimeouts, installLapseInQueue, installMembers,
-	installExpectedPlaces, installUserCode,
+	installClaimantSkew, installExpectedPlaces, installUserCode,
 }
 
 // Compile checks a scenario and prepares it.

@@ -206,7 +206,8 @@ func (p *Plan) placeFault(k *faults.Kind, settings spec.Fault, listed bool) {
 		for _, reply := range []bool{false, true} {
 			beforeReply := k.Fault == history.Failover && reply && story.FailsBeforeReply(site)
 			inQueue := story.StrikesInQueue(k.Fault, site) && !reply && p.Scenario.Client.OnLapseInQueue != ""
-			if !k.At(site, reply) && !beforeReply && !inQueue {
+			beforeClaim := story.StrikesBeforeClaim(k.Fault, site) && !reply && p.skewsClaimants()
+			if !k.At(site, reply) && !beforeReply && !inQueue && !beforeClaim {
 				continue
 			}
 			st.possible.allow(k.Fault, site, reply)

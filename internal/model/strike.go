@@ -55,7 +55,7 @@ func (w *World) askToHold(p *worker, site history.Site, nth uint32, q *scheduler
 // strikeWorker reports whether a fault has stopped the worker.
 func (w *World) strikeWorker(p *worker, site history.Site, nth uint32, next step) bool {
 	for asked := w.plan.strikes.asked[site][0]; ; {
-		allowed := w.sites.at(site, false) & w.Armed
+		allowed := w.sites.at(site, false) & w.Armed &^ (1 << history.Alias) // which strikeName deals
 		if site != history.BeforeCall && !w.holdsLease(p) {
 			allowed &^= 1 << history.LeaseExpiry
 		}

@@ -76,6 +76,7 @@ var forms = sync.OnceValue(func() []form {
 			f.rare = "|" + MemberCut
 		}
 		if k.Fault == history.ClockSkew {
+			f.at = func(site history.Site, reply bool) bool { return k.At(site, reply) || StrikesBeforeClaim(k.Fault, site) }
 			f.rare = "|" + Suspended + "|" + strings.ReplaceAll(strings.Join(k.Variants, "|"), OwnClock, NodeName+`\d's clock `)
 		}
 		all = append(all, f)
@@ -92,6 +93,11 @@ const (
 	// NodeName and a digit name one node of a quorum.
 	NodeName = "redis-"
 )
+
+// StrikesBeforeClaim reports whether the site is the start of an attempt, and the fault one that can skew a claimant there.
+func StrikesBeforeClaim(f history.Fault, site history.Site) bool {
+	return site == history.AtStart && f == history.ClockSkew
+}
 
 // StrikesInQueue reports whether the site is a claimant's place in a queue, and the fault one that can strike there.
 func StrikesInQueue(f history.Fault, site history.Site) bool {

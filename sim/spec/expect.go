@@ -41,6 +41,8 @@ func (v *validation) expectedPlaces() {
 		v.require(len(v.Expect.Where[name]) > 0, key, "name a place, or remove this")
 		for j, place := range v.Expect.Where[name] {
 			oneOf(v, item(key, j), place, places)
+			isTaken := slices.Contains(places[slices.Index(places, place)+1:], place)
+			v.require(!isTaken, item(key, j), fmt.Sprintf("%q names two places; rename the target or the resource", place))
 		}
 	}
 }

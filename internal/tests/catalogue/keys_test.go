@@ -318,6 +318,11 @@ func TestAnExhaustiveSearchCoversTheKeysOfVersion2(t *testing.T) {
 
 // mistakes has designs that must not load, each with a part of its error.
 var mistakes = []struct{ design, want string }{
+	{
+		"version: 2\ntarget: {name: outside}\neffects: {send: after-commit}\n" +
+			"expect: {breaks: [{name: at-most-once, where: outside}]}",
+		"names two places",
+	},
 	{"version: 1\njobs: shared", `2:1: jobs: this key needs "version: 2"`},
 	{"version: 1\nlease: {release: blind}", `lease.release: this key needs "version: 2"`},
 	{"version: 1\ntarget: {checks: [owner]}", `target.checks[0]: this check needs "version: 2"`},
@@ -422,6 +427,19 @@ func TestAPassNamesTheCarefulDefaultsThatItRestsOn(t *testing.T) {
 	for _, want := range []string{"lease.release: checked (else single-writer", "client.on_commit_timeout: reread (else"} {
 		if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, want) {
 			t.Errorf("no note has %q:\n%s", want, notes)
+		}
+	}
+}
+
+func TestAClaimantsClockIsSkewedBeforeItsFirstClaim(t *testing.T) {
+	const pair = "workers: 2\ntasks: 1\ninvariants: {also: [exclusive-work]}\n"
+	for _, design := range []string{
+		"lease: {judged_by: claimant}\nfaults: [clock-skew]",
+		"coordinator: {system: kubernetes}\nwork: {duration: 40s}\n" +
+			"faults: [{name: partition, size: 60s, at: [after-read]}, {name: clock-skew, who: workers, shapes: [fast], size: 300s}]",
+	} {
+		if r := search(t, parse(t, pair+design), 1000); r.Verdict != sim.Broken {
+			t.Errorf("%s\nis %s", design, r.Verdict)
 		}
 	}
 }
