@@ -76,7 +76,9 @@ var forms = sync.OnceValue(func() []form {
 			f.rare = "|" + MemberCut
 		}
 		if k.Fault == history.ClockSkew {
-			f.at = func(site history.Site, reply bool) bool { return k.At(site, reply) || StrikesBeforeClaim(k.Fault, site) }
+			f.at = func(site history.Site, reply bool) bool {
+				return k.At(site, reply) || StrikesBeforeClaim(k.Fault, site)
+			}
 			f.rare = "|" + Suspended + "|" + strings.ReplaceAll(strings.Join(k.Variants, "|"), OwnClock, NodeName+`\d's clock `)
 		}
 		all = append(all, f)
