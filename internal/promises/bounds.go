@@ -161,10 +161,10 @@ func (c *Checker) timeOverlap(l *lock, until time.Duration) {
 		text.About(*c.promises.MaxOverlap))
 }
 
-// wanting is a living worker that has work to do, on a resource or, if that is nil, on any. It is -1 if there is none.
+// wanting is a living worker that wants a resource's lock or, if that is nil, has any work. It is -1 if there is none.
 func (c *Checker) wanting(resource *fence.Resource) history.Actor {
 	return history.Actor(slices.IndexFunc(c.workers, func(w worker) bool {
-		return w.wants && !w.dead && (resource == nil || w.wantsAny || w.resource == *resource)
+		return w.hasWork && !w.dead && (resource == nil || w.wantsAny || w.waits && w.resource == *resource)
 	}))
 }
 

@@ -50,10 +50,10 @@ type Checker struct {
 type worker struct {
 	// isSilent is set if it does not tell what it believes. It is then taken to believe in each grant that it has.
 	isSilent bool
-	// wants is set while it has work to do, on resource or, for a program, on any.
-	wants, wantsAny bool
-	resource        fence.Resource
-	dead, crashed   bool
+	// hasWork is set while it has a task, and waits while it is waiting for the lock of resource. A program may want any.
+	hasWork, waits, wantsAny bool
+	resource                 fence.Resource
+	dead, crashed            bool
 	// frozenUntil is the end of its latest pause or skew, and parked is set during a fault whose end is not yet known.
 	frozenUntil time.Duration
 	parked      bool
@@ -78,7 +78,7 @@ func ForPrograms(s *spec.Scenario, setup *history.Setup) *Checker {
 	actor := 0
 	for _, program := range s.Programs {
 		for range program.Processes() {
-			c.workers[actor] = worker{isSilent: len(program.Says.Holds) == 0, wants: true, wantsAny: true}
+			c.workers[actor] = worker{isSilent: len(program.Says.Holds) == 0, hasWork: true, wantsAny: true}
 			actor++
 		}
 	}

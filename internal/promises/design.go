@@ -35,6 +35,9 @@ func CheckDesign(
 			break
 		}
 		place(i)
+		if e.Kind == history.Renewed {
+			c.checkRenewal(e)
+		}
 		c.Observe(e)
 		c.observeWorker(e)
 		place(i + 1)
@@ -58,6 +61,16 @@ func CheckDesign(
 	return broken, c.Judged
 }
 
+// checkRenewal blames one that succeeds while another holds the lock. A design's worker is told what its coordinator did.
+func (c *Checker) checkRenewal(e *history.Event) {
+	l := c.lockOf(e.Resource)
+	i := slices.IndexFunc(l.grants, func(g *grant) bool { return g.holder != e.Actor && g.isLive(c.now) })
+	if g := c.grantOf(e); g != nil && g.over && i >= 0 && l.beliefOf(e.Actor) != nil {
+		c.find(Finding{Invariant: spec.HonestLock, At: c.now, Actor: e.Actor, Grant: g.id},
+			"%s was told that it has renewed %s, which %s held.", c.name(e.Actor), c.lockName(l), c.name(l.grants[i].holder))
+	}
+}
+
 func (c *Checker) observeWorker(e *history.Event) {
 	if e.Kind < history.Assigned || e.Actor < 0 || int(e.Actor) >= len(c.workers) {
 		return
@@ -68,17 +81,25 @@ func (c *Checker) observeWorker(e *history.Event) {
 	}
 	switch {
 	case e.Kind == history.Assigned:
-		w.wants = true
+		w.hasWork = true
 		w.resource = e.Resource
 		c.lockOf(e.Resource)
 	case e.Kind == history.Entered && e.State == history.Claimed:
+		w.waits = false
 		c.Holds(e.Actor, e.Resource)
 	case e.Kind == history.Entered && e.State == history.StaleOwner:
 		c.Lost(e.Actor, e.Resource)
+	case e.Kind == history.Entered && e.State == history.Committed:
+		w.hasWork = false
+	case e.Kind == history.Entered && e.State == history.Proposed:
+		w.hasWork = true
+		w.waits = true
+	case e.Kind == history.Held: // which is a pause like any other
+		c.struck(&history.Event{Actor: e.Actor, Fault: history.Stall, Until: e.Until})
 	case e.Kind == history.LetGo:
 		c.Done(e.Actor, e.Resource)
 	case e.Kind == history.Finished:
-		w.wants = false
+		w.hasWork = false
 		c.Done(e.Actor, e.Resource)
 		if e.Outcome == history.OutcomeSkipped {
 			c.Worked()

@@ -88,6 +88,29 @@ func TestTasksThatNeverShareALockShowNothingOfOverlap(t *testing.T) {
 	}
 }
 
+func TestAWorkerThatIsMisledBreaksHonestLock(t *testing.T) {
+	for _, text := range []string{
+		"lease: {renew_every: 10s, renewal: blind}\nwork: {duration: 60s}\nfaults: [lease-expiry]",
+		"coordinator: {system: etcd}\nwork: {duration: 100s}\nclient: {on_lapse_in_queue: work-on}\nfaults: [partition]",
+	} {
+		r := run(t, text+"\npromises: {honest_lock: true}", sim.Options{Runs: 200})
+		if !slices.ContainsFunc(r.Broken, func(f sim.Failure) bool { return f.Invariant == spec.HonestLock }) {
+			t.Errorf("%s\nbroke only %v", text, whys(r))
+		}
+	}
+}
+
+func TestALockThatNobodyWantsIsNotVacant(t *testing.T) {
+	s, err := scenarios.Parse("one.yaml",
+		[]byte("version: 2\nworkers: 1\ntasks: 1\nfaults: [{name: partition, size: 90s}]\npromises: {max_vacancy: 1m}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r, err := sim.Run(t.Context(), s, sim.Options{Runs: 200, NoRemedies: true}); err != nil || r.Verdict != sim.Holds {
+		t.Error(r.Verdict, whys(r), err)
+	}
+}
+
 func TestAnExhaustiveSearchJudgesPromises(t *testing.T) {
 	for bound, want := range map[string]sim.Verdict{"1m": sim.Broken, "1h": sim.Holds} {
 		text := "lease: {ttl: 10m}\nfaults: [crash]\npromises: {max_vacancy: " + bound + "}"

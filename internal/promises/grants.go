@@ -75,6 +75,9 @@ func (l *lock) abandon(actor history.Actor) {
 }
 
 func (c *Checker) granted(e *history.Event) {
+	if e.Until <= c.now { // a claim that had lapsed before its turn came
+		return
+	}
 	c.count(spec.NoOrphanGrant)
 	c.count(spec.BoundedVacancy)
 	l := c.lockOf(e.Resource)

@@ -35,6 +35,9 @@ func (v *validation) decisions() {
 	client := &v.Client
 	only(client.OnLapseInQueue != "", "client.on_lapse_in_queue", "no claimant of "+string(c.Name)+" waits under a lease",
 		spec.Generic, etcdCoordinator.Name, zookeeper.Name)
+	v.refuse(client.Clock == spec.WallClock && c.traits.ChallengerTimes, "client.clock",
+		"a claimant of %s is modelled on a monotonic clock; for a wall clock, use coordinator.system: generic "+
+			"with lease.judged_by: claimant", c.Name)
 	ownRenewals := c.traits.RenewsInRounds && timesRenewals(v.Scenario) || c.traits.MaxHold != 0
 	for _, choice := range []struct {
 		key     string

@@ -318,6 +318,7 @@ func TestAnExhaustiveSearchCoversTheKeysOfVersion2(t *testing.T) {
 
 // mistakes has designs that must not load, each with a part of its error.
 var mistakes = []struct{ design, want string }{
+	{"version: 2\ncoordinator: {system: dynamodb}\nclient: {clock: wall}", "modelled on a monotonic clock"},
 	{
 		"version: 2\ntarget: {name: outside}\neffects: {send: after-commit}\n" +
 			"expect: {breaks: [{name: at-most-once, where: outside}]}",
