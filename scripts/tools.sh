@@ -3,6 +3,23 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools="${XDG_CACHE_HOME:-$HOME/.cache}/fencesim/tools"
 
+# slow_tests would take .ci/run past its half hour, so scripts/test-slow runs them.
+slow_tests=$(paste -sd '|' <<'EOF'
+TestTheManualsCommands/tutorial.md/node
+TestThreeLanguagesShareOneLock
+TestAProgramAndItsDesignBreakTheSameInvariants/Redlock
+TestAWorkerThatReadsWorksAndWrites/s3
+TestTheNodeExampleFailsAndItsTwinHolds
+TestDeletingANodeWorkersVersionCheckChangesTheVerdict
+TestANodeWorkerThatClaimsAJobAndChargesForIt
+TestANodeWorkerThatReadsWorksAndWrites/pg
+TestNodeLibrariesRepeatWithAnyJobs/(node-redis|fetch|anthropic|openai|grpc-js)
+TestThePythonExampleFailsAndItsTwinHolds
+TestAPythonWorkerThatClaimsAJobAndChargesForIt
+TestAPythonWorkerThatReadsWorksAndWrites/postgres
+EOF
+)
+
 # install_tool PACKAGE@VERSION puts that build of a Go command first on the PATH.
 install_tool() {
 	local package=${1%@*} dir
