@@ -1,7 +1,11 @@
 package process
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
+	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -111,8 +115,25 @@ func (c *conn) close() {
 	}
 	// A process that is being started holds a copy of every descriptor, and would delay the effect of closing.
 	spawning.Lock()
-	closeDescriptor(&c.fd)
+	closeLastCopy(&c.fd)
 	spawning.Unlock()
 	c.unsent = nil
 	delete(c.network.conns, c.id)
+}
+
+// closeLastCopy closes a socket, and waits for any copy in a child that other code is starting, such as a compiler or a
+// server. A poller lists a socket until its last copy is closed.
+func closeLastCopy(fd *int) {
+	const pause = 100 * time.Microsecond
+	poller, _ := unix.EpollCreate1(unix.EPOLL_CLOEXEC) // without one, there is nothing to wait on
+	defer closeDescriptor(&poller)
+	_ = unix.EpollCtl(poller, unix.EPOLL_CTL_ADD, *fd, &unix.EpollEvent{})
+	closeDescriptor(fd)
+	for range patience / pause {
+		watched, _ := os.ReadFile(fmt.Sprint("/proc/self/fdinfo/", poller))
+		if !bytes.Contains(watched, []byte("tfd:")) {
+			return
+		}
+		time.Sleep(pause)
+	}
 }

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -149,4 +150,19 @@ func TestAScriptThatNeverReachesItsRecordHasRefusedTheWrite(t *testing.T) {
 
 func TestLockingARowIsNoReadOfIt(t *testing.T) {
 	expect(t, postgres.scenario(t, "CHECK: locked-too-late", "[]"), lost)
+}
+
+// Between its fork and its exec, any child of this process holds a copy of every connection.
+func TestOtherChildProcessesChangeNoRun(t *testing.T) {
+	scenario := embeddedRedis.scenario(t, "LOCK: true, CHECK: fence", "[response-loss]")
+	options := sim.Options{Runs: 30, Search: sim.Random, Jobs: 1, NoRemedies: true}
+	alone := search(t, scenario, options)
+	go func() {
+		for t.Context().Err() == nil {
+			_ = exec.Command("true").Run()
+		}
+	}()
+	if disturbed := search(t, scenario, options); disturbed.Digest != alone.Digest {
+		t.Errorf("%s\n%s", report(alone), report(disturbed))
+	}
 }
