@@ -55,6 +55,11 @@ var exploredDesigns = []string{
 
 func newExplorerOf(t *testing.T, design string) *Explorer {
 	t.Helper()
+	return newExplorerOfFile(t, "version: 1\n"+design)
+}
+
+func newExplorerOfFile(t *testing.T, design string) *Explorer {
+	t.Helper()
 	for _, size := range []string{"workers: 2", "tasks: 1"} {
 		if key, _, _ := strings.Cut(size, " "); !strings.Contains(design, key) {
 			design += "\n" + size
@@ -63,7 +68,7 @@ func newExplorerOf(t *testing.T, design string) *Explorer {
 	// A waiting claim is resent if its timeout falls between a grant and the reply. The coordinator ignores the resend,
 	// but it is one more state, which only the time tells apart. These timings keep the two from coinciding.
 	design += "\nnetwork: {latency: 1us, timeout: 5.0137s}"
-	s, err := scenarios.Parse("test.yaml", []byte("version: 1\n"+design))
+	s, err := scenarios.Parse("test.yaml", []byte(design))
 	if err != nil {
 		t.Fatal(err)
 	}

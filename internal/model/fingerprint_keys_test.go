@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/scheduler"
 )
 
@@ -24,20 +23,7 @@ func TestTheStateOfEachKeyIsInItsFingerprints(t *testing.T) {
 	} {
 		t.Run(design, func(t *testing.T) {
 			t.Parallel()
-			const rest = "\nworkers: 2\ntasks: 1\nnetwork: {latency: 1us, timeout: 5.0137s}"
-			s, err := scenarios.Parse("test.yaml", []byte("version: 2\n"+design+rest))
-			if err != nil {
-				t.Fatal(err)
-			}
-			plan, err := Compile(s, Parts{})
-			if err != nil {
-				t.Fatal(err)
-			}
-			bounds, obstacle := plan.Bounds()
-			if bounds == nil {
-				t.Fatal(obstacle)
-			}
-			requireOneFutureEach(t, NewExplorer(plan, bounds, nil))
+			requireOneFutureEach(t, newExplorerOfFile(t, "version: 2\n"+design+"\nworkers: 2\ntasks: 1"))
 		})
 	}
 }

@@ -17,7 +17,12 @@ func run(t *testing.T, text string, o sim.Options) *sim.Result {
 	if o.Search == sim.Exhaustive {
 		size = "workers: 2\ntasks: 1\n"
 	}
-	s, err := scenarios.Parse("test.yaml", []byte("version: 2\n"+size+text))
+	return runFile(t, "version: 2\n"+size+text, o)
+}
+
+func runFile(t *testing.T, file string, o sim.Options) *sim.Result {
+	t.Helper()
+	s, err := scenarios.Parse("test.yaml", []byte(file))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,12 +84,9 @@ func TestALockThatIsNeverFreedBreaksItsBounds(t *testing.T) {
 }
 
 func TestTasksThatNeverShareALockShowNothingOfOverlap(t *testing.T) {
-	s, err := scenarios.Parse("one.yaml", []byte("version: 2\nworkers: 1\npromises: {max_overlap: 1s}"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if r, err := sim.Run(t.Context(), s, sim.Options{Runs: 50}); err != nil || r.Verdict != sim.Inconclusive {
-		t.Error(r.Verdict, err)
+	r := runFile(t, "version: 2\nworkers: 1\npromises: {max_overlap: 1s}", sim.Options{Runs: 50})
+	if r.Verdict != sim.Inconclusive {
+		t.Error(r.Verdict)
 	}
 }
 
@@ -101,13 +103,9 @@ func TestAWorkerThatIsMisledBreaksHonestLock(t *testing.T) {
 }
 
 func TestALockThatNobodyWantsIsNotVacant(t *testing.T) {
-	s, err := scenarios.Parse("one.yaml",
-		[]byte("version: 2\nworkers: 1\ntasks: 1\nfaults: [{name: partition, size: 90s}]\npromises: {max_vacancy: 1m}"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if r, err := sim.Run(t.Context(), s, sim.Options{Runs: 200, NoRemedies: true}); err != nil || r.Verdict != sim.Holds {
-		t.Error(r.Verdict, whys(r), err)
+	const file = "version: 2\nworkers: 1\ntasks: 1\nfaults: [{name: partition, size: 90s}]\npromises: {max_vacancy: 1m}"
+	if r := runFile(t, file, sim.Options{Runs: 200}); r.Verdict != sim.Holds {
+		t.Error(r.Verdict, whys(r))
 	}
 }
 

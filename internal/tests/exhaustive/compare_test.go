@@ -40,15 +40,25 @@ func TestAnExhaustiveSearchMissesNothingThatSeedsFind(t *testing.T) {
 	if testing.Short() {
 		count /= 10
 	}
+	verdicts := compareWithSeeds(t, designs.Small, count, 600)
+	t.Logf("of %d designs, these were compared: %v", count, verdicts)
+	if verdicts[sim.Holds] < count/5 || verdicts[sim.Broken] < count/10 {
+		t.Error("too few were compared")
+	}
+}
+
+// compareWithSeeds fails if so many seeded runs of a drawn design break what its exhaustive search does not. It counts
+// the verdicts of those that it could compare.
+func compareWithSeeds(t *testing.T, draw func(seed uint64) spec.Scenario, count uint64, runs int64) map[sim.Verdict]uint64 {
 	verdicts := map[sim.Verdict]uint64{}
 	for i := range count {
 		seed := *firstDesign + i
-		s := designs.Small(seed)
+		s := draw(seed)
 		all, complete := explore(t, s)
 		if !complete {
 			continue
 		}
-		seeded := search(t, s, sim.Options{Runs: 600})
+		seeded := search(t, s, sim.Options{Runs: runs})
 		verdicts[seeded.Verdict]++
 		for _, f := range seeded.Broken {
 			if !slices.Contains(all, f.Invariant) {
@@ -57,10 +67,7 @@ func TestAnExhaustiveSearchMissesNothingThatSeedsFind(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("of %d designs, these were compared: %v", count, verdicts)
-	if verdicts[sim.Holds] < count/5 || verdicts[sim.Broken] < count/10 {
-		t.Error("too few were compared")
-	}
+	return verdicts
 }
 
 // explore lists what breaks in the untimed model. A whole search would go on to look for

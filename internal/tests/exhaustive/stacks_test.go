@@ -17,23 +17,8 @@ var designsOnStack = flag.Uint64("designs-on-stack", 16, "how many designs to co
 func TestAnExhaustiveSearchOfAStackMissesNothingThatSeedsFind(t *testing.T) {
 	for _, stack := range designs.Stacks() {
 		t.Run(stack.Name, func(t *testing.T) {
-			verdicts := map[sim.Verdict]uint64{}
-			for i := range *designsOnStack {
-				seed := *firstDesign + i
-				s := designs.SmallOn(stack, seed)
-				all, complete := explore(t, s)
-				if !complete {
-					continue
-				}
-				seeded := search(t, s, sim.Options{Runs: 400})
-				verdicts[seeded.Verdict]++
-				for _, f := range seeded.Broken {
-					if !slices.Contains(all, f.Invariant) {
-						t.Errorf("design %d: the exhaustive search broke %v, and missed %s: %s\n%s",
-							seed, all, f.Invariant, f.Why, designs.File(f.Story))
-					}
-				}
-			}
+			draw := func(seed uint64) spec.Scenario { return designs.SmallOn(stack, seed) }
+			verdicts := compareWithSeeds(t, draw, *designsOnStack, 400)
 			t.Logf("these were compared: %v", verdicts)
 			if verdicts[sim.Holds]+verdicts[sim.Broken] < *designsOnStack/4 {
 				t.Error("too few were compared")
