@@ -51,7 +51,8 @@ func startReal(ctx context.Context) (engine, error) {
 func (e *realServer) socketPath() string { return filepath.Join(e.clock.Dir, "redis") }
 
 func (e *realServer) start(ctx context.Context, program string) error {
-	cmd := exec.Command(program, "--port", "0", "--unixsocket", e.socketPath(), "--dir", e.clock.Dir, "--save", "")
+	cmd := exec.Command(program, "--port", "0", "--unixsocket", e.socketPath(), "--dir", e.clock.Dir, "--save", "",
+		"--jemalloc-bg-thread", "no") // it would sleep until a virtual time, which is in the real past, and so spin
 	err := e.clock.Start(ctx, cmd, syscall.SIGKILL, func() (err error) {
 		e.monitor, err = e.dial()
 		return err
