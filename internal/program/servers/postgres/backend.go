@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"slices"
 	"syscall"
@@ -95,7 +94,7 @@ func (b *backend) run() (messages []message, signalled bool, err error) {
 		}
 		signalled = signalled || b.Signalled
 		b.unread, err = preload.Drain(b.socket, b.unread)
-		if err != nil && !errors.Is(err, io.EOF) {
+		if err != nil {
 			return nil, false, err
 		}
 		moved = len(b.unread) - len(b.unsent) - before

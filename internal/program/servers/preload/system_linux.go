@@ -2,10 +2,8 @@ package preload
 
 import (
 	"errors"
-	"io"
 	"net"
 	"os/exec"
-	"slices"
 	"syscall"
 )
 
@@ -22,29 +20,20 @@ func RunAs(command *exec.Cmd, user, group int) {
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(user), Gid: uint32(group)}}
 }
 
-// Drain appends to buffer what can be read from a socket without waiting. At the end of the stream, the error
-// is io.EOF.
+// Drain appends to buffer what can be read from a socket without waiting.
 func Drain(socket *net.UnixConn, buffer []byte) ([]byte, error) {
 	raw, err := socket.SyscallConn()
 	if err != nil {
 		return buffer, err
 	}
-	var ended error
 	err = raw.Control(func(descriptor uintptr) {
-		for {
-			buffer = slices.Grow(buffer, 4096)
-			count, err := syscall.Read(int(descriptor), buffer[len(buffer):cap(buffer)])
-			if errors.Is(err, syscall.EAGAIN) {
-				return
-			}
-			if count <= 0 {
-				ended = io.EOF
-				return
-			}
-			buffer = buffer[:len(buffer)+count]
+		var chunk [4096]byte
+		for count := len(chunk); count == len(chunk); {
+			count, _ = syscall.Read(int(descriptor), chunk[:]) // there is nothing more, for now or for good
+			buffer = append(buffer, chunk[:max(count, 0)]...)
 		}
 	})
-	return buffer, errors.Join(err, ended)
+	return buffer, err
 }
 
 // Offer writes as much of data as a socket takes without waiting, and returns the rest.

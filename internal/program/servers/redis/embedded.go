@@ -93,10 +93,12 @@ func (e *embedded) close() error {
 	return nil
 }
 
-func (l *embeddedLink) exchange(c command) ([]byte, error) {
-	l.engine.redis.Server().Dispatch(l.peer, slices.Clone(c))
-	if c[0] == "EXEC" || c[0] == "DISCARD" {
-		l.endTransaction(c[0] == "EXEC")
+func (l *embeddedLink) exchange(commands ...command) ([]byte, error) {
+	for _, c := range commands {
+		l.engine.redis.Server().Dispatch(l.peer, slices.Clone(c))
+		if c[0] == "EXEC" || c[0] == "DISCARD" {
+			l.endTransaction(c[0] == "EXEC")
+		}
 	}
 	return l.pushed(), nil
 }

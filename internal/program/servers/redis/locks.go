@@ -25,32 +25,34 @@ const grain = time.Millisecond
 // goneBy is when the lock has certainly expired.
 func (l *lock) goneBy() time.Duration { return l.deadline + min(grain, servers.Never-l.deadline) }
 
-// deadlineOf is Never for a key that does not expire.
-func (s *server) deadlineOf(db, key string) (deadline time.Duration, exists bool, err error) {
-	left, err := s.ask(db, "PTTL", key)
-	if err != nil || left.text() == "-2" {
-		return 0, false, err
-	}
+// deadlineOf reads a reply to PTTL. It is Never for a key that does not expire.
+func (s *server) deadlineOf(left value) (deadline time.Duration, exists bool) {
 	if ms, _ := strconv.ParseInt(left.text(), 10, 64); ms >= 0 && ms < 1<<42 {
-		return s.now + time.Duration(ms)*time.Millisecond, true, nil
+		return s.now + time.Duration(ms)*time.Millisecond, true
 	}
-	return servers.Never, true, nil
+	return servers.Never, left.text() != "-2"
 }
 
 // lookAtLock returns a lock as it is now, or nil if it does not exist. Of a hash, only the names of the fields count,
 // since their values are the counts of a reentrant lock.
 func (s *server) lookAtLock(db string, named servers.Named) (*lock, error) {
-	deadline, exists, err := s.deadlineOf(db, named.Name)
-	if !exists {
+	replies, err := s.askAll(db, command{"PTTL", named.Name}, command{"GET", named.Name})
+	if err != nil {
 		return nil, err
 	}
+	deadline, exists := s.deadlineOf(replies[0])
+	if !exists {
+		return nil, nil
+	}
 	l := &lock{Named: named, db: db, deadline: deadline}
+	if isString := !replies[1].isError(); isString {
+		l.value = replies[1].text()
+		return l, nil
+	}
 	held, err := s.contentOf(db, named.Name)
 	switch {
 	case err != nil:
 		return nil, err
-	case held.kind == "string":
-		l.value = held.fields[servers.Whole]
 	case held.kind == "hash":
 		l.value = strings.Join(slices.Sorted(maps.Keys(held.fields)), " ")
 	default:

@@ -3,7 +3,6 @@ package redis
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 	"os/exec"
 	"path/filepath"
@@ -98,9 +97,12 @@ func (e *realServer) scriptCommands() (called []command, err error) {
 	return called, nil
 }
 
-func (l *realLink) exchange(c command) (reply []byte, err error) {
+func (l *realLink) exchange(commands ...command) (reply []byte, err error) {
 	e := l.engine
-	unsent := c.encode()
+	var unsent []byte
+	for _, c := range commands {
+		unsent = append(unsent, c.encode()...)
+	}
 	reply = []byte{}
 	var monitored []byte
 	// A socket holds only so much, so the server is stepped until a step moves little.
@@ -114,7 +116,7 @@ func (l *realLink) exchange(c command) (reply []byte, err error) {
 			return nil, errors.New("redis-server has exited")
 		}
 		reply, err = preload.Drain(l.socket, reply)
-		if err != nil && !errors.Is(err, io.EOF) { // as after QUIT
+		if err != nil {
 			return nil, err
 		}
 		monitored, err = preload.Drain(e.monitor.socket, monitored)
@@ -132,7 +134,7 @@ func (l *realLink) exchange(c command) (reply []byte, err error) {
 }
 
 func (l *realLink) pushed() []byte {
-	messages, _ := preload.Drain(l.socket, nil) // a link that has ended has none
+	messages, _ := preload.Drain(l.socket, nil) // a link that has been closed has none
 	return messages
 }
 

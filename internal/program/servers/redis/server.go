@@ -32,8 +32,8 @@ type engine interface {
 
 // link is one connection to an engine.
 type link interface {
-	// exchange returns the reply to a command. The command must not block.
-	exchange(command) ([]byte, error)
+	// exchange returns the replies to some commands, none of which may block.
+	exchange(...command) ([]byte, error)
 	// pushed returns the messages that have come for its subscriptions.
 	pushed() []byte
 	close()
@@ -116,21 +116,31 @@ func readSetup(path string) (commands []command, err error) {
 
 // ask executes a command of the server's own.
 func (s *server) ask(db string, c ...string) (value, error) {
-	if db != s.ownDB {
-		s.ownDB = db
-		if _, err := s.ask(db, "SELECT", db); err != nil {
-			return value{}, err
-		}
-	}
-	data, err := s.own.exchange(c)
+	replies, err := s.askAll(db, c)
 	if err != nil {
 		return value{}, err
 	}
-	reply, err := parse(data)
-	if err == nil && reply.isError() {
-		err = &refusal{c, reply.text()}
+	if replies[0].isError() {
+		err = &refusal{c, replies[0].text()}
 	}
-	return reply, err
+	return replies[0], err
+}
+
+// askAll executes several in one step of the engine. A reply may be an error.
+func (s *server) askAll(db string, commands ...command) ([]value, error) {
+	if db != s.ownDB {
+		s.ownDB = db
+		if _, err := s.ask(db, "SELECT", db); err != nil {
+			return nil, err
+		}
+	}
+	data, err := s.own.exchange(commands...)
+	replies := make([]value, len(commands))
+	for i := 0; i < len(replies) && err == nil; i++ {
+		replies[i], err = parse(data)
+		data = data[min(replies[i].size, len(data)):]
+	}
+	return replies, err
 }
 
 // refusal is an error reply.

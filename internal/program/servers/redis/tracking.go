@@ -33,8 +33,9 @@ func (s *server) noteExpiry(db, key string) error {
 	if s.expiries == nil {
 		return nil
 	}
-	deadline, exists, err := s.deadlineOf(db, key)
-	if !exists || deadline == servers.Never {
+	left, err := s.ask(db, "PTTL", key)
+	deadline, _ := s.deadlineOf(left)
+	if err != nil || deadline == servers.Never {
 		delete(s.expiries[db], key)
 		return err
 	}
