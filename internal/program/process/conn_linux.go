@@ -113,16 +113,13 @@ func (c *conn) close() {
 	if c.fd < 0 {
 		return
 	}
-	// A process that is being started holds a copy of every descriptor, and would delay the effect of closing.
-	spawning.Lock()
 	closeLastCopy(&c.fd)
-	spawning.Unlock()
 	c.unsent = nil
 	delete(c.network.conns, c.id)
 }
 
-// closeLastCopy closes a socket, and waits for any copy in a child that other code is starting, such as a compiler or a
-// server. A poller lists a socket until its last copy is closed.
+// closeLastCopy closes a socket, and waits until no copy is left. A child that is being started has a copy of every
+// descriptor, which would delay the effect of closing. A poller lists a socket until its last copy is closed.
 func closeLastCopy(fd *int) {
 	const pause = 100 * time.Microsecond
 	poller, _ := unix.EpollCreate1(unix.EPOLL_CLOEXEC) // without one, there is nothing to wait on

@@ -21,9 +21,6 @@ type spawner struct {
 
 const noRandomAddresses = 0x0040000 // ADDR_NO_RANDOMIZE of personality(2)
 
-// spawning is held for reading while a process is between its fork and its exec.
-var spawning sync.RWMutex
-
 var theSpawner = sync.OnceValue(func() *spawner {
 	s := &spawner{work: make(chan func())}
 	moved := make(chan error)
@@ -61,19 +58,9 @@ func (s *spawner) start(cmd *exec.Cmd) error {
 		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
 		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
 	}
-	spawning.RLock()
-	defer spawning.RUnlock()
 	started := make(chan error)
 	s.work <- func() { started <- cmd.Start() }
-	if err := <-started; err != nil {
-		return err
-	}
-	// Start can return while the kernel is still closing the child's copies of our descriptors.
-	// Opening this file waits until it has finished.
-	if file, err := os.Open(fmt.Sprintf("/proc/%d/auxv", cmd.Process.Pid)); err == nil {
-		_ = file.Close()
-	}
-	return nil
+	return <-started
 }
 
 func (s *spawner) tryUserNamespace() error {
