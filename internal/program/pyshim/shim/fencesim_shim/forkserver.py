@@ -9,7 +9,7 @@ import resource
 import signal
 import socket
 
-from . import chance, control, identity, imports, scheduler
+from . import chance, control, identity, imports, scheduler, tls
 
 _PR_SET_PDEATHSIG = 1
 
@@ -29,6 +29,7 @@ def preload() -> None:
         if scheduler.has_native_threads() or chance.has_been_drawn_from():
             scheduler.cannot_preload()
         scheduler.main.imports.pop()
+    tls.warm_up()
     gc.collect()
     gc.freeze()  # so that no life's collections touch, and so copy, these pages
     control.say("ready")

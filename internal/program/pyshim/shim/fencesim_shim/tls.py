@@ -3,6 +3,7 @@
 import os
 import select
 import socket
+import sys
 from collections.abc import Callable
 from types import ModuleType
 
@@ -40,6 +41,12 @@ def _patch(ssl: ModuleType) -> None:
     load = ssl.SSLContext.load_verify_locations
     if os.path.exists(_AUTHORITY):
         replace(ssl.SSLContext, load_verify_locations=lambda context, *_, **__: load(context, _AUTHORITY))
+
+
+def warm_up() -> None:
+    """OpenSSL builds its tables for its first context, and a fork server can do that for every life."""
+    if ssl := sys.modules.get("ssl"):
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def install() -> None:
