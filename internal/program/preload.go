@@ -36,7 +36,10 @@ func (s *Subject) learnLibraries() error {
 		return nil
 	}
 	loaded := libraries{}
-	first, err := s.play(s.ctx, quietChoices(&counter{}, 0), func(r *run) { r.loaded = loaded })
+	first, err := s.play(s.ctx, quietChoices(&counter{}, 0), func(r *run) {
+		r.loaded = loaded
+		r.fresh = true
+	})
 	if err != nil || first.err != nil || len(loaded) == 0 {
 		return err // calibration comes upon the run's own error again, and explains it
 	}

@@ -41,18 +41,24 @@ func (m *machine) Start(spec Spec) (Process, error) {
 	return c, nil
 }
 
-func (c *child) start() error {
+// newControlSocket returns simrun's end, a read of which waits for watchInterval at most, and the shim's.
+func newControlSocket() (ours int, theirs *os.File, err error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return -1, nil, err
+	}
+	timeout := unix.NsecToTimeval(int64(watchInterval))
+	_ = unix.SetsockoptTimeval(pair[0], unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout) // it cannot fail on a new socket
+	return pair[0], os.NewFile(uintptr(pair[1]), "control"), nil
+}
+
+func (c *child) start() (err error) {
+	var theirs *os.File
+	c.control, theirs, err = newControlSocket()
 	if err != nil {
 		return err
 	}
-	c.control = pair[0]
-	theirs := os.NewFile(uintptr(pair[1]), "control")
 	defer func() { _ = theirs.Close() }()
-	timeout := unix.NsecToTimeval(int64(watchInterval))
-	if err := unix.SetsockoptTimeval(c.control, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout); err != nil {
-		return err
-	}
 	if err := c.printed.open(); err != nil {
 		return err
 	}

@@ -62,7 +62,8 @@ func (s *forkServer) fork(spec *Spec, files descriptors) (osProcess, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.os == nil {
-		if err := s.startWithWhatItCanLoad(spec, files.dir); err != nil {
+		start := func(modules []string) (string, error) { return s.start(spec, files.dir, modules) }
+		if _, err := preloadWhatItCan(spec.Preload, start, s.stop); err != nil {
 			return nil, err
 		}
 	}
@@ -85,36 +86,6 @@ func (f forked) wait() int {
 		status = int(unix.SIGKILL)
 	}
 	return exitCode(syscall.WaitStatus(status))
-}
-
-// startWithWhatItCanLoad starts the server again and again, each time without the packages that it has turned down.
-func (s *forkServer) startWithWhatItCanLoad(spec *Spec, dir *os.File) error {
-	modules := slices.Clone(spec.Preload)
-	for {
-		answer, err := s.start(spec, dir, modules)
-		if answer == "ready" {
-			return nil
-		}
-		s.stop()
-		verb, argument, _ := strings.Cut(answer, " ")
-		fewer := withoutPackagesOf(modules, strings.Fields(argument))
-		switch {
-		case err != nil:
-			return err
-		case verb == "unsupported":
-			return errors.New("it " + argument)
-		case verb != "without" || len(fewer) == len(modules):
-			return fmt.Errorf("its fork server said %.80q", answer)
-		}
-		modules = fewer
-	}
-}
-
-func withoutPackagesOf(modules, unwanted []string) []string {
-	packageOf := func(module string) string { return strings.Split(module, ".")[0] }
-	return slices.DeleteFunc(slices.Clone(modules), func(module string) bool {
-		return slices.ContainsFunc(unwanted, func(other string) bool { return packageOf(other) == packageOf(module) })
-	})
 }
 
 func (s *forkServer) start(spec *Spec, dir *os.File, modules []string) (answer string, err error) {

@@ -1,15 +1,13 @@
 package process
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -17,40 +15,95 @@ const (
 	maxIdle = 32
 	// cleanUpTime is how long a shim may take to forget a life, before another process is started in its place.
 	cleanUpTime = 5 * time.Second
+	// preloadTime is how long it may take to load libraries, before each life is left to load them.
+	preloadTime = time.Minute
 )
 
 // A reuser is a Launcher for a shim that can forget one life of its program and start the next.
 type reuser struct {
 	mu   sync.Mutex
 	idle []*reusable // the longest idle first
+	// preloads has one for each key.
+	preloads map[string]*preload
+}
+
+// A preload is what the processes that are started in one way load ahead of their lives.
+type preload struct {
+	accepted atomic.Pointer[[]string]
+	// reused counts the times that a process was ready for another life, and lost the times that one was not.
+	reused, lost atomic.Int64
+}
+
+// modules has none once it is plain that processes do not last, since loading ahead takes as long as a few lives.
+func (p *preload) modules() []string {
+	const livesToPayOff = 4
+	if lost := p.lost.Load(); lost >= livesToPayOff && p.reused.Load() < livesToPayOff*lost {
+		return nil
+	}
+	return *p.accepted.Load()
 }
 
 // NewReuser returns a Launcher that keeps an OS process when its life ends, for another with the same command line,
 // directory and environment.
-func NewReuser() Launcher { return &reuser{} }
-
-// A reusable is an OS process that outlives its lives, as do its control socket and its output.
-type reusable struct {
-	osProcess
-	reuser          *reuser
-	key             string
-	control, output int
-	ended           bool
-}
+func NewReuser() Launcher { return &reuser{preloads: map[string]*preload{}} }
 
 func (r *reuser) launch(spec *Spec, files descriptors) (osProcess, error) {
-	key := strings.Join(slices.Concat([]string{spec.Dir}, spec.Args, []string{""}, spec.Env), "\x00")
+	var modules []string
+	if !spec.Fresh {
+		modules = spec.Preload
+	}
+	key := strings.Join(slices.Concat([]string{spec.Dir}, spec.Args, []string{""}, spec.Env, modules), "\x00")
+	ahead := r.preloadOf(key, modules)
 	for !spec.Fresh {
 		p := r.take(key)
 		if p == nil {
 			break
 		}
-		if p.isReady() && p.attach(files) == nil {
-			return p, nil
+		if p.answer(cleanUpTime) == "ready" && p.moveTo(files.dir) == nil {
+			ahead.reused.Add(1)
+			return p, p.attach(files)
 		}
+		ahead.lost.Add(1)
 		p.kill()
 	}
-	return r.start(key, spec, files)
+	p, err := r.startWithLibraries(key, spec, files.dir, ahead)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.attach(files)
+}
+
+func (r *reuser) preloadOf(key string, modules []string) *preload {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.preloads[key] == nil {
+		r.preloads[key] = &preload{}
+		r.preloads[key].accepted.Store(&modules)
+	}
+	return r.preloads[key]
+}
+
+// startWithLibraries starts a process that has loaded as many of the modules as it can keep between lives.
+func (r *reuser) startWithLibraries(key string, spec *Spec, dir *os.File, ahead *preload) (*reusable, error) {
+	var p *reusable
+	start := func(modules []string) (string, error) {
+		p = &reusable{reuser: r, key: key, control: -1}
+		if err := p.start(spec, dir); err != nil || len(modules) == 0 {
+			return "ready", err
+		}
+		names := strings.Join(modules, " ")
+		_ = p.send("preload " + names + "\n") // a dead process shows in the answer
+		return cmp.Or(p.answer(preloadTime), "without "+names), nil
+	}
+	accepted, err := preloadWhatItCan(ahead.modules(), start, func() { p.kill() })
+	if err != nil {
+		return nil, err
+	}
+	if len(accepted) > 0 {
+		_ = p.moveTo(dir) // a dead process shows in its first step
+	}
+	ahead.accepted.Store(&accepted)
+	return p, nil
 }
 
 // take prefers the process that ran last, whose code is the most likely to have been optimized.
@@ -66,91 +119,10 @@ func (r *reuser) take(key string) *reusable {
 	return nil
 }
 
-func (r *reuser) start(key string, spec *Spec, files descriptors) (osProcess, error) {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	for _, end := range pair {
-		file := os.NewFile(uintptr(end), "pair")
-		defer func() { _ = file.Close() }()
-		files.more = append(files.more, file)
-	}
-	started, err := execute(spec, files)
-	if err != nil {
-		return nil, err
-	}
-	p := &reusable{osProcess: started, reuser: r, key: key}
-	var outputErr error
-	p.control, err = unix.FcntlInt(uintptr(files.peer), unix.F_DUPFD_CLOEXEC, 0)
-	p.output, outputErr = unix.FcntlInt(files.output.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err := errors.Join(err, outputErr); err != nil {
-		p.kill()
-		return nil, err
-	}
-	return p, nil
-}
-
 func (r *reuser) Close() error {
 	for _, p := range r.idle {
 		p.kill()
 	}
 	r.idle = nil
 	return nil
-}
-
-// endLife tells the shim to forget its life, and keeps the process for another.
-func (p *reusable) endLife() {
-	if p.ended {
-		return
-	}
-	_ = p.send("end\n") // a dead process shows in isReady
-	r := p.reuser
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.idle = append(r.idle, p)
-	if len(r.idle) > maxIdle {
-		r.idle[0].kill()
-		r.idle = r.idle[1:]
-	}
-}
-
-// isReady waits until the shim has forgotten its last life. One that cannot, exits.
-func (p *reusable) isReady() bool {
-	var answer [16]byte
-	for deadline := time.Now().Add(cleanUpTime); time.Now().Before(deadline); {
-		n, err := unix.Read(p.control, answer[:]) // for watchInterval at most
-		if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
-			return err == nil && string(answer[:n]) == "ready\n"
-		}
-	}
-	return false
-}
-
-// attach puts the process's own control socket and output in the place of those that were made for a new one.
-func (p *reusable) attach(files descriptors) error {
-	if err := errors.Join(unix.Ftruncate(p.output, 0), p.send(fmt.Sprintf("dir %s\n", files.dir.Name()))); err != nil {
-		return err
-	}
-	return errors.Join(
-		unix.Dup3(p.control, files.peer, unix.O_CLOEXEC),
-		unix.Dup3(p.output, int(files.output.Fd()), unix.O_CLOEXEC),
-	)
-}
-
-func (p *reusable) send(message string) error {
-	_, err := unix.SendmsgN(p.control, []byte(message), nil, nil, unix.MSG_NOSIGNAL)
-	return err
-}
-
-func (p *reusable) kill() {
-	_ = unix.Kill(-p.pid(), unix.SIGKILL) // it may have ended by itself
-	p.wait()
-}
-
-func (p *reusable) wait() int {
-	p.ended = true
-	closeDescriptor(&p.control)
-	closeDescriptor(&p.output)
-	return p.osProcess.wait()
 }

@@ -4,6 +4,7 @@
 const { AsyncResource, createHook } = require("node:async_hooks");
 const { setImmediate } = require("node:timers");
 const { internal, replace } = require("./internals.cjs");
+const life = require("./life.cjs");
 const threadpool = require("./threadpool.cjs");
 
 /** Native code can leave work for the next turn of the loop without calling back, so one quiet turn is not enough. */
@@ -18,7 +19,9 @@ let callbacks = 0;
 
 const hook = createHook({
   init(_id, type, _trigger, resource) {
-    if (!NO_JOBS.has(type) && !(resource instanceof AsyncResource)) threadpool.expectJob();
+    if (resource instanceof AsyncResource) return;
+    life.isNeeded ||= type !== "DNSCHANNEL"; // node:dns makes one as it loads
+    if (!NO_JOBS.has(type)) threadpool.expectJob();
   },
   before() {
     callbacks++;

@@ -1,8 +1,10 @@
 // Undoes what a life has done to the objects that all lives share: globals, process, and Node's own modules.
 "use strict";
 
+const { isDeepStrictEqual } = require("node:util");
 const { before, binding, internal, replace } = require("./internals.cjs");
 const life = require("./life.cjs");
+const { Properties, describe, saveContents } = require("./snapshot.cjs");
 
 /** Calls whose effect is kept where nothing can undo it, by module. A life that makes one is its process's last. */
 const LASTING_CALLS = new Map(Object.entries({
@@ -19,11 +21,14 @@ const LASTING_CALLS = new Map(Object.entries({
 /** Modules that change others as they load. */
 const LASTING_MODULES = ["domain", "inspector", "test"];
 
-/** @type {Map<object, Map<string | symbol, PropertyDescriptor>>} */
+/** @type {Map<object, InstanceType<typeof Properties>>} */
 const originals = new Map();
+/** The listeners of process and of its streams. @type {InstanceType<typeof Properties>[]} */
+const listeners = [];
 /** @type {Map<string, object>} */
 const loaded = new Map();
 const environment = { ...process.env };
+const commandLine = [process.argv, process.execArgv].map(words => saveContents(words));
 /** @type {import("node:stream").Readable | undefined} */
 let stdin;
 
@@ -32,16 +37,7 @@ function record(target) {
   if (Object(target) !== target) return;
   const object = /** @type {object} */ (target);
   if (originals.has(object)) return;
-  originals.set(object, new Map(Reflect.ownKeys(object).map(key => [key, describe(object, key)])));
-}
-
-/**
- * @param {object} object
- * @param {string | symbol} key
- * @returns {PropertyDescriptor}
- */
-function describe(object, key) {
-  return Reflect.getOwnPropertyDescriptor(object, key) ?? {};
+  originals.set(object, new Properties(object));
 }
 
 /**
@@ -74,6 +70,7 @@ function recordModule(id, exports) {
   for (const name of LASTING_CALLS.get(id) ?? []) before(exports, name, makeLast);
   if (id === "diagnostics_channel") before(Reflect.get(exports, "Channel").prototype, "subscribe", makeLast);
   recordWithClasses(exports);
+  life.objects.add(Object(Reflect.get(exports, "globalAgent")));
 }
 
 /** Records each of Node's modules as the program first asks for it. */
@@ -92,44 +89,22 @@ function watchModules() {
 function install() {
   replace(process, {
     get stdin() {
+      life.isNeeded = true;
       return (stdin ??= require("node:stream").Readable.from([]));
     },
   });
   // OpenSSL reads SSL_CERT_FILE only once, and between lives there is none.
   before(binding("crypto").SecureContext.prototype, "addRootCerts", () => life.isRunning || makeLast());
   const streams = [process.stdout, process.stderr];
+  require("node:worker_threads"); // which changes process as it loads
   watchModules();
   for (const id of ["buffer", "console", "events", "module", "process"]) require(id);
   recordWithClasses(globalThis);
   for (const emitter of [process, ...streams]) {
     record(emitter);
-    record(Reflect.get(emitter, "_events"));
+    listeners.push(new Properties(Reflect.get(emitter, "_events")));
   }
-  for (const object of [process.argv, process.execArgv, require.extensions, performance]) record(object);
-}
-
-/**
- * @param {object} object
- * @param {Map<string | symbol, PropertyDescriptor>} original
- */
-function restore(object, original) {
-  let found = 0;
-  for (const key of Reflect.ownKeys(object)) {
-    const was = original.get(key);
-    if (!was) {
-      // undici's global dispatcher cannot be deleted.
-      if (!Reflect.deleteProperty(object, key) && !Reflect.set(object, key, undefined)) makeLast();
-      continue;
-    }
-    found++;
-    const is = describe(object, key);
-    if (Object.is(is.value, was.value) && is.get === was.get && is.set === was.set) continue;
-    if (!Reflect.defineProperty(object, key, was)) makeLast();
-  }
-  if (found === original.size) return;
-  for (const [key, was] of original) {
-    if (!Reflect.defineProperty(object, key, was)) makeLast();
-  }
+  for (const object of [require.extensions, performance]) record(object);
 }
 
 function restoreEnvironment() {
@@ -147,15 +122,31 @@ function replaceAgents() {
     const client = /** @type {typeof import("node:http") | undefined} */ (loaded.get(id));
     if (!client) continue;
     client.globalAgent = new client.Agent({ keepAlive: true, scheduling: "lifo", timeout: 5000 });
-    originals.get(client)?.set("globalAgent", describe(client, "globalAgent"));
+    originals.get(client)?.update("globalAgent");
+    life.objects.add(client.globalAgent);
   }
+}
+
+/** Reports whether an object is one of those that all lives share. @param {object} object */
+function has(object) {
+  return originals.has(object) || object === process.env;
+}
+
+/** Listeners do not count. */
+function areChanged() {
+  if (!isDeepStrictEqual({ ...process.env }, environment)) return true;
+  return [...originals.values()].some(original => original.isChanged());
+}
+
+function haveNewListeners() {
+  return listeners.some(original => original.isChanged());
 }
 
 function reset() {
   replaceAgents();
-  for (const [object, original] of originals) restore(object, original);
+  for (const original of [...originals.values(), ...listeners, ...commandLine]) original?.restore();
   restoreEnvironment();
   stdin = undefined;
 }
 
-module.exports = { install, reset };
+module.exports = { areChanged, has, haveNewListeners, install, reset };

@@ -2,6 +2,7 @@
 "use strict";
 
 const { internal, replace } = require("./internals.cjs");
+const life = require("./life.cjs");
 
 const RealDate = Date;
 const NANOSECONDS_IN_MILLISECOND = 1_000_000n;
@@ -25,27 +26,37 @@ function markOrigin() {
   origin = { wallMilliseconds, monotonic };
 }
 
+function readWall() {
+  life.isNeeded = true;
+  return wallMilliseconds;
+}
+
+function readMonotonic() {
+  life.isNeeded = true;
+  return monotonic;
+}
+
 /** The monotonic clock in whole milliseconds, as timers read it. */
 function loopTime() {
-  return Number(monotonic / NANOSECONDS_IN_MILLISECOND);
+  return Number(readMonotonic() / NANOSECONDS_IN_MILLISECOND);
 }
 
 function millisecondsSinceOrigin() {
-  return Number(monotonic - origin.monotonic) / 1e6;
+  return Number(readMonotonic() - origin.monotonic) / 1e6;
 }
 
 function installDate() {
   const SimulatedDate = new Proxy(RealDate, {
-    apply: () => new RealDate(wallMilliseconds).toString(),
+    apply: () => new RealDate(readWall()).toString(),
     construct(target, args, subclass) {
-      return Reflect.construct(target, args.length > 0 ? args : [wallMilliseconds], subclass);
+      return Reflect.construct(target, args.length > 0 ? args : [readWall()], subclass);
     },
   });
-  replace(RealDate, { now: () => wallMilliseconds });
+  replace(RealDate, { now: () => readWall() });
   replace(RealDate.prototype, { constructor: SimulatedDate });
   replace(globalThis, { Date: SimulatedDate });
   // The Date header of a server's replies.
-  replace(internal("internal/http"), { utcDate: () => new RealDate(wallMilliseconds).toUTCString() });
+  replace(internal("internal/http"), { utcDate: () => new RealDate(readWall()).toUTCString() });
 }
 
 function installIntl() {
@@ -56,9 +67,9 @@ function installIntl() {
     get format() {
       /** @type {(date: Date | number) => string} */
       const format = getFormat?.call(this);
-      return (date = wallMilliseconds) => format(date);
+      return (date = readWall()) => format(date);
     },
-    formatToParts(date = wallMilliseconds) {
+    formatToParts(date = readWall()) {
       return formatToParts.call(this, date);
     },
   });
@@ -69,6 +80,7 @@ function installPerformance() {
   replace(Object.getPrototypeOf(performance), {
     now: millisecondsSinceOrigin,
     get timeOrigin() {
+      life.isNeeded = true;
       return origin.wallMilliseconds;
     },
     /** @type {typeof mark} */
@@ -87,10 +99,10 @@ function installPerformance() {
 }
 
 function hrtime([seconds, nanoseconds] = [0, 0]) {
-  const elapsed = monotonic - BigInt(seconds) * NANOSECONDS_IN_SECOND - BigInt(nanoseconds);
+  const elapsed = readMonotonic() - BigInt(seconds) * NANOSECONDS_IN_SECOND - BigInt(nanoseconds);
   return [Number(elapsed / NANOSECONDS_IN_SECOND), Number(elapsed % NANOSECONDS_IN_SECOND)];
 }
-hrtime.bigint = () => monotonic;
+hrtime.bigint = readMonotonic;
 
 function install() {
   installDate();

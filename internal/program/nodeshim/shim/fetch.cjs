@@ -3,6 +3,7 @@
 "use strict";
 
 const { binding, internalBinding, primordials, replace } = require("./internals.cjs");
+const life = require("./life.cjs");
 
 const CLASSES = ["CloseEvent", "EventSource", "FormData", "Headers", "MessageEvent", "Request", "Response", "WebSocket"];
 
@@ -13,12 +14,20 @@ let wrapper;
 /** @type {Undici | undefined} */
 let undici;
 
+/** Whichever copy of undici loads first leaves its pool of connections under these globals, for all of them. */
+function dispatcherKeys() {
+  return Object.getOwnPropertySymbols(globalThis).filter(key => key.description?.startsWith("undici."));
+}
+
 function load() {
   if (!undici) {
     wrapper ??= binding("builtins").compileFunction("internal/deps/undici/undici");
     const module = { exports: {} };
     wrapper(module.exports, require, module, process, internalBinding, primordials);
     undici = /** @type {Undici} */ (module.exports);
+    for (const value of [...Object.values(undici), ...dispatcherKeys().map(key => Reflect.get(globalThis, key))]) {
+      life.objects.add(Object(value));
+    }
   }
   return undici;
 }
@@ -48,10 +57,7 @@ function install() {
 
 function reset() {
   undici = undefined;
-  // Whichever copy of undici loads first leaves its pool of connections here, for all of them.
-  for (const key of Object.getOwnPropertySymbols(globalThis)) {
-    if (key.description?.startsWith("undici.")) Reflect.set(globalThis, key, undefined);
-  }
+  for (const key of dispatcherKeys()) Reflect.set(globalThis, key, undefined);
 }
 
 module.exports = { install, reset };

@@ -13,16 +13,24 @@ function networkInterface(address, internal) {
   return [{ address, netmask: "255.0.0.0", family: "IPv4", mac: "00:00:00:00:00:00", internal, cidr: `${address}/8` }];
 }
 
+function presentLife() {
+  life.isNeeded = true;
+  return life;
+}
+
 function install() {
   replace(process, {
     get pid() {
-      return life.pid;
+      return presentLife().pid;
     },
     ppid: 1,
   });
   replace(os, {
-    hostname: () => life.hostname,
-    networkInterfaces: () => ({ lo: networkInterface("127.0.0.1", true), eth0: networkInterface(life.address, false) }),
+    hostname: () => presentLife().hostname,
+    networkInterfaces: () => ({
+      lo: networkInterface("127.0.0.1", true),
+      eth0: networkInterface(presentLife().address, false),
+    }),
   });
 }
 

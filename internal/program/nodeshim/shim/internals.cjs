@@ -20,6 +20,26 @@
  * @typedef {{loadCache?: ModuleCache, moduleMap?: ModuleCache}} ESMLoader
  * @typedef {{id: string, exports: object, compileForPublicLoader: () => object}} Builtin
  * @typedef {(...args: unknown[]) => unknown} Wrapper  A module's code, as a function.
+ * @typedef {{format?: string, source?: Buffer}} Import
+ */
+
+/**
+ * @typedef {object} Syntax  A node of a syntax tree, in ESTree's form.
+ * @property {string} type
+ * @property {number} start
+ * @property {number} end
+ * @property {string} [name]
+ * @property {string} [directive]
+ * @property {Syntax | Syntax[]} [body]
+ * @property {Syntax[]} [params]
+ * @property {Syntax} [param]
+ * @property {Syntax} [id]
+ * @property {Syntax} [key]
+ * @property {Syntax} [left]
+ * @property {Syntax} [property]
+ * @property {boolean} [computed]
+ * @property {boolean} [shorthand]
+ * @property {boolean} [static]
  */
 
 /**
@@ -37,7 +57,10 @@
  * @property {{constants: {SERVER: number}}} tcp_wrap
  * @property {{timeoutInfo: Int32Array}} timers
  * @property {{privateSymbols: {entry_point_promise_private_symbol?: symbol},
- *   getPromiseDetails: (promise: unknown) => [number] | undefined, constants: {kPending: number}}} util
+ *   getPromiseDetails: (promise: unknown) => [state: number, result?: unknown] | undefined,
+ *   getProxyDetails: (proxy: unknown) => [target: unknown, handler: unknown] | undefined,
+ *   getOwnNonIndexProperties: (object: object, filter: number) => (string | symbol)[],
+ *   previewEntries: (collection: object) => unknown[], constants: {kPending: number, ALL_PROPERTIES: number}}} util
  * @property {Record<"UV_ECONNREFUSED" | "UV_EADDRINUSE" | "UV_EAI_NONAME" | "UV_ESRCH", number>} uv
  * @property {{Worker: NativeClass}} worker
  * @property {Record<string, Partial<NativeClass>>} zlib
@@ -48,10 +71,13 @@
  *   "internal/async_hooks": {clearAsyncIdStack: () => void, getHookArrays: () => [{disable: () => void}[]],
  *     symbols: {owner_symbol: symbol}},
  *   "internal/crypto/random": {randomUUID: (options: object) => string, randomUUIDv7?: () => string},
+ *   "internal/deps/acorn/acorn/dist/acorn": {parse: (source: string, options: object) => Syntax},
  *   "internal/http": object,
  *   "internal/modules/cjs/loader": {wrapSafe: (filename: string, content: string, module: object, format?: string) =>
  *     Wrapper | {function: Wrapper, canParseAsESM?: boolean}},
+ *   "internal/modules/esm/load": {defaultLoad: (url: string, context: Import) => Promise<Import>},
  *   "internal/modules/esm/loader": {getOrInitializeCascadedLoader?: () => ESMLoader},
+ *   "internal/modules/esm/resolve": object,
  *   "internal/modules/helpers": {makeRequireFunction: (module: object) => unknown,
  *     loadBuiltinModule: (id: string, request: string) => Builtin},
  *   "internal/options": {getOptionValue: (name: "--require" | "--experimental-loader") => string[]},

@@ -13,6 +13,7 @@ const files = require("./files.cjs");
 const garbage = require("./garbage.cjs");
 const identity = require("./identity.cjs");
 const life = require("./life.cjs");
+const libraries = require("./libraries.cjs");
 const modules = require("./modules.cjs");
 const names = require("./names.cjs");
 const random = require("./random.cjs");
@@ -26,7 +27,6 @@ const MAX_MEMORY = 600e6;
 /** What is left of a life gets this many turns of the event loop to come to rest. */
 const MAX_TURNS_AFTER_LIFE = 200;
 
-const isReuseOff = Boolean(process.env.FENCESIM_FRESH);
 /** Counts the lives that have ended. */
 let ended = 0;
 let hasStarted = false;
@@ -39,6 +39,8 @@ function listen() {
       case "dir":
         setDirectory(textOf(words));
         break;
+      case "preload":
+        return preload(words);
       case "start":
         random.seed(BigInt(words[0]));
         life.isRunning = true;
@@ -58,6 +60,16 @@ function listen() {
         die();
     }
   }
+}
+
+/** @param {string[]} names */
+function preload(names) {
+  setDirectory("/dev/null"); // it is a life's
+  const takeSnapshot = libraries.preload(names);
+  whenIdle(() => {
+    takeSnapshot();
+    becomeReady();
+  });
 }
 
 /** The program's code runs only in callbacks of its own, so that what it throws never passes through the shim's. */
@@ -104,17 +116,20 @@ function endLife(code) {
 /** Cuts the life off from the world, lets what is left of it run out, and then forgets it. */
 function cleanUp() {
   life.isRunning = false;
+  life.isFirst = false;
   ended++;
   hasStarted = false;
   setDirectory("/dev/null");
   sockets.reset();
-  if (life.isLast || isReuseOff || files.areOpen() || process.memoryUsage.rss() > MAX_MEMORY) die();
+  if (life.isLast || files.areOpen() || process.memoryUsage.rss() > MAX_MEMORY) die();
   activity.settle(becomeReady, turns => turns < MAX_TURNS_AFTER_LIFE || die());
 }
 
 function becomeReady() {
   try {
-    for (const part of [builtins, activity, clocks, exit, fetch, garbage, modules, names, timers]) part.reset();
+    for (const part of [builtins, activity, clocks, exit, fetch, garbage, libraries, modules, names, timers]) {
+      part.reset();
+    }
   } catch {
     die();
   }
@@ -123,7 +138,7 @@ function becomeReady() {
   listen();
 }
 
-for (const part of [clocks, timers, random, identity, names, sockets, garbage, fetch, refusals, modules]) {
+for (const part of [clocks, timers, random, identity, names, sockets, garbage, fetch, refusals, modules, libraries]) {
   part.install();
 }
 exit.install(endLife);

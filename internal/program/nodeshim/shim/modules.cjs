@@ -1,18 +1,27 @@
-// Starts the program. Each life evaluates every module anew, libraries too, so that none keeps any state.
-// What carries over is what the files alone decide: where a name leads, and CommonJS that has been compiled.
+// Starts the program. Each life evaluates its modules anew, but for those that libraries.cjs keeps.
+// What carries over is what the files alone decide: where a name leads, a file's format, and compiled CommonJS.
 "use strict";
 
+const { readFileSync } = require("node:fs");
 const { dirname } = require("node:path");
+const { setImmediate } = require("node:timers/promises");
+const { isAsyncFunction } = require("node:util").types;
 const { internal, replace } = require("./internals.cjs");
 const { LOADER_THREAD, refuse } = require("./refusals.cjs");
 
 /**
  * @typedef {import("./internals.cjs").Wrapper} Wrapper
  * @typedef {(this: CommonJS, content: string, filename: string, format?: string) => unknown} Compile
- * @typedef {{exports: unknown, path?: string, _compile: Compile}} CommonJS
+ * @typedef {object} CommonJS
+ * @property {unknown} exports
+ * @property {boolean} loaded
+ * @property {string} [path]
+ * @property {CommonJS[]} children
+ * @property {(filename: string) => void} load
+ * @property {Compile} _compile
  * @typedef {object} Loader
  * @property {CommonJS} prototype
- * @property {Record<string, {loaded: boolean} | undefined>} _cache
+ * @property {Record<string, CommonJS>} _cache
  * @property {(request: string, parent?: CommonJS, ...rest: unknown[]) => unknown} _load
  * @property {Record<string, (module: CommonJS, filename: string) => void>} _extensions
  * @property {(request: string, parent?: CommonJS, isMain?: boolean, options?: object) => string} _resolveFilename
@@ -33,6 +42,8 @@ let preloads = [];
 let isShimFirst = true;
 /** @type {string | undefined} */
 let script;
+/** What is done to the source of each module before it is compiled. @type {((source: string) => string) | undefined} */
+let transform;
 
 /**
  * @template Value
@@ -120,13 +131,68 @@ function cacheCompilation() {
   /** @type {Map<string, {content: string, wrapper: Wrapper | null}>} */
   const compiled = new Map();
   Module.prototype._compile = function (content, filename, format) {
+    if (transform) return runTransformed(this, transform(content), filename, format);
     let entry = compiled.get(filename);
     if (entry?.content !== content) {
       entry = { content, wrapper: compileCommonJS(this, content, filename, format) };
       compiled.set(filename, entry);
     }
     if (!entry.wrapper) return compileAndRun.call(this, content, filename, format);
-    return entry.wrapper.call(this.exports, this.exports, makeRequireFunction(this), this, filename, dirname(filename));
+    return evaluate(this, entry.wrapper, filename);
+  };
+}
+
+/**
+ * @param {CommonJS} module
+ * @param {Wrapper} wrapper
+ * @param {string} filename
+ */
+function evaluate(module, wrapper, filename) {
+  return wrapper.call(module.exports, module.exports, makeRequireFunction(module), module, filename, dirname(filename));
+}
+
+/**
+ * @param {CommonJS} module
+ * @param {Parameters<Compile>} source
+ */
+function runTransformed(module, ...source) {
+  const wrapper = compileCommonJS(module, ...source);
+  if (!wrapper) throw new Error("it is not CommonJS");
+  return evaluate(module, wrapper, source[1]);
+}
+
+/**
+ * Has the modules that an action loads changed before they are compiled.
+ * @template Result
+ * @param {(source: string) => string} change
+ * @param {() => Result} action
+ */
+function transformSources(change, action) {
+  transform = change;
+  try {
+    return action();
+  } finally {
+    transform = undefined;
+  }
+}
+
+/** Up to Node 22, an import reads its file on the thread pool, and compiles it once more to learn its format. */
+function cacheFormats() {
+  internal("internal/modules/esm/resolve"); // which is in a cycle of imports with the next, and must come first
+  const loading = internal("internal/modules/esm/load");
+  const { defaultLoad } = loading;
+  if (!isAsyncFunction(defaultLoad)) return;
+  /** @type {Map<string, string | undefined>} */
+  const formats = new Map();
+  loading.defaultLoad = async (url, context) => {
+    if (!url.startsWith("file:") || context.format === "commonjs") return defaultLoad(url, context);
+    const nextTurn = setImmediate(); // so that it takes as long whether or not the format is known
+    const format = context.format ?? formats.get(url);
+    const source = format === "commonjs" ? undefined : readFileSync(new URL(url));
+    const loaded = await defaultLoad(url, { ...context, format, source });
+    formats.set(url, loaded.format);
+    await nextTurn;
+    return loaded;
   };
 }
 
@@ -142,6 +208,7 @@ function install() {
   cacheResolution();
   cacheSources();
   cacheCompilation();
+  cacheFormats();
 }
 
 function startProgram() {
@@ -154,7 +221,6 @@ function startProgram() {
 }
 
 function reset() {
-  for (const filename of Object.keys(Module._cache)) delete Module._cache[filename];
   const loader = internal("internal/modules/esm/loader").getOrInitializeCascadedLoader?.() ??
     internal("internal/process/esm_loader").esmLoader;
   const imported = loader.loadCache ?? loader.moduleMap ?? new Map();
@@ -163,4 +229,4 @@ function reset() {
   }
 }
 
-module.exports = { install, reset, startProgram };
+module.exports = { Module, install, reset, startProgram, transformSources };

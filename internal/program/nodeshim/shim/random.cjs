@@ -3,11 +3,13 @@
 
 const { setImmediate } = require("node:timers");
 const { binding, internal, replace } = require("./internals.cjs");
+const life = require("./life.cjs");
 
 /** The state of Chris Doty-Humphrey's generator sfc32. */
 const state = new Uint32Array(4);
 
 function next32() {
+  life.isNeeded = true;
   const result = (state[0] + state[1] + state[3]++) >>> 0;
   state[0] = state[1] ^ (state[1] >>> 9);
   state[1] = state[2] + (state[2] << 3);
