@@ -145,6 +145,8 @@ func (j *Judge) Observe(server int, o servers.Observation) {
 	case servers.Read:
 		j.sawRole(server, o.Request, Read)
 		j.read(server, o)
+	case servers.Committed:
+		j.committed(server, o)
 	case servers.Write:
 		j.sawRole(server, o.Request, Write)
 		j.wrote(server, o)

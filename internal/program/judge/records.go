@@ -36,6 +36,8 @@ type visit struct {
 	// saw is the moment as of which a read saw the record, and fenced is set if it also set a fence.
 	saw    moment
 	fenced bool
+	// uncommitted is set for a read whose transaction has set a fence, until that lands. It may never.
+	uncommitted bool
 }
 
 // visit begins the account of one request's use of a record.
@@ -71,6 +73,7 @@ func place(word string, a servers.Access) string {
 func (j *Judge) read(server int, o servers.Read) {
 	rec, v, e := j.visit(server, o.Access, history.Read)
 	v.fenced = o.Fenced
+	v.uncommitted = o.Uncommitted
 	v.saw = v.at
 	asOf := ""
 	if missed := min(o.Missed, len(rec.writes)); missed > 0 {
@@ -80,6 +83,12 @@ func (j *Judge) read(server int, o servers.Read) {
 	}
 	rec.visits = append(rec.visits, v)
 	j.Tell(e, "%s reads %s%s (%s)%s", v.from.Name, rec.Name, asOf, strings.TrimSuffix(o.Statement, " "+rec.Name), j.lateness(v.grant))
+}
+
+func (j *Judge) committed(server int, o servers.Committed) {
+	for _, v := range j.records[recordKey{server, o.Record.Name}].visits {
+		v.uncommitted = v.uncommitted && v.request != j.requests[o.Request]
+	}
 }
 
 // lateness says how long ago a grant ended, if it has.
@@ -193,8 +202,8 @@ func (rec *record) staleness(write, basis *visit) string {
 			break
 		}
 		// A writer that has set a fence is safe from whoever only looks.
-		onlyLooked := basis.fenced && v.write == nil && !v.fenced
-		if v.grant != nil && v.grant.lock == g.lock && v.grant.id > g.id && !onlyLooked {
+		onlyLooked := basis.fenced && !basis.uncommitted && v.write == nil && !v.fenced
+		if v.grant != nil && v.grant.lock == g.lock && v.grant.id > g.id && !onlyLooked && !v.uncommitted {
 			return other(v.from, g.holder) + " had been there under a newer grant"
 		}
 	}

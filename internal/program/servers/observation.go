@@ -69,7 +69,12 @@ type Read struct {
 	Missed int
 	// Fenced is set if the same request also set a fence.
 	Fenced bool
+	// Uncommitted is set if its transaction has set a fence of the record, and may yet be rolled back.
+	Uncommitted bool
 }
+
+// Committed reports that the fence of an Uncommitted read has landed.
+type Committed struct{ Access }
 
 // Write reports that a write landed. In a transaction that is at the commit. A request that changes only `fences` is no
 // write. If the request also returns the record, a Read follows.
@@ -110,6 +115,7 @@ type Unnamed struct{ Key string }
 func (Held) observation()       {}
 func (Freed) observation()      {}
 func (Read) observation()       {}
+func (Committed) observation()  {}
 func (Write) observation()      {}
 func (Refused) observation()    {}
 func (LostWrites) observation() {}

@@ -40,6 +40,8 @@ type conn struct {
 	// uncommitted has the rows that its transaction has written, and reads what it has read in the present step.
 	uncommitted []*change
 	reads       []servers.Observation
+	// fencedReads has the reads of the records whose fences are among the uncommitted.
+	fencedReads []servers.Access
 }
 
 // answer is what the backend has to say to one statement, or else the ReadyForQuery that ends a request.

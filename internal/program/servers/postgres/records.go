@@ -209,6 +209,35 @@ func (c *conn) foundNothing(a *answer, t *table) {
 	}
 }
 
+// followFences marks this step's reads of the records whose fences the transaction has set and not committed, and
+// returns a Committed for each earlier one whose fence has now landed.
+func (c *conn) followFences(isOver bool) (committed []servers.Observation) {
+	hasFence := func(read servers.Access, hasLanded bool) bool {
+		return slices.ContainsFunc(c.uncommitted, func(ch *change) bool {
+			isFence := ch.record().Name == read.Record.Name && slices.ContainsFunc(ch.columns(), ch.table.isFence)
+			return isFence && c.server.committed[ch.ID] == hasLanded
+		})
+	}
+	c.fencedReads = slices.DeleteFunc(c.fencedReads, func(read servers.Access) bool {
+		if hasFence(read, true) {
+			committed = append(committed, servers.Committed{Access: read})
+			return true
+		}
+		return false
+	})
+	for i, o := range c.reads {
+		if read, isRead := o.(servers.Read); isRead && hasFence(read.Access, false) {
+			read.Uncommitted = true
+			c.reads[i] = read
+			c.fencedReads = append(c.fencedReads, read.Access)
+		}
+	}
+	if isOver {
+		c.fencedReads = nil
+	}
+	return committed
+}
+
 // report tells the judge what the connection has done in a step: the locks that it took, its writes, its reads, and the
 // locks that it freed.
 func (c *conn) report() error {
@@ -221,27 +250,28 @@ func (c *conn) report() error {
 		}
 	}
 	isOver := !c.inTransaction && len(c.expected) == 0
+	committed := c.followFences(isOver)
 	c.uncommitted = slices.DeleteFunc(c.uncommitted, func(ch *change) bool {
-		w, committed := ch.write(), s.committed[ch.ID]
+		w, hasLanded := ch.write(), s.committed[ch.ID]
 		delete(s.committed, ch.ID)
 		switch {
-		case committed && len(w.Fields) > 0:
+		case hasLanded && len(w.Fields) > 0:
 			writes = append(writes, w)
 			s.versions[w.Record.Name] = append(s.versions[w.Record.Name], ch.table.data(ch.New))
 		case isOver && len(w.Fields) > 0:
 			writes = append(writes, servers.Refused{Access: w.Access})
 		}
-		if committed {
+		if hasLanded {
 			landed = append(landed, ch)
 		}
-		return committed || isOver
+		return hasLanded || isOver
 	})
 	var err error
 	if !c.inTransaction || landed != nil {
 		held, freed, err = s.changesOfLeases(c.latest, landed)
 	}
 	locked, unlocked, failed := s.changesOfAdvisoryLocks(c)
-	s.observe(held, writes, c.reads, freed, unlocked, locked)
+	s.observe(held, committed, writes, c.reads, freed, unlocked, locked)
 	c.reads = nil
 	return errors.Join(err, failed)
 }
