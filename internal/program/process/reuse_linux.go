@@ -99,9 +99,6 @@ func (r *reuser) startWithLibraries(key string, spec *Spec, dir *os.File, ahead 
 	if err != nil {
 		return nil, err
 	}
-	if len(accepted) > 0 {
-		_ = p.moveTo(dir) // a dead process shows in its first step
-	}
 	ahead.accepted.Store(&accepted)
 	return p, nil
 }

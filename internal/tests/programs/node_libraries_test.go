@@ -25,16 +25,19 @@ func TestNodeKeepsALibraryOnlyIfItCanUndoALife(t *testing.T) {
 	t.Parallel()
 	needsNode(t)
 	const runs = 20
-	needs := strings.Fields("random bytes clock pid host timer print listener scratch fetch generator dependent global")
+	needs := strings.Fields(`random bytes clock pid host timer promise print listener scratch journal fetch
+		generator iterator signal address hash evaluated constructed dependent global`)
 	dir := filepath.Join(t.TempDir(), "a folder.d")
 	installLibrary(t, dir, "stateful.cjs", "stateful")
 	for _, need := range needs {
 		installLibrary(t, dir, "needy.cjs", need)
 	}
+	installLibrary(t, dir, "main.cjs", "main")
+	needs = append([]string{"main"}, needs...)
 	if err := os.CopyFS(dir, os.DirFS("node/libraries")); err != nil {
 		t.Fatal(err)
 	}
-	log := filepath.Join(dir, "loads")
+	log := filepath.Join(dir, "node_modules", "loads") // a library that writes elsewhere is not kept
 	const form = "programs: [{name: p, dir: %q, command: [node, worker.mjs, %s], env: {LOADS: %q}, never: [leaked]}]\n"
 	s := load(t, fmt.Sprintf(form, dir, strings.Join(needs, ", "), log)+workRoute+"faults: [{name: crash, rate: 0.3}]")
 

@@ -19,7 +19,7 @@ let callbacks = 0;
 
 const hook = createHook({
   init(_id, type, _trigger, resource) {
-    if (resource instanceof AsyncResource) return;
+    if (resource instanceof AsyncResource && type !== "Microtask") return;
     life.isNeeded ||= type !== "DNSCHANNEL"; // node:dns makes one as it loads
     if (!NO_JOBS.has(type)) threadpool.expectJob();
   },

@@ -23,7 +23,9 @@ function load() {
   if (!undici) {
     wrapper ??= binding("builtins").compileFunction("internal/deps/undici/undici");
     const module = { exports: {} };
+    const { isNeeded } = life;
     wrapper(module.exports, require, module, process, internalBinding, primordials);
+    life.isNeeded = isNeeded; // a library may look at undici as it loads, as long as it keeps none of it
     undici = /** @type {Undici} */ (module.exports);
     for (const value of [...Object.values(undici), ...dispatcherKeys().map(key => Reflect.get(globalThis, key))]) {
       life.objects.add(Object(value));

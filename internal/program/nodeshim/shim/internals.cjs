@@ -31,6 +31,10 @@
  * @property {string} [name]
  * @property {string} [directive]
  * @property {Syntax | Syntax[]} [body]
+ * @property {unknown} [value]
+ * @property {Syntax | Syntax[]} [consequent]
+ * @property {Syntax[]} [arguments]
+ * @property {Syntax} [callee]
  * @property {Syntax[]} [params]
  * @property {Syntax} [param]
  * @property {Syntax} [id]
@@ -47,7 +51,7 @@
  * @property {{compileFunction: (id: string) => Wrapper}} builtins
  * @property {{ChannelWrap: NativeClass}} cares_wrap
  * @property {{kCryptoJobAsync: number, SecureContext: NativeClass}} crypto
- * @property {{StatWatcher: NativeClass}} fs
+ * @property {{StatWatcher: NativeClass} & Record<string, unknown>} fs
  * @property {{FSEvent: NativeClass}} fs_event_wrap
  * @property {object} os
  * @property {{Pipe: {new (type: number): Pipe, prototype: Pipe}, PipeConnectWrap: new () => Request,
@@ -58,7 +62,7 @@
  * @property {{timeoutInfo: Int32Array}} timers
  * @property {{privateSymbols: {entry_point_promise_private_symbol?: symbol},
  *   getPromiseDetails: (promise: unknown) => [state: number, result?: unknown] | undefined,
- *   getProxyDetails: (proxy: unknown) => [target: unknown, handler: unknown] | undefined,
+ *   getProxyDetails: (proxy: unknown) => [target: unknown, handler: unknown],
  *   getOwnNonIndexProperties: (object: object, filter: number) => (string | symbol)[],
  *   previewEntries: (collection: object) => unknown[], constants: {kPending: number, ALL_PROPERTIES: number}}} util
  * @property {Record<"UV_ECONNREFUSED" | "UV_EADDRINUSE" | "UV_EAI_NONAME" | "UV_ESRCH", number>} uv
@@ -78,7 +82,7 @@
  *   "internal/modules/esm/load": {defaultLoad: (url: string, context: Import) => Promise<Import>},
  *   "internal/modules/esm/loader": {getOrInitializeCascadedLoader?: () => ESMLoader},
  *   "internal/modules/esm/resolve": object,
- *   "internal/modules/helpers": {makeRequireFunction: (module: object) => unknown,
+ *   "internal/modules/helpers": {makeRequireFunction: (module: object) => object,
  *     loadBuiltinModule: (id: string, request: string) => Builtin},
  *   "internal/options": {getOptionValue: (name: "--require" | "--experimental-loader") => string[]},
  *   "internal/process/esm_loader": {esmLoader: ESMLoader},

@@ -3,24 +3,27 @@
 "use strict";
 
 const { fstatSync } = require("node:fs");
-const { types } = require("node:util");
+const { promiseHooks } = require("node:v8");
 const builtins = require("./builtins.cjs");
 const { die, say } = require("./control.cjs");
 const fetch = require("./fetch.cjs");
-const { binding, replace } = require("./internals.cjs");
+const { before, binding, replace } = require("./internals.cjs");
 const life = require("./life.cjs");
 const { Module, transformSources } = require("./modules.cjs");
+const { saveReachable } = require("./reach.cjs");
 const scopes = require("./scopes.cjs");
-const { Properties, saveContents } = require("./snapshot.cjs");
 
 /**
  * @typedef {import("./modules.cjs").CommonJS} CommonJS
  * @typedef {import("./scopes.cjs").Variable} Variable
  */
 
-const { getPromiseDetails, getProxyDetails, constants } = binding("util");
 const PACKAGE = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/;
 const STDOUT = 1;
+/** Who has loaded a module, and which script was started, are a life's to say. And vm makes code that is not seen. */
+const NOT_TO_BE_KEPT = /\brequire\.main\b|\bmainModule\b|\bmodule\.parent\b|\(["'](node:)?vm["']\)/;
+/** The calls with which Node finds a module's file. */
+const RESOLVING = /^(internalModule|legacyMain|getFormat|lstat|readlink|realpath)/;
 
 /** The packages that are in the middle of loading, outermost first. @type {string[]} */
 const loading = [];
@@ -30,7 +33,7 @@ let isAsAtFirst = false;
 /** @type {Record<string, CommonJS>} */
 let kept = {};
 /** @type {{restore: () => void}[]} */
-const saved = [];
+let saved = [];
 
 /** The user's own files are in no package. @param {string} filename */
 function packageOf(filename) {
@@ -71,46 +74,6 @@ function install() {
 }
 
 /**
- * Walks from some values to all that they refer to, but for what is Node's.
- * @param {unknown[]} values
- * @param {Set<unknown>} seen
- * @returns {{restore: () => void}[]} how to put each object back
- */
-function save(values, seen) {
-  const parts = [];
-  while (values.length > 0) {
-    const value = values.pop();
-    if (Object(value) !== value || seen.has(value)) continue;
-    const object = /** @type {object} */ (value);
-    seen.add(object);
-    const proxied = getProxyDetails(object);
-    if (proxied) {
-      values.push(...proxied);
-    } else if (!builtins.has(object) && object !== Module._cache && !isModule(object)) {
-      const [state, result] = getPromiseDetails(object) ?? [];
-      life.isNeeded ||= life.objects.has(object) || state === constants.kPending || hidesItsState(object);
-      values.push(result);
-      for (const part of [saveContents(object), new Properties(object)].filter(part => part !== undefined)) {
-        parts.push(part);
-        for (const inner of part.values) values.push(inner);
-      }
-    }
-  }
-  return parts;
-}
-
-/** @param {object} object */
-function isModule(object) {
-  return Reflect.getPrototypeOf(object) === Module.prototype;
-}
-
-/** @param {object} object */
-function hidesItsState(object) {
-  const isWebAssembly = ["Instance", "Memory"].some(name => object instanceof Reflect.get(globalThis, "WebAssembly")[name]);
-  return isWebAssembly || types.isGeneratorObject(object) || types.isMapIterator(object) || types.isSetIterator(object);
-}
-
-/**
  * @param {Variable[]} variables
  * @param {CommonJS[]} modules
  * @param {Set<unknown>} seen
@@ -123,7 +86,7 @@ function saveLibraries(variables, modules, seen) {
       if (!Object.is(all[i][0](), values[i])) all[i][1]?.(values[i]);
     }
   }
-  return [{ restore }, ...save([...values, ...modules.map(loaded => loaded.children)], seen)];
+  return [{ restore }, ...saveReachable([...values, ...modules.map(loaded => loaded.children)], seen)];
 }
 
 /**
@@ -136,6 +99,26 @@ function exportsOf(loaded) {
 
 function loadedModules() {
   return Object.entries(Module._cache).filter(([filename]) => packageOf(filename) !== "");
+}
+
+/** @param {string} source */
+function expose(source) {
+  life.isNeeded ||= NOT_TO_BE_KEPT.test(source);
+  return scopes.expose(source);
+}
+
+/** Sets life.isNeeded if a library goes on later, or uses a file that a life could change. Returns a way to stop. */
+function watchEffects() {
+  const files = binding("fs");
+  const unwatched = { ...files };
+  for (const name of Object.keys(files).filter(name => /^[a-z]/.test(name) && !RESOLVING.test(name))) {
+    before(files, name, path => (life.isNeeded ||= typeof path !== "number" && !String(path).includes("node_modules")));
+  }
+  const stopWatchingPromises = promiseHooks.onInit((_promise, awaited) => (life.isNeeded ||= awaited !== undefined));
+  return () => {
+    stopWatchingPromises();
+    Object.assign(files, unwatched);
+  };
 }
 
 /**
@@ -161,7 +144,7 @@ function loadAhead(filename, seen) {
 }
 
 /**
- * Answers simrun's `preload` with `without` and exits, or else returns a function that takes the snapshot.
+ * Loads what simrun's `preload` names, or else answers `without` and exits.
  * @param {string[]} names
  */
 function preload(names) {
@@ -183,7 +166,8 @@ function preload(names) {
   };
 
   const seen = new Set();
-  const variables = transformSources(scopes.expose, () => filenames.flatMap(filename => {
+  const stopWatching = watchEffects();
+  const variables = transformSources(expose, () => filenames.flatMap(filename => {
     if (filename in Module._cache || unwanted.has(packageOf(filename))) return [];
     const found = loadAhead(filename, seen);
     if (life.isNeeded) turnDown([packageOf(filename)]);
@@ -191,15 +175,14 @@ function preload(names) {
     builtins.reset();
     return found;
   }));
+  stopWatching();
   if (unwanted.size > 0) {
     say(`without ${[...unwanted].map(nameOf).join(" ")}`);
     die();
   }
   beforeLoad = () => {};
-  return () => {
-    kept = Object.fromEntries(loadedModules());
-    for (const part of saveLibraries(variables, Object.values(kept), new Set())) saved.push(part);
-  };
+  kept = Object.fromEntries(loadedModules());
+  saved = saveLibraries(variables, Object.values(kept), new Set());
 }
 
 function reset() {

@@ -40,7 +40,8 @@ function listen() {
         setDirectory(textOf(words));
         break;
       case "preload":
-        return preload(words);
+        libraries.preload(words);
+        return whenIdle(becomeReady);
       case "start":
         random.seed(BigInt(words[0]));
         life.isRunning = true;
@@ -60,16 +61,6 @@ function listen() {
         die();
     }
   }
-}
-
-/** @param {string[]} names */
-function preload(names) {
-  setDirectory("/dev/null"); // it is a life's
-  const takeSnapshot = libraries.preload(names);
-  whenIdle(() => {
-    takeSnapshot();
-    becomeReady();
-  });
 }
 
 /** The program's code runs only in callbacks of its own, so that what it throws never passes through the shim's. */

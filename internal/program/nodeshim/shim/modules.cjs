@@ -7,6 +7,7 @@ const { dirname } = require("node:path");
 const { setImmediate } = require("node:timers/promises");
 const { isAsyncFunction } = require("node:util").types;
 const { internal, replace } = require("./internals.cjs");
+const life = require("./life.cjs");
 const { LOADER_THREAD, refuse } = require("./refusals.cjs");
 
 /**
@@ -36,6 +37,13 @@ const { wrapSafe } = internal("internal/modules/cjs/loader");
 const { makeRequireFunction } = internal("internal/modules/helpers");
 const { getOptionValue } = internal("internal/options");
 const { runMain } = Module;
+
+const MAIN_OF_ANY_LIFE = {
+  get main() {
+    life.isNeeded = true;
+    return Reflect.get(process, "mainModule");
+  },
+};
 
 /** The modules of the user's own --require flags, which Node would load only once. @type {string[]} */
 let preloads = [];
@@ -148,7 +156,9 @@ function cacheCompilation() {
  * @param {string} filename
  */
 function evaluate(module, wrapper, filename) {
-  return wrapper.call(module.exports, module.exports, makeRequireFunction(module), module, filename, dirname(filename));
+  const require = makeRequireFunction(module);
+  if (transform) replace(require, MAIN_OF_ANY_LIFE);
+  return wrapper.call(module.exports, module.exports, require, module, filename, dirname(filename));
 }
 
 /**

@@ -2,26 +2,40 @@
 //
 // A call is added at the start of each scope that has such state. While a library loads, the call hands over a getter
 // and a setter for each variable. At any other time it does nothing. No line of the source moves.
+// A scope whose state cannot be handed over, as with eval, says so in the same call.
 "use strict";
 
 const { before, internal, replace } = require("./internals.cjs");
+const life = require("./life.cjs");
 
 /**
  * @typedef {import("./internals.cjs").Syntax} Syntax
  * @typedef {[get: () => unknown, set?: (value: unknown) => void]} Variable
  * @typedef {{declared: Set<string>, blocks: Block[]}} Scope  A function, or the module.
- * @typedef {{node: Syntax, captured: Set<string>}} Block  With the names that the closures made in it use.
+ * @typedef {{node: Syntax, captured: Set<string>, isOpaque?: boolean}} Block  With the names that the closures made in it use.
  * @typedef {{at: number, text: string}} Insertion
  */
 
 const HOOK = "fencesimScope";
 const FUNCTIONS = new Set(["ArrowFunctionExpression", "FunctionDeclaration", "FunctionExpression"]);
-const BLOCKS = new Set(["BlockStatement", "Program", "StaticBlock"]);
+const BLOCKS = new Set(["BlockStatement", "Program", "StaticBlock", "SwitchCase"]);
+const LOOPS = new Set(["ForInStatement", "ForOfStatement", "ForStatement"]);
+/** Every function but an arrow has these, which cannot be assigned to. */
+const IMPLICIT = ["this", "arguments"];
 
-/** @param {Iterable<string>} names */
+/** @param {string[]} names */
 function handOver(names) {
-  const variables = [...names].map(name => (name === "this" ? "[()=>this]" : `[()=>${name},${HOOK}=>${name}=${HOOK}]`));
-  return `globalThis.${HOOK}?.(${variables.join()})`;
+  const setter = (/** @type {string} */ name) => (IMPLICIT.includes(name) ? "" : `${HOOK}=>${name}=${HOOK}`);
+  return `globalThis.${HOOK}?.(${names.map(name => `[()=>${name},${setter(name)}]`).join()})`;
+}
+
+/**
+ * Reports whether a node makes code, or variables, that no call was added for.
+ * @param {Syntax} node
+ */
+function isOpaque(node) {
+  const makesFunction = node.callee?.name === "Function" && node.arguments?.[0]?.value !== "return this";
+  return makesFunction || node.name === "eval" || node.type === "WithStatement";
 }
 
 /**
@@ -59,17 +73,24 @@ class Planner {
     const parameters = node.params ?? [];
     /** @type {Block} */
     const outermost = { node: body, captured: new Set() };
-    const declared = new Set(parameters.flatMap(namesIn));
-    if (node.type !== "ArrowFunctionExpression") declared.add("this");
-    const scope = { declared, blocks: [outermost] };
+    const declared = new Set(isModule ? ["exports"] : parameters.flatMap(namesIn));
+    const implicit = node.type === "ArrowFunctionExpression" ? [] : IMPLICIT;
     /** @type {Set<string>} */
     const used = new Set();
-    for (const child of [...parameters, body]) this.visit(child, scope, outermost, used);
-    if (isModule) outermost.captured = declared; // the module's eval can reach any of them
-    for (const { node: block, captured } of scope.blocks) {
-      this.insertInto(block, [...captured].filter(name => declared.has(name)));
+    /** @type {Scope} */
+    const ofParameters = { declared, blocks: [] };
+    for (const parameter of parameters) this.visit(parameter, ofParameters, outermost, used);
+    const ofBody = { declared: new Set(), blocks: [outermost] };
+    const keptByDefaults = [...outermost.captured];
+    this.visit(body, ofBody, outermost, used);
+    outermost.isOpaque ||= keptByDefaults.some(name => ofBody.declared.has(name)); // the body's hides the parameter
+    const isOwn = (/** @type {string} */ name) => declared.has(name) || ofBody.declared.has(name) || implicit.includes(name);
+    for (const block of ofBody.blocks) {
+      const names = [...block.captured].filter(isOwn);
+      if (block.isOpaque) this.insertInto(block.node, `globalThis.${HOOK}?.(null)`);
+      else if (names.length > 0) this.insertInto(block.node, handOver(names));
     }
-    if (declared.has("this")) used.delete("this");
+    for (const name of implicit) used.delete(name);
     return used;
   }
 
@@ -84,6 +105,7 @@ class Planner {
     for (const name of declares ? namesIn(declares) : []) scope.declared.add(name);
     if (node.type === "Identifier") used.add(String(node.name));
     if (node.type === "ThisExpression") used.add("this");
+    block.isOpaque ||= isOpaque(node);
     if (node.type === "ClassBody") this.planFields(node);
     if (FUNCTIONS.has(node.type) || node.type === "PropertyDefinition") {
       const closure = FUNCTIONS.has(node.type) ? this.planScope(node) : this.namesUsedBy(node, scope, block);
@@ -93,11 +115,12 @@ class Planner {
       }
       return;
     }
-    if (BLOCKS.has(node.type) && node !== block.node) {
-      block = { node, captured: new Set() };
-      scope.blocks.push(block);
+    for (const child of childrenOf(node)) {
+      const isBlock = BLOCKS.has(child.type) || (LOOPS.has(node.type) && child === node.body);
+      const inner = isBlock ? { node: child, captured: new Set() } : block;
+      if (isBlock) scope.blocks.push(inner);
+      this.visit(child, scope, inner, used);
     }
-    for (const child of childrenOf(node)) this.visit(child, scope, block, used);
   }
 
   /**
@@ -114,19 +137,19 @@ class Planner {
   }
 
   /**
-   * @param {Syntax} block  or the expression that is the body of an arrow function
-   * @param {string[]} names
+   * @param {Syntax} node  a block, the one statement of a loop, or the expression that an arrow function returns
+   * @param {string} call
    */
-  insertInto(block, names) {
-    if (names.length === 0) return;
-    if (!BLOCKS.has(block.type)) {
-      this.insertions.push({ at: block.start, text: `(${handOver(names)},` }, { at: block.end, text: ")" });
+  insertInto(node, call) {
+    if (!BLOCKS.has(node.type)) {
+      const [opening, closing] = node.type.endsWith("Statement") ? [`{${call};`, "}"] : [`(${call},`, ")"];
+      this.insertions.push({ at: node.start, text: opening }, { at: node.end, text: closing });
       return;
     }
-    const statements = /** @type {Syntax[]} */ (block.body);
+    const statements = /** @type {Syntax[]} */ (node.body ?? node.consequent);
     const lastDirective = statements.findLast(statement => statement.directive !== undefined);
-    const start = block.type === "BlockStatement" ? block.start + 1 : statements[0]?.start;
-    if (start !== undefined) this.insertions.push({ at: lastDirective?.end ?? start, text: `;${handOver(names)};` });
+    const start = node.type === "BlockStatement" ? node.start + 1 : statements[0]?.start;
+    if (start !== undefined) this.insertions.push({ at: lastDirective?.end ?? start, text: `;${call};` });
   }
 
   /** @param {Syntax} classBody */
@@ -137,7 +160,8 @@ class Planner {
       const hidden = fields.filter(field => field.key?.type === "PrivateIdentifier");
       const names = ["this", ...hidden.map(field => `this.#${field.key?.name}`)]; // a field's closure keeps "this"
       const text = isStatic ? `static{${handOver(names)}}` : `#${HOOK}=${handOver(names)};`;
-      if (fields.length > 0) this.insertions.push({ at: classBody.start + 1, text });
+      const hasPrivate = members.some(member => member.key?.type === "PrivateIdentifier" && member.static === isStatic);
+      if (fields.length > 0 || hasPrivate) this.insertions.push({ at: classBody.start + 1, text });
     }
   }
 }
@@ -166,7 +190,12 @@ function expose(source) {
 function variablesOf(run) {
   /** @type {Variable[]} */
   const variables = [];
-  Reflect.set(globalThis, HOOK, (/** @type {Variable[]} */ ...some) => void variables.push(...some));
+  Reflect.set(globalThis, HOOK, (/** @type {(Variable | null)[]} */ ...some) => {
+    for (const variable of some) {
+      if (variable) variables.push(variable);
+      else life.isNeeded = true;
+    }
+  });
   const { bind } = Function.prototype;
   before(Function.prototype, "bind", (...bound) => Reflect.get(globalThis, HOOK)?.([() => bound]));
   try {
@@ -191,4 +220,12 @@ function isInScope([get]) {
   }
 }
 
-module.exports = { expose, variablesOf };
+/**
+ * Reports whether a class has private fields that are not handed over, as some of Node's own have.
+ * @param {string} source
+ */
+function hidesFields(source) {
+  return source.includes("this.#") && !source.includes(HOOK);
+}
+
+module.exports = { expose, hidesFields, variablesOf };

@@ -66,14 +66,24 @@ const counters = {
   arrow: (count => () => ++count)(0),
   privateField: bound.next.bind(bound),
   boundArgument: Counter.prototype.next.bind(new Counter()),
+  arguments: (function () { return () => ++arguments[0].count; })({ count: 0 }),
   staticField: Counter.next,
   thisInArrow: new Counter().field,
   prototype: () => (Counter.prototype.count = (bound.count ?? 0) + 1),
   memo,
+  firstExports: () => (exports.count = (exports.count ?? 0) + 1),
   exports: () => (module.exports.count = (module.exports.count ?? 0) + 1),
 };
 for (let count = 0; !counters.loop;) {
   counters.loop = () => ++count;
+}
+
+for (const item of [{ count: 0 }]) counters.bareLoop = () => ++item.count;
+switch (counters.switch) {
+  case undefined:
+    // eslint-disable-next-line no-case-declarations
+    let count = 0;
+    counters.switch = () => ++count;
 }
 
 module.exports = { counters };

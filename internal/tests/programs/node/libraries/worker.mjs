@@ -4,7 +4,7 @@ import stateful from "stateful";
 
 for (const name of process.argv.slice(2)) {
   const { value } = (await import(name)).default;
-  console.log(name, value?.next?.().value ?? (value === Response ? "its own Response" : value));
+  console.log(name, value?.next?.().value ?? (value === Response ? "its own Response" : String(value)));
 }
 for (const [name, next] of Object.entries(stateful.counters)) {
   if (await next() !== 1) console.log("leaked through", name);
