@@ -48,6 +48,9 @@ sys.stdout = sys.stderr
 
 # Its attribute "task" is set in a task's own thread.
 _current = threading.local()
+_real_sleep = time.sleep
+# The class and the method through which each of these modules sets a real timer.
+_other_timers = {"uvloop": ("Loop", "call_later"), "gevent": ("Timeout", "start"), "eventlet": ("Timeout", "start")}
 
 
 class Crashed(BaseException):
@@ -161,6 +164,7 @@ class Task:
 
     def _run(self, run_task: Callable[[Task], str]) -> None:
         _current.task = self
+        _forbid_other_loops()
         try:
             outcome = run_task(self)
             if inspect.isawaitable(outcome):
@@ -180,6 +184,7 @@ def serve_worker(run_task: Callable[[Task], str]) -> None:
 
     Each task has a thread, but only one ever runs at a time.
     """
+    _replace_imported_sleep()
     run = SimpleNamespace()
     tasks: dict[int, Task] = {}
     said: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -271,6 +276,21 @@ def _forbid_in_tasks(owner: object, name: str, what: str, when: Callable[..., bo
     setattr(owner, name, guarded)
 
 
+def _replace_imported_sleep() -> None:
+    """Reach the modules that took sleep from time before this one was imported."""
+    for module in list(sys.modules.values()):
+        names = getattr(module, "__dict__", {})
+        for name in [name for name, value in names.items() if value is _real_sleep and name != "_real_sleep"]:
+            names[name] = time.sleep
+
+
+def _forbid_other_loops() -> None:
+    """Guard the timers of the event loops that have been imported since the last call."""
+    for name in [name for name in _other_timers if name in sys.modules]:
+        owner, function = _other_timers.pop(name)
+        _forbid_in_tasks(getattr(sys.modules[name], owner), function, f"a timer of {name}")
+
+
 def _waits(_waited_on: object, timeout: object = None) -> bool:
     return bool(timeout)
 
@@ -295,7 +315,6 @@ def _place(stack: traceback.StackSummary) -> str:
     return f" at {os.path.basename(frames[-1].filename)}:{frames[-1].lineno}" if frames else ""
 
 
-# On import, so as to come before the user's `from time import sleep`.
 _forbid_in_tasks(asyncio.BaseEventLoop, "call_at", "the timer of asyncio's wait_for, timeout or sleep")
 _forbid_in_tasks(threading.Thread, "start", "a thread")
 _forbid_in_tasks(threading.Condition, "wait", "a wait with a timeout", when=_waits)

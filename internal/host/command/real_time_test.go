@@ -13,8 +13,8 @@ import (
 
 // Each body is on line 7.
 const (
-	pythonTask = `import fencesim, asyncio, concurrent.futures, threading
-from time import sleep
+	pythonTask = `from time import sleep
+import fencesim, asyncio, concurrent.futures, threading
 pool = concurrent.futures.ThreadPoolExecutor(1)
 pool.submit(sleep, 0.001).result()
 async def later(result): return result
@@ -61,6 +61,19 @@ func TestClientsRefuseRealTime(t *testing.T) {
 				t.Errorf("got %v; want %q, and the way out", err, c.refused)
 			}
 		})
+	}
+}
+
+func TestThePythonClientRefusesOtherEventLoops(t *testing.T) {
+	testkit.NeedPythonLibraries(t)
+	for library, body := range map[string]string{
+		"uvloop": `import uvloop; uvloop.run(asyncio.wait_for(asyncio.sleep(0), 5))`,
+		"gevent": `import gevent; gevent.with_timeout(5, gevent.idle)`,
+	} {
+		_, err := sim.Replay(withTask(t, "python3", body), allowed)
+		if err == nil || !strings.Contains(err.Error(), "a timer of "+library) {
+			t.Errorf("%s gave %v", library, err)
+		}
 	}
 }
 
