@@ -71,10 +71,14 @@ install_python_tools() {
 	PATH="$tools/python-tools/bin:$PATH"
 }
 
-# install_python VERSION puts a python3 with the client libraries that the tests use first on the PATH.
+# install_python VERSION [LIBRARY] puts a python3 with the client libraries that the tests use first on the PATH.
+# LIBRARY is left out.
 install_python() {
-	install_conda "python-$1" "python=$1" redis-py=7.4 asyncpg=0.31 psycopg2=2.9 psycopg=3.3 sqlalchemy=2 greenlet \
-		requests=2 httpx=0.28 aiohttp=3 boto3=1 openai=2 anthropic=1 langgraph=1 uvloop gevent
+	local libraries psycopg=3.3
+	[ "$1" != 3.13 ] || psycopg=3.2
+	mapfile -t libraries < <(printf '%s\n' redis-py=7.4 asyncpg=0.31 psycopg2=2.9 psycopg=$psycopg sqlalchemy=2 greenlet \
+		requests=2 httpx=0.28 aiohttp=3 boto3=1 openai=2 anthropic=1 langgraph=1 uvloop gevent | grep -v "^${2:-}=")
+	install_conda "python-$1" "python=$1" "${libraries[@]}"
 	mkdir -p "$tools/python-$1/alone" # its other programs, such as pg_config, must not hide the system's
 	ln -sf ../bin/python3 "$tools/python-$1/alone/python3"
 	PATH="$tools/python-$1/alone:$PATH"

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,7 +17,9 @@ const pythonLibraries = "redis asyncpg psycopg2 psycopg sqlalchemy requests http
 var missingPythonLibraries = sync.OnceValue(func() string {
 	const find = `import importlib.util, sys
 print(*(name for name in sys.argv[1:] if not importlib.util.find_spec(name)), end="")`
-	out, err := exec.Command("python3", append([]string{"-c", find}, strings.Fields(pythonLibraries)...)...).Output()
+	isExcused := func(library string) bool { return library == os.Getenv("FENCESIM_PYTHON_LACKS") }
+	needed := slices.DeleteFunc(strings.Fields(pythonLibraries), isExcused)
+	out, err := exec.Command("python3", append([]string{"-c", find}, needed...)...).Output()
 	if err != nil {
 		return err.Error()
 	}
