@@ -120,6 +120,7 @@ func TestPythonWaitsInVirtualTime(t *testing.T) {
 		"shared":           {"False True 5", "00:12"},
 		"await_signals":    {"None 00:02", "SIGTERM 05:00"},
 		"interrupt":        {"interrupted 00:02", "interrupted 00:05"},
+		"interrupt_main":   {"interrupted 00:09"},
 		"on_sigterm":       {"stopping"},
 		"on_sigterm_async": {"stopping"},
 		"health":           {`10.0.1.1 - - [01/Jan/2026 00:00:00] "GET /plain.py HTTP/1.1" 200 -`, "200"},
@@ -275,5 +276,23 @@ func TestThePythonExampleFailsAndItsTwinHolds(t *testing.T) {
 			t.Fatal(err)
 		}
 		expectOfSlowRuns(t, s, breaks...)
+	}
+}
+
+func TestAFenceCountsOnlyOnceItIsCommitted(t *testing.T) {
+	for reads, want := range map[string][]invariants.Name{
+		"take begin-take-rollback":       nil,
+		"look begin-fence-look-rollback": nil,
+		"begin-take-commit look":         nil,
+		"take begin-take-commit":         {stale},
+		"begin-take-rollback look":       {stale},
+	} {
+		t.Run(reads, func(t *testing.T) {
+			t.Parallel()
+			s := postgres.inPython(t, "rollback.py "+reads, "LOCK: true", "[]")
+			if r := search(t, s, sim.Options{Runs: 1, Search: sim.Random, NoRemedies: true}); !slices.Equal(broken(r), want) {
+				t.Error(report(r))
+			}
+		})
 	}
 }

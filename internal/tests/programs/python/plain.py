@@ -1,5 +1,6 @@
 """A program that does the one thing that its argument names."""
 
+import _thread
 import asyncio
 import concurrent.futures
 import contextlib
@@ -161,6 +162,14 @@ def interrupt():
             time.sleep(60)
         except KeyboardInterrupt:
             print("interrupted", time.strftime("%M:%S"))
+
+
+def interrupt_main():
+    threading.Timer(2, _thread.interrupt_main).start()
+    try:
+        time.sleep(9)
+    except KeyboardInterrupt:
+        print("interrupted", time.strftime("%M:%S"))
 
 
 def kernel_timeout():

@@ -14,6 +14,7 @@ from . import control
 _real_lock = _thread.allocate_lock
 _real_start = _thread.start_new_thread
 _real_native_id = _thread.get_native_id
+_real_interrupt_main = _thread.interrupt_main
 _real_sleep = time.sleep
 _real_raise_signal = signal.raise_signal
 
@@ -52,6 +53,8 @@ on_step: list[Callable[[], None]] = []
 alarm_due: int | None = None
 alarm_period = 0
 signals_delivered = 0
+# The signals that the main thread is to handle when its wait ends, and that do not end it.
+interrupts: list[int] = []
 
 _waiting: list[Thread] = []
 _started = 0
@@ -81,11 +84,10 @@ def after(seconds: float) -> int:
 def wait(ready: Callable[[], object], timeout: float | None = None) -> bool:
     """Lets other threads and virtual time go on until `ready` is true. Returns False if the timeout comes first."""
     due = None if timeout is None else after(timeout)
-    while not ready():
-        if due is not None and control.monotonic >= due:
-            return False
+    while not (is_ready := bool(ready())) and (due is None or control.monotonic < due):
         give_way(ready, due)
-    return True
+    deliver_interrupts()
+    return is_ready
 
 
 def give_way(ready: Callable[[], object] = always, due: int | None = None) -> None:
@@ -110,6 +112,11 @@ def deliver_signals() -> None:
     while current is main and control.pending_signals:
         signals_delivered += 1
         _real_raise_signal(control.pending_signals.pop(0))
+
+
+def deliver_interrupts() -> None:
+    while current is main and interrupts:
+        _real_interrupt_main(signal.Signals(interrupts.pop(0)))
 
 
 def start_thread(function: Callable[[], object]) -> Thread:

@@ -1,5 +1,6 @@
 """Signals that a program sends to itself, and alarms. The scheduler delivers them, on the main thread."""
 
+import _thread
 import errno
 import faulthandler
 import os
@@ -18,6 +19,11 @@ def _kill(pid: int, number: int) -> None:
     if number != 0:
         control.pending_signals.append(number)
         scheduler.deliver_signals()
+
+
+def _interrupt_main(number: int = signal.SIGINT) -> None:
+    scheduler.interrupts.append(number)
+    scheduler.deliver_interrupts()
 
 
 def _getitimer(which: int) -> tuple[float, float]:
@@ -66,4 +72,5 @@ def install() -> None:
     # A real signal would wake the main thread out of its turn.
     replace_builtins(signal, raise_signal=lambda number: _kill(0, number))
     replace_builtins(signal, pthread_kill=lambda _, number: _kill(0, number))
+    replace_builtins(_thread, interrupt_main=_interrupt_main)
     faulthandler.register(signal.SIGQUIT, 2, all_threads=True, chain=True)
