@@ -32,6 +32,9 @@ func TestNodeKeepsALibraryOnlyIfItCanUndoALife(t *testing.T) {
 	for _, need := range needs {
 		installLibrary(t, dir, "needy.cjs", need)
 	}
+	for _, name := range []string{"reader", "envreader", "plugin"} {
+		installLibrary(t, dir, "plugin.cjs", name)
+	}
 	installLibrary(t, dir, "main.cjs", "main")
 	needs = append([]string{"main"}, needs...)
 	if err := os.CopyFS(dir, os.DirFS("node/libraries")); err != nil {

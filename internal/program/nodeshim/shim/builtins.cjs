@@ -1,10 +1,11 @@
 // Undoes what a life has done to the objects that all lives share: globals, process, and Node's own modules.
 "use strict";
 
+const { EventEmitter } = require("node:events");
 const { isDeepStrictEqual } = require("node:util");
 const { before, binding, internal, replace } = require("./internals.cjs");
 const life = require("./life.cjs");
-const { Properties, describe, saveContents } = require("./snapshot.cjs");
+const { Properties, describe, restoreAll, saveElements, saveVariables } = require("./snapshot.cjs");
 
 /** Calls whose effect is kept where nothing can undo it, by module. A life that makes one is its process's last. */
 const LASTING_CALLS = new Map(Object.entries({
@@ -28,7 +29,13 @@ const listeners = [];
 /** @type {Map<string, object>} */
 const loaded = new Map();
 const environment = { ...process.env };
-const commandLine = [process.argv, process.execArgv].map(words => saveContents(words));
+const settings = [
+  saveElements(process.argv),
+  saveElements(process.execArgv),
+  saveVariables([[() => EventEmitter.defaultMaxListeners, value => (EventEmitter.defaultMaxListeners = Number(value))]]),
+];
+/** The default agent of each of http and https that has been loaded. @type {Map<string, InstanceType<typeof Properties>>} */
+const agents = new Map();
 /** @type {import("node:stream").Readable | undefined} */
 let stdin;
 
@@ -70,7 +77,16 @@ function recordModule(id, exports) {
   for (const name of LASTING_CALLS.get(id) ?? []) before(exports, name, makeLast);
   if (id === "diagnostics_channel") before(Reflect.get(exports, "Channel").prototype, "subscribe", makeLast);
   recordWithClasses(exports);
-  life.objects.add(Object(Reflect.get(exports, "globalAgent")));
+  if (id === "http" || id === "https") recordAgent(id, Reflect.get(exports, "globalAgent"));
+}
+
+/**
+ * @param {string} id
+ * @param {object} agent
+ */
+function recordAgent(id, agent) {
+  life.objects.add(agent);
+  agents.set(id, new Properties(agent));
 }
 
 /** Records each of Node's modules as the program first asks for it. */
@@ -123,7 +139,7 @@ function replaceAgents() {
     if (!client) continue;
     client.globalAgent = new client.Agent({ keepAlive: true, scheduling: "lifo", timeout: 5000 });
     originals.get(client)?.update("globalAgent");
-    life.objects.add(client.globalAgent);
+    recordAgent(id, client.globalAgent);
   }
 }
 
@@ -134,8 +150,8 @@ function has(object) {
 
 /** Listeners do not count. */
 function areChanged() {
-  if (!isDeepStrictEqual({ ...process.env }, environment)) return true;
-  return [...originals.values()].some(original => original.isChanged());
+  if (!isDeepStrictEqual({ ...process.env }, environment) || !settings.every(setting => setting.isIntact())) return true;
+  return [...originals.values(), ...agents.values()].some(original => original.isChanged());
 }
 
 function haveNewListeners() {
@@ -144,7 +160,7 @@ function haveNewListeners() {
 
 function reset() {
   replaceAgents();
-  for (const original of [...originals.values(), ...listeners, ...commandLine]) original?.restore();
+  restoreAll([...originals.values(), ...listeners, ...settings]);
   restoreEnvironment();
   stdin = undefined;
 }

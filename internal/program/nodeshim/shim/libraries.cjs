@@ -1,39 +1,33 @@
-// Loads a program's CommonJS libraries once for all the lives of a process, and after each life puts back whatever
-// that has changed in them. A library that needs a life in order to load is turned down, and each life loads it anew.
+// Gives a life the libraries that preload.cjs has loaded ahead, in place of loading them, and undoes what it does to them.
+//
+// A life gets one only when it requires it, and only if loading it then would have come to the same: nothing of Node's has
+// been changed, and nor has any library that it requires. Otherwise the life loads it anew.
 "use strict";
 
-const { fstatSync } = require("node:fs");
-const { promiseHooks } = require("node:v8");
 const builtins = require("./builtins.cjs");
-const { die, say } = require("./control.cjs");
-const fetch = require("./fetch.cjs");
-const { before, binding, replace } = require("./internals.cjs");
+const { say } = require("./control.cjs");
+const { replace } = require("./internals.cjs");
 const life = require("./life.cjs");
-const { Module, transformSources } = require("./modules.cjs");
-const { saveReachable } = require("./reach.cjs");
-const scopes = require("./scopes.cjs");
+const { Module } = require("./modules.cjs");
+const { restoreAll } = require("./snapshot.cjs");
 
 /**
  * @typedef {import("./modules.cjs").CommonJS} CommonJS
- * @typedef {import("./scopes.cjs").Variable} Variable
+ *
+ * @typedef {object} Library  The modules of one package that were loaded with one of them, its entry.
+ * @property {Map<string, CommonJS>} modules  by file
+ * @property {Set<Library>} needs  those that it required as it loaded, and that those did
+ * @property {import("./snapshot.cjs").Saved[]} state
  */
 
 const PACKAGE = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/;
-const STDOUT = 1;
-/** Who has loaded a module, and which script was started, are a life's to say. And vm makes code that is not seen. */
-const NOT_TO_BE_KEPT = /\brequire\.main\b|\bmainModule\b|\bmodule\.parent\b|\(["'](node:)?vm["']\)/;
-/** The calls with which Node finds a module's file. */
-const RESOLVING = /^(internalModule|legacyMain|getFormat|lstat|readlink|realpath)/;
 
-/** The packages that are in the middle of loading, outermost first. @type {string[]} */
+/** By the file of its entry. @type {Map<string, Library>} */
+const kept = new Map();
+/** Those that the present life has been given. @type {Set<Library>} */
+const given = new Set();
+/** The files that are in the middle of loading, outermost first. @type {string[]} */
 const loading = [];
-let beforeLoad = report;
-/** Whether the outermost library that is loading began with Node's globals and modules unchanged. */
-let isAsAtFirst = false;
-/** @type {Record<string, CommonJS>} */
-let kept = {};
-/** @type {{restore: () => void}[]} */
-let saved = [];
 
 /** The user's own files are in no package. @param {string} filename */
 function packageOf(filename) {
@@ -46,151 +40,86 @@ function nameOf(filename) {
   return `${encodeURI(folder).replaceAll(".", "%2E")}.${encodeURI(filename.slice(folder.length))}`;
 }
 
+/** Reports whether a file that is about to load leads into a package from outside it. @param {string} filename */
+function isEntry(filename) {
+  return packageOf(filename) !== "" && packageOf(filename) !== packageOf(loading.at(-1) ?? "");
+}
+
+/** @param {Library} library */
+function isIntact(library) {
+  return library.state.every(part => part.isIntact());
+}
+
 /**
- * Tells simrun of each file by which a package is entered, unless the program has changed what that would find.
+ * Reports whether a life would find a library as it was when it had been loaded ahead.
+ * @param {Library} library
+ */
+function isAsLoaded(library) {
+  // An import leaves a module in the cache as soon as it has scanned it.
+  const isUnloaded = (/** @type {string} */ file) =>
+    !loading.includes(file) && (!(file in Module._cache) || Module._cache[file].loaded === false);
+  const isCached = (/** @type {[string, CommonJS]} */ [file, module]) => Module._cache[file]?.exports === module.exports;
+  return given.has(library)
+    ? [...library.modules].every(isCached) && isIntact(library)
+    : [...library.modules.keys()].every(isUnloaded);
+}
+
+/** @param {Library} library */
+function give(library) {
+  if (given.has(library)) return;
+  given.add(library);
+  for (const [filename, module] of library.modules) {
+    Module._cache[filename] ??= module;
+    if (Module._cache[filename] !== module) {
+      Object.assign(Module._cache[filename], { filename, exports: module.exports, loaded: true });
+    }
+  }
+}
+
+/**
+ * Stands in for the loading of a file, if it can.
  * @param {string} filename
  */
-function report(filename) {
-  const importer = loading.at(-1);
-  if (!life.isFirst || life.isLast || packageOf(filename) === "" || packageOf(filename) === importer) return;
-  if (!importer) isAsAtFirst = !builtins.areChanged();
-  if (isAsAtFirst) say(`loaded ${nameOf(filename)}`);
+function giveIfUnchanged(filename) {
+  const library = kept.get(filename);
+  if (!library || given.has(library)) return false;
+  const all = [...library.needs, library];
+  if (!all.every(isAsLoaded) || builtins.areChanged()) return false;
+  all.forEach(give);
+  return true;
 }
+
+/** @type {(filename: string, load: () => void) => void} */
+function loadInLife(filename, load) {
+  if (life.isFirst && !life.isLast && isEntry(filename)) say(`loaded ${nameOf(filename)}`);
+  if (!giveIfUnchanged(filename)) load();
+}
+
+/** What happens when a file is to be loaded. */
+const loader = { around: loadInLife };
 
 function install() {
   const { load } = Module.prototype;
   replace(Module.prototype, {
     /** @type {(this: CommonJS, filename: string) => void} */
     load(filename) {
-      beforeLoad(filename);
-      loading.push(packageOf(filename));
-      try {
-        load.call(this, filename);
-      } finally {
-        loading.pop();
-      }
+      loader.around(filename, () => {
+        loading.push(filename);
+        try {
+          load.call(this, filename);
+        } finally {
+          loading.pop();
+        }
+      });
     },
   });
 }
 
-/**
- * @param {Variable[]} variables
- * @param {CommonJS[]} modules
- * @param {Set<unknown>} seen
- */
-function saveLibraries(variables, modules, seen) {
-  const all = [...variables, ...modules.map(exportsOf)];
-  const values = all.map(([get]) => get());
-  function restore() {
-    for (let i = 0; i < all.length; i++) {
-      if (!Object.is(all[i][0](), values[i])) all[i][1]?.(values[i]);
-    }
-  }
-  return [{ restore }, ...saveReachable([...values, ...modules.map(loaded => loaded.children)], seen)];
-}
-
-/**
- * @param {CommonJS} loaded
- * @returns {Variable}
- */
-function exportsOf(loaded) {
-  return [() => loaded.exports, value => (loaded.exports = value)];
-}
-
-function loadedModules() {
-  return Object.entries(Module._cache).filter(([filename]) => packageOf(filename) !== "");
-}
-
-/** @param {string} source */
-function expose(source) {
-  life.isNeeded ||= NOT_TO_BE_KEPT.test(source);
-  return scopes.expose(source);
-}
-
-/** Sets life.isNeeded if a library goes on later, or uses a file that a life could change. Returns a way to stop. */
-function watchEffects() {
-  const files = binding("fs");
-  const unwatched = { ...files };
-  for (const name of Object.keys(files).filter(name => /^[a-z]/.test(name) && !RESOLVING.test(name))) {
-    before(files, name, path => (life.isNeeded ||= typeof path !== "number" && !String(path).includes("node_modules")));
-  }
-  const stopWatchingPromises = promiseHooks.onInit((_promise, awaited) => (life.isNeeded ||= awaited !== undefined));
-  return () => {
-    stopWatchingPromises();
-    Object.assign(files, unwatched);
-  };
-}
-
-/**
- * Loads a file, and returns its variables. It sets life.isNeeded if what that did is a life's to do.
- * @param {string} filename
- * @param {Set<unknown>} seen
- */
-function loadAhead(filename, seen) {
-  const printed = fstatSync(STDOUT).size;
-  /** @type {Variable[]} */
-  let variables = [];
-  life.isNeeded = false;
-  try {
-    variables = scopes.variablesOf(() => require(filename));
-  } catch {
-    life.isNeeded = true;
-  }
-  fetch.reset();
-  saveLibraries(variables, loadedModules().map(([, loaded]) => loaded), seen);
-  life.isNeeded ||= life.isLast || builtins.areChanged() || builtins.haveNewListeners();
-  life.isNeeded ||= fstatSync(STDOUT).size > printed;
-  return variables;
-}
-
-/**
- * Loads what simrun's `preload` names, or else answers `without` and exits.
- * @param {string[]} names
- */
-function preload(names) {
-  const filenames = names.map(name => decodeURI(name.replace(".", "")));
-  const wanted = new Set(filenames.map(packageOf));
-  /** @type {Set<string>} */
-  const unwanted = new Set();
-  /** @param {string[]} packages */
-  function turnDown(packages) {
-    for (const folder of packages) unwanted.add(folder);
-    for (const [filename] of loadedModules().filter(([filename]) => unwanted.has(packageOf(filename)))) {
-      delete Module._cache[filename]; // so that any other package that requires it is turned down too
-    }
-  }
-  beforeLoad = filename => {
-    if (wanted.has(packageOf(filename)) && !unwanted.has(packageOf(filename))) return;
-    turnDown(loading);
-    throw new Error("not to be loaded ahead of time");
-  };
-
-  const seen = new Set();
-  const stopWatching = watchEffects();
-  const variables = transformSources(expose, () => filenames.flatMap(filename => {
-    if (filename in Module._cache || unwanted.has(packageOf(filename))) return [];
-    const found = loadAhead(filename, seen);
-    if (life.isNeeded) turnDown([packageOf(filename)]);
-    life.isLast = false;
-    builtins.reset();
-    return found;
-  }));
-  stopWatching();
-  if (unwanted.size > 0) {
-    say(`without ${[...unwanted].map(nameOf).join(" ")}`);
-    die();
-  }
-  beforeLoad = () => {};
-  kept = Object.fromEntries(loadedModules());
-  saved = saveLibraries(variables, Object.values(kept), new Set());
-}
-
 function reset() {
-  for (const filename of Object.keys(Module._cache)) {
-    if (!(filename in kept)) delete Module._cache[filename];
-  }
-  Object.assign(Module._cache, kept);
-  for (const part of saved) part.restore();
+  for (const filename of Object.keys(Module._cache)) delete Module._cache[filename];
+  // One library's state may include a function of Node's that another has too.
+  if (given.size > 0) for (const library of kept.values()) restoreAll(library.state);
+  given.clear();
 }
 
-module.exports = { install, preload, reset };
+module.exports = { install, isEntry, isIntact, kept, loader, nameOf, packageOf, reset };

@@ -8,7 +8,7 @@ module.exports = {
   isLast: Boolean(process.env.FENCESIM_FRESH),
   /** True until the process's first life has ended. */
   isFirst: true,
-  /** Set by whatever only a life can answer or do, such as reading a clock. libraries.cjs clears and reads it. */
+  /** Set by whatever only a life can answer or do, such as reading a clock. preload.cjs clears and reads it. */
   isNeeded: false,
   /** The objects that the shim makes anew for each life. @type {WeakSet<object>} */
   objects: new WeakSet(),

@@ -16,8 +16,10 @@ const life = require("./life.cjs");
 const libraries = require("./libraries.cjs");
 const modules = require("./modules.cjs");
 const names = require("./names.cjs");
+const { preload } = require("./preload.cjs");
 const random = require("./random.cjs");
 const refusals = require("./refusals.cjs");
+const scopes = require("./scopes.cjs");
 const sockets = require("./sockets.cjs");
 const threadpool = require("./threadpool.cjs");
 const timers = require("./timers.cjs");
@@ -40,7 +42,7 @@ function listen() {
         setDirectory(textOf(words));
         break;
       case "preload":
-        libraries.preload(words);
+        preload(words);
         return whenIdle(becomeReady);
       case "start":
         random.seed(BigInt(words[0]));
@@ -129,7 +131,7 @@ function becomeReady() {
   listen();
 }
 
-for (const part of [clocks, timers, random, identity, names, sockets, garbage, fetch, refusals, modules, libraries]) {
+for (const part of [clocks, timers, random, identity, names, sockets, garbage, fetch, refusals, modules, libraries, scopes]) {
   part.install();
 }
 exit.install(endLife);

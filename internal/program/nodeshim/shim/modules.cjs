@@ -1,4 +1,4 @@
-// Starts the program. Each life evaluates its modules anew, but for those that libraries.cjs keeps.
+// Starts the program. Each life evaluates its modules anew, but for those that libraries.cjs gives it.
 // What carries over is what the files alone decide: where a name leads, a file's format, and compiled CommonJS.
 "use strict";
 

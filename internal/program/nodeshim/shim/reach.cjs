@@ -58,7 +58,7 @@ function isNodes(object) {
 /**
  * @param {unknown[]} values
  * @param {Set<unknown>} seen  the objects that are not to be saved again
- * @returns {{restore: () => void}[]}
+ * @returns {import("./snapshot.cjs").Saved[]}
  */
 function saveReachable(values, seen) {
   const parts = [];

@@ -5,14 +5,15 @@
 // A scope whose state cannot be handed over, as with eval, says so in the same call.
 "use strict";
 
-const { before, internal, replace } = require("./internals.cjs");
+const { internal } = require("./internals.cjs");
 const life = require("./life.cjs");
 
 /**
  * @typedef {import("./internals.cjs").Syntax} Syntax
  * @typedef {[get: () => unknown, set?: (value: unknown) => void]} Variable
  * @typedef {{declared: Set<string>, blocks: Block[]}} Scope  A function, or the module.
- * @typedef {{node: Syntax, captured: Set<string>, isOpaque?: boolean}} Block  With the names that the closures made in it use.
+ * @typedef {{node: Syntax, captured: Set<string>, isOpaque?: boolean}} Block
+ *   With the names that the closures made in it use.
  * @typedef {{at: number, text: string}} Insertion
  */
 
@@ -22,6 +23,9 @@ const BLOCKS = new Set(["BlockStatement", "Program", "StaticBlock", "SwitchCase"
 const LOOPS = new Set(["ForInStatement", "ForOfStatement", "ForStatement"]);
 /** Every function but an arrow has these, which cannot be assigned to. */
 const IMPLICIT = ["this", "arguments"];
+
+/** What the added calls reach, while a library loads. @type {((...some: (Variable | null)[]) => void) | undefined} */
+let collector;
 
 /** @param {string[]} names */
 function handOver(names) {
@@ -84,9 +88,9 @@ class Planner {
     const keptByDefaults = [...outermost.captured];
     this.visit(body, ofBody, outermost, used);
     outermost.isOpaque ||= keptByDefaults.some(name => ofBody.declared.has(name)); // the body's hides the parameter
-    const isOwn = (/** @type {string} */ name) => declared.has(name) || ofBody.declared.has(name) || implicit.includes(name);
+    const own = new Set([...declared, ...ofBody.declared, ...implicit]);
     for (const block of ofBody.blocks) {
-      const names = [...block.captured].filter(isOwn);
+      const names = [...block.captured].filter(name => own.has(name));
       if (block.isOpaque) this.insertInto(block.node, `globalThis.${HOOK}?.(null)`);
       else if (names.length > 0) this.insertInto(block.node, handOver(names));
     }
@@ -106,6 +110,7 @@ class Planner {
     if (node.type === "Identifier") used.add(String(node.name));
     if (node.type === "ThisExpression") used.add("this");
     block.isOpaque ||= isOpaque(node);
+    if (node.callee?.property?.name === "bind") this.planBind(node.arguments ?? []);
     if (node.type === "ClassBody") this.planFields(node);
     if (FUNCTIONS.has(node.type) || node.type === "PropertyDefinition") {
       const closure = FUNCTIONS.has(node.type) ? this.planScope(node) : this.namesUsedBy(node, scope, block);
@@ -152,6 +157,14 @@ class Planner {
     if (start !== undefined) this.insertions.push({ at: lastDirective?.end ?? start, text: `;${call};` });
   }
 
+  /** A bound function keeps what it was bound to. @param {Syntax[]} bound */
+  planBind(bound) {
+    for (const { start, end } of bound.filter(value => value.type !== "SpreadElement")) {
+      this.insertions.push({ at: start, text: `(v=>(globalThis.${HOOK}?.([()=>v]),v))(` });
+      this.insertions.push({ at: end, text: ")" });
+    }
+  }
+
   /** @param {Syntax} classBody */
   planFields(classBody) {
     for (const isStatic of [false, true]) {
@@ -183,26 +196,29 @@ function expose(source) {
   return result + source.slice(copied);
 }
 
+/** Readies this process for exposed code. */
+function install() {
+  Object.defineProperty(globalThis, HOOK, { get: () => collector });
+}
+
 /**
- * Returns the variables of the scopes that are entered while some exposed code runs, and what it binds to functions.
+ * Returns the variables of the scopes that are entered while some exposed code runs.
  * @param {() => void} run
  */
 function variablesOf(run) {
   /** @type {Variable[]} */
   const variables = [];
-  Reflect.set(globalThis, HOOK, (/** @type {(Variable | null)[]} */ ...some) => {
+  const outer = collector;
+  collector = (...some) => {
     for (const variable of some) {
       if (variable) variables.push(variable);
       else life.isNeeded = true;
     }
-  });
-  const { bind } = Function.prototype;
-  before(Function.prototype, "bind", (...bound) => Reflect.get(globalThis, HOOK)?.([() => bound]));
+  };
   try {
     run();
   } finally {
-    replace(Function.prototype, { bind });
-    Reflect.deleteProperty(globalThis, HOOK);
+    collector = outer;
   }
   return variables.filter(isInScope);
 }
@@ -228,4 +244,4 @@ function hidesFields(source) {
   return source.includes("this.#") && !source.includes(HOOK);
 }
 
-module.exports = { expose, hidesFields, variablesOf };
+module.exports = { expose, hidesFields, install, variablesOf };

@@ -13,7 +13,10 @@ const SET_BY_NODE = ["_eventsCount", "mainModule"];
 
 /**
  * @typedef {string | symbol} Key
- * @typedef {{values: unknown[], restore: () => void}} Saved  A part of an object, with the values that it refers to.
+ * @typedef {object} Saved  A part of an object.
+ * @property {unknown[]} values  what it refers to
+ * @property {() => boolean} isIntact
+ * @property {() => void} restore
  */
 
 /**
@@ -84,6 +87,7 @@ class Properties {
 
   /** A getter that has given way to its value does not count, nor does a new key with no value, nor what Node sets. */
   isChanged() {
+    if (this.isIntact()) return false;
     const { object, keys, descriptors } = this;
     const differs = (/** @type {Key} */ key) => {
       const is = describe(object, key);
@@ -93,17 +97,24 @@ class Properties {
     return [...new Set([...keys, ...this.presentKeys()])].some(key => !SET_BY_NODE.includes(key) && differs(key));
   }
 
+  isIntact() {
+    const { object, keys, descriptors } = this;
+    if (this.isBare ? Object.keys(object).length > 0 : !isSameList(this.presentKeys(), keys)) return false;
+    for (let i = 0; i < keys.length; i++) {
+      if (!isSameProperty(describe(object, keys[i]), descriptors[i])) return false;
+    }
+    return Reflect.getPrototypeOf(object) === this.prototype && Reflect.isExtensible(object) === this.isExtensible;
+  }
+
   restore() {
     const { object, keys, descriptors } = this;
-    const hasSameKeys = this.isBare ? Object.keys(object).length === 0 : isSameList(this.presentKeys(), keys);
-    if (!hasSameKeys) this.restoreKeys();
+    this.restoreKeys();
     for (let i = 0; i < keys.length; i++) {
       if (!isSameProperty(describe(object, keys[i]), descriptors[i])) {
         life.isLast ||= !Reflect.defineProperty(object, keys[i], descriptors[i]);
       }
     }
-    if (Reflect.getPrototypeOf(object) !== this.prototype) life.isLast ||= !Reflect.setPrototypeOf(object, this.prototype);
-    life.isLast ||= this.isExtensible && !Reflect.isExtensible(object);
+    life.isLast ||= !Reflect.setPrototypeOf(object, this.prototype) || Reflect.isExtensible(object) !== this.isExtensible;
   }
 
   /** Deletes the keys that are new, and brings back the others in their order. */
@@ -131,11 +142,10 @@ function saveElements(array) {
   /** @type {unknown[]} */
   const values = Array.prototype.slice.call(array);
   function restore() {
-    if (isSameList(array, values)) return;
     array.length = 0;
     Object.assign(array, values);
   }
-  return { values, restore };
+  return { values, isIntact: () => isSameList(array, values), restore };
 }
 
 /**
@@ -144,7 +154,7 @@ function saveElements(array) {
  */
 function saveBytes(bytes) {
   const copy = bytes.slice();
-  return { values: [], restore: () => bytes.set(copy) };
+  return { values: [], isIntact: () => Buffer.compare(bytes, copy) === 0, restore: () => bytes.set(copy) };
 }
 
 /**
@@ -158,11 +168,10 @@ function saveEntries(collection, kind) {
   const values = previewEntries(collection);
   function restore() {
     const present = previewEntries(collection);
-    if (isSameList(present, values)) return;
     for (let i = 0; i < present.length; i += width) Reflect.apply(kind.delete, collection, [present[i]]);
     for (let i = 0; i < values.length; i += width) Reflect.apply(add, collection, values.slice(i, i + width));
   }
-  return { values, restore };
+  return { values, isIntact: () => isSameList(previewEntries(collection), values), restore };
 }
 
 /**
@@ -171,7 +180,7 @@ function saveEntries(collection, kind) {
  */
 function saveTime(date) {
   const time = date.getTime();
-  return { values: [], restore: () => date.setTime(time) };
+  return { values: [], isIntact: () => Object.is(date.getTime(), time), restore: () => date.setTime(time) };
 }
 
 /**
@@ -191,4 +200,25 @@ function saveContents(object) {
   return undefined;
 }
 
-module.exports = { Properties, describe, saveContents };
+/**
+ * @param {import("./scopes.cjs").Variable[]} variables
+ * @returns {Saved}
+ */
+function saveVariables(variables) {
+  const values = variables.map(([get]) => get());
+  const isIntact = (/** @type {number} */ i) => Object.is(variables[i][0](), values[i]);
+  return {
+    values,
+    isIntact: () => variables.every((_, i) => isIntact(i)),
+    restore: () => variables.forEach(([, set], i) => isIntact(i) || set?.(values[i])),
+  };
+}
+
+/** @param {Iterable<Saved>} parts */
+function restoreAll(parts) {
+  for (const part of parts) {
+    if (!part.isIntact()) part.restore();
+  }
+}
+
+module.exports = { Properties, describe, restoreAll, saveContents, saveElements, saveVariables };
