@@ -20,11 +20,11 @@ func (d *Subject) NewSpace() (search.Space, string) {
 	return &space{model.NewExplorer(d.plan, bounds, collector), d.plan, bounds, collector}, ""
 }
 
-// ReplayBounds implements [search.Replayable], for the user's own code and for keys that need timers. A command's runs
-// are too slow for it.
+// ReplayBounds implements [search.Replayable], for the user's own code and for any design from version 2 on. A
+// command's runs are too slow for it.
 func (d *Subject) ReplayBounds() ([]string, bool) {
 	s := &d.info.Scenario
-	if !d.parts.Any() && !d.plan.NeedsTimers() || len(s.Commands()) > 0 {
+	if !d.parts.Any() && s.Version < 2 || len(s.Commands()) > 0 {
 		return nil, false
 	}
 	if s.Workers == 0 {

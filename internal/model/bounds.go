@@ -45,6 +45,10 @@ type Bounds struct {
 	untimed bool
 	// disconnects is set if a partition can end a grant by closing its connection.
 	disconnects bool
+	// renewalsFail is set if a holder can take a renewal to have failed while its lease is live.
+	renewalsFail bool
+	// keysVanish is set if the nodes of a quorum can lose a key early, however often.
+	keysVanish bool
 	// contentTagged lists the targets whose tags are made from the content.
 	contentTagged []int
 
@@ -79,8 +83,7 @@ var unexplorable = []struct {
 	{"a fault that version 1 of the format did not have", func(p *Plan) bool {
 		return slices.ContainsFunc(p.Faults, func(f history.Fault) bool { return f > lastFaultOfVersion1 })
 	}},
-	{"promises, which depend on time", func(p *Plan) bool { return p.Scenario.Promises != spec.Promises{} }},
-	{"cancellation", func(p *Plan) bool { return p.Scenario.Cancel.Rate > 0 }},
+	{"a try for a quorum that can outlast its lease with no fault", (*Plan).triesTooSlowly},
 	{"an outbox", func(p *Plan) bool { return p.Scenario.Effects.Send == spec.Outbox }},
 	{"a latency, a gap or a wait for an adapter that can outlast the timeout with no fault", func(p *Plan) bool {
 		return p.longestRoundTrip() >= p.Scenario.Network.Timeout
@@ -97,8 +100,8 @@ var unexplorable = []struct {
 // Bounds works out what an exhaustive search of the plan covers. If it cannot
 // cover the plan at all, the second result says what is in the way.
 func (p *Plan) Bounds() (*Bounds, string) {
-	if key := p.unexplorableKey(); key != "" {
-		return nil, key
+	if key := p.keyWith(timed); key != "" {
+		return nil, key + ", for which it would need timers"
 	}
 	for _, u := range unexplorable {
 		if u.in(p) {
@@ -113,13 +116,16 @@ func (p *Plan) Bounds() (*Bounds, string) {
 	p.boundFaults(b)
 	p.boundLapses(b)
 	p.boundSystems(b)
+	p.boundClient(b)
+	p.boundQuorum(b)
 	for _, f := range []history.Fault{history.LeaseExpiry, history.Partition} {
 		// A worker that submits to a queue has sent nothing by its first boundary, and so would not be held there.
 		if b.budget[f] > 0 && (len(p.faultSettings(f).At) > 0 || s.Contract == spec.Queued) {
 			b.confined |= 1 << f
 		}
 	}
-	b.holdWork = b.lapseInWork || slices.Contains(s.Checked(), invariants.ExclusiveWork)
+	releasesInWork := s.Cancel.Rate > 0 && s.Cancel.Release == spec.AtOnce
+	b.holdWork = b.lapseInWork || releasesInWork || slices.Contains(s.Checked(), invariants.ExclusiveWork)
 	endsGrants := s.Coordinator.Failover == spec.Lossy || p.traits.EndsWithConnection
 	b.holdAfterFailover = endsGrants && len(p.faultSettings(history.Failover).At) > 0
 	p.boundCounters(b)
@@ -177,6 +183,9 @@ var subsumedAs = map[history.Fault]string{
 func (p *Plan) exploredBudget(f history.Fault) int32 {
 	if stated := p.faultSettings(f).Budget; stated != nil {
 		return int32(*stated)
+	}
+	if f == history.Failover && p.hasQuorum() {
+		return p.sharedNodes() // fewer could change nothing
 	}
 	return 1
 }

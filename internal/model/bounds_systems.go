@@ -24,7 +24,7 @@ func (p *Plan) boundSystems(b *Bounds) {
 	if s.Contract == spec.Queued && s.Queue.Expiry > 0 {
 		b.say("a task that waits in the queue can expire, or not")
 	}
-	if !p.hasNamedCoordinator() {
+	if !p.hasNamedCoordinator() || p.hasQuorum() {
 		return
 	}
 	if p.traits.PollEvery > 0 {

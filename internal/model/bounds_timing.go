@@ -175,7 +175,8 @@ func (p *Plan) boundLapses(b *Bounds) {
 	lost := scheduler.Add(p.lostToWaits(b, renewed), p.lostToTimeouts(b))
 	outlastedByFaults := lost > 0 && scheduler.Add(needed, lost) >= ttl
 	outlastedByMessages := !renewed && p.longestMessaging() >= ttl
-	b.lapseAnywhere = outlastedByFaults || outlastedByMessages || p.systemLapsesAnywhere(b)
+	b.lapseAnywhere = outlastedByFaults || outlastedByMessages || p.systemLapsesAnywhere(b) ||
+		p.keyWith(movesDeadlines) != ""
 	b.lapseInWork = needed >= ttl
 
 	switch {

@@ -53,7 +53,8 @@ func (w *World) grantOverdue(p *worker) bool {
 	s := &w.sessions[p.id]
 	network := &w.plan.Scenario.Network
 	trip := min(network.Latency.At(math.MaxUint64), network.Timeout/2)
-	return s.claim == p.call && !s.queued && w.Now()-s.grantedAt > trip
+	// In an exhaustive search an answer that is missed is always overdue. If not, the resend would only bring it again.
+	return s.claim == p.call && !s.queued && (w.explorer != nil || w.Now()-s.grantedAt > trip)
 }
 
 // serveClaimOfSession gives a resent claim the grant that its session has, and

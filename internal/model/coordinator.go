@@ -49,7 +49,8 @@ type keyState struct {
 	grant fence.Grant
 	// timer is when its lease timer fires, or zero.
 	timer time.Duration
-	// expiry is the deadline by its holder's wall clock, where claimants judge it.
+	// expiry is the deadline by its holder's wall clock, where claimants judge it. An exhaustive search of a quorum
+	// keeps its own here.
 	expiry time.Duration
 	// value is what its holder has put on the nodes of a quorum.
 	value  lockValue

@@ -29,13 +29,16 @@ func (b *Bounds) askedFaults() uint32 {
 // askedSites is where the engine asks about them; see Bounds.asked.
 func (p *Plan) askedSites() *placement {
 	sites := p.strikes.listed
-	if !slices.Contains(p.Faults, history.Partition) {
-		return &sites
-	}
-	for site := range sites {
-		for direction, possible := range p.strikes.possible[site] {
-			sites[site][direction] |= possible & (1<<history.Delay | 1<<history.ResponseLoss)
+	if slices.Contains(p.Faults, history.Partition) {
+		for site := range sites {
+			for direction, possible := range p.strikes.possible[site] {
+				sites[site][direction] |= possible & (1<<history.Delay | 1<<history.ResponseLoss)
+			}
 		}
+	}
+	if p.hasQuorum() {
+		clear(sites[history.ClaimRequest][:])
+		clear(sites[history.ReleaseRequest][:])
 	}
 	return &sites
 }
@@ -76,6 +79,15 @@ func (x *Explorer) decide(at scheduler.Label, q *scheduler.Question) scheduler.A
 	return q.UsualAnswer()
 }
 
+// supposes is a choice of something that the scenario's timings may allow, and that a story has no step for.
+func (x *Explorer) supposes() bool {
+	if x.path.Decide(2) == 0 {
+		return false
+	}
+	x.leaveUntold()
+	return true
+}
+
 // mustHold skips a boundary that follows another with no request in between, since
 // the others could do no more there, unless a move can be made only at this one.
 func (x *Explorer) mustHold(at scheduler.Label) bool {
@@ -90,7 +102,7 @@ func (x *Explorer) mustPark(at scheduler.Label) bool {
 	case story.Work:
 		return x.bounds.holdWork
 	case story.Travel:
-		return x.racesLateCommit(at) || x.isResentClaim(at)
+		return x.racesLateCommit(at) || x.isResentClaim(at) || x.isResentCommit(at)
 	}
 	return false
 }
@@ -127,6 +139,8 @@ func (x *Explorer) decideStrike(at scheduler.Label, q *scheduler.Question) sched
 	}
 	a := scheduler.Answer{Yes: true, Variant: int32(chosen - 1)}
 	switch {
+	case fault == history.Delay && at.Reply && x.answersResend(at):
+		a.Wait = scheduler.Parked
 	case fault == history.Delay && at.Reply:
 		a.Wait = x.w.plan.Scenario.Network.Timeout // one that still comes in time is only a hold
 		x.loseLateAnswer(at)

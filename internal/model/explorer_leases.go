@@ -68,9 +68,7 @@ func (x *Explorer) lapse(key fence.Key) {
 	case lapsesInPause:
 		x.pause(&w.workers[w.keys[key].holder])
 	case lapsesByTiming:
-		if x.writer != nil {
-			x.writer.incomplete = true
-		}
+		x.leaveUntold()
 	}
 	if w.plan.traits.ChallengerTimes {
 		x.takeOver(key)
@@ -103,6 +101,8 @@ func (x *Explorer) canRefuseRenewal(held *kernel.ParkedEvent) bool {
 		return false
 	case !x.w.holdsLease(p):
 		return lease.RenewEvery > 0 || lease.TrustClock
+	case x.bounds.renewalsFail:
+		return true
 	}
 	return lease.TrustClock && (x.bounds.lapseAnywhere || x.bounds.lapseInWork && (site == history.InWork || p.prepared))
 }
@@ -119,7 +119,7 @@ func (x *Explorer) refuseRenewal(held *kernel.ParkedEvent) {
 // keepGrantsLive keeps the time that moves take from ending a grant in the checkers' eyes. They
 // go by its deadline once a failover has forgotten it, and here no heartbeat has put that off.
 func (x *Explorer) keepGrantsLive() {
-	if x.bounds.budget[history.Failover] == 0 {
+	if x.bounds.budget[history.Failover] == 0 && !x.bounds.untimed {
 		return
 	}
 	for id := range x.w.monitor.Grants {

@@ -40,9 +40,10 @@ func (x *Explorer) canCut(held *kernel.ParkedEvent) bool {
 	if !x.hasBudget(history.Partition) || x.totalSpent() || x.cutLinks(p) != 0 {
 		return false
 	}
-	// A worker is not held where it crashes, so a cut that began there is made as it restarts.
+	// A worker is not held where it crashes or in a queue, so a cut that began there is made at its next hold.
 	restarted := p.assigned && p.attempt == 0 && history.Site(held.At.Site) == history.AtStart
-	return restarted || x.canStrike(history.Partition, history.Site(held.At.Site), false)
+	queued := history.Site(held.At.Site) == history.AfterClaim && x.canStrike(history.Partition, history.InQueue, false)
+	return restarted || queued || x.canStrike(history.Partition, history.Site(held.At.Site), false)
 }
 
 func (x *Explorer) cut(held *kernel.ParkedEvent, how cutLink) {

@@ -44,7 +44,8 @@ func (x *Explorer) Restore(slot int) {
 	x.started = s.started
 }
 
-// copyFrom leaves out what an exhaustive search never changes: the pauses, and which resources are in use.
+// copyFrom leaves out what an exhaustive search never changes: the pauses, the members, the clocks of a
+// quorum, and which resources are in use.
 func (s *state) copyFrom(o *state) {
 	s.CopyFrom(&o.Kernel)
 	s.workers = append(s.workers[:0], o.workers...)
@@ -54,5 +55,7 @@ func (s *state) copyFrom(o *state) {
 	s.ledger = append(s.ledger[:0], o.ledger...)
 	s.messages = append(s.messages[:0], o.messages...)
 	s.free = append(s.free[:0], o.free...)
+	s.clients = append(s.clients[:0], o.clients...)
+	s.quorum.locks = append(s.quorum.locks[:0], o.quorum.locks...)
 	s.counters = o.counters
 }

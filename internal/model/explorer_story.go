@@ -51,6 +51,13 @@ func (x *Explorer) Story(decisions []int32) ([]story.Step, bool) {
 	return s.steps, !s.incomplete && !forbidden && !slices.ContainsFunc(s.steps, x.w.plan.isOutOfRange)
 }
 
+// leaveUntold marks a path as having a cause that its story lacks.
+func (x *Explorer) leaveUntold() {
+	if x.writer != nil {
+		x.writer.incomplete = true
+	}
+}
+
 // holdsOutlastLease reports whether a path has kept a lease past its deadline, which with real timers would then lapse
 // for no cause that the scenario has.
 func (x *Explorer) holdsOutlastLease() bool {
@@ -145,10 +152,22 @@ func (s *storyWriter) stepOf(e *kernel.ParkedEvent) *story.Step {
 	return &s.steps[slices.IndexFunc(s.steps, func(step story.Step) bool { return step.Place() == place })]
 }
 
+// hasStep is false for the write of a copy, for a renewal, and for a claimant that waits for the nodes of a quorum.
+func (s *storyWriter) hasStep(e *kernel.ParkedEvent) bool {
+	site := history.Site(e.At.Site)
+	switch e.Event.Kind {
+	case evApply:
+		return !s.w.messages[e.Event.Arg].copy
+	case evWake:
+		return site != history.ClaimRequest
+	}
+	return site != history.RenewRequest
+}
+
 // endWait fills in the wait of the step whose event is about to be let go.
 func (s *storyWriter) endWait(e *kernel.ParkedEvent) {
-	if e.Event.Kind == evApply && s.w.messages[e.Event.Arg].copy {
-		return // no step is about a copy
+	if !s.hasStep(e) {
+		return
 	}
 	step := s.stepOf(e)
 	if step.Verb == story.Apply && s.w.plan.Scenario.Contract == spec.Queued {

@@ -21,18 +21,14 @@ func (p *Plan) untimeCoordinator() {
 	p.coordination.join = joinUntimed
 	admit := p.coordination.admit
 	p.coordination.admit = func(w *World, id messageID, g fence.Grant) {
-		m := &w.messages[id]
-		// An answer that is missed is always overdue. If it were not, the resend would only bring it again.
-		w.sessions[m.worker].grantedAt = -endOfTime
 		if writer := w.explorer.writer; writer != nil {
-			writer.granted(m)
+			writer.granted(&w.messages[id])
 		}
 		admit(w, id, g)
 	}
 	p.program.wrap(stepClaimAnswered, func(w *World, claimant *worker, old code) step {
 		if claimant.answer.ok && w.explorer.missesAnswer(claimant) {
-			claimant.timedOut = true
-			claimant.answer = answer{}
+			claimant.missAnswer()
 		}
 		return old(w, claimant)
 	})
@@ -109,8 +105,8 @@ func (x *Explorer) missesAnswer(p *worker) bool {
 	if x.totalSpent() {
 		return false
 	}
-	// A partition begins at a boundary, and heals before the next release is answered.
-	canBeCutOff := p.task > 0 || w.Struck[history.Crash] > 0
+	// A partition begins at a boundary or in the queue, and heals before the next release is answered.
+	canBeCutOff := p.task > 0 || w.Struck[history.Crash] > 0 || w.plan.claimsWhileCutOff()
 	// The timer of a claim that has waited can fall due at any moment, so even a short delay can outlast it.
 	shortDelay := w.plan.traits.NoResend && slices.Contains(x.bounds.Subsumed, history.Delay) &&
 		w.plan.strikes.listed.at(history.ClaimRequest, true)&(1<<history.Delay) != 0
@@ -130,9 +126,7 @@ func (x *Explorer) missesAnswer(p *worker) bool {
 // strikeUntold counts a fault that a story has no step for.
 func (x *Explorer) strikeUntold(f history.Fault, p *worker, site history.Site) {
 	x.strikeAtCoordinator(f, p, site)
-	if x.writer != nil {
-		x.writer.incomplete = true
-	}
+	x.leaveUntold()
 }
 
 func (x *Explorer) strikeAtCoordinator(f history.Fault, p *worker, site history.Site) {
@@ -175,9 +169,7 @@ func (x *Explorer) disconnect(key fence.Key) {
 	held := x.holdOf(p)
 	switch {
 	case x.mayBeCutOff(p):
-		if x.writer != nil {
-			x.writer.incomplete = true
-		}
+		x.leaveUntold()
 	case held == nil:
 		x.strikeUntold(history.Partition, p, history.BeforeCommit)
 	default:
@@ -193,7 +185,7 @@ func (x *Explorer) disconnect(key fence.Key) {
 // canFailAtRenewal reports whether a failover that forgets grants can come with a heartbeat, and so at any moment.
 func (x *Explorer) canFailAtRenewal() bool {
 	p := x.w.plan
-	return p.renewer.every > 0 && p.Scenario.Coordinator.Failover == spec.Lossy &&
+	return p.renewer.every > 0 && !p.hasQuorum() && p.Scenario.Coordinator.Failover == spec.Lossy &&
 		p.failsBeforeReply(history.RenewRequest) && x.hasBudget(history.Failover) && !x.totalSpent()
 }
 

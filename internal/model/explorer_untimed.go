@@ -10,12 +10,13 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// Some steps of a design read a clock: those of a named coordinator, of a holder that trusts its own, and of a queue.
-// The explorer has its own plan of such a design, in which each of those steps takes a choice or waits for a move.
+// Some steps of a design read a clock: those of a named coordinator, of a holder that trusts its own, of a client that
+// acts on a timeout, and of a queue. The explorer has its own plan of such a design, in which each of those steps takes
+// a choice or waits for a move.
 
 // readsClocks reports whether the plan has such steps.
 func (p *Plan) readsClocks() bool {
-	return p.hasNamedCoordinator() || p.Scenario.Lease.TrustClock || p.hasInbox()
+	return p.hasNamedCoordinator() || p.Scenario.Lease.TrustClock || p.hasInbox() || p.keyWith(untimedSteps) != ""
 }
 
 // untimed is a copy of the plan without them.
@@ -25,9 +26,13 @@ func (p *Plan) untimed() *Plan {
 	if err != nil {
 		panic(err) // it has been compiled once
 	}
-	if u.hasNamedCoordinator() {
+	switch {
+	case u.hasQuorum():
+		u.untimeQuorum()
+	case u.hasNamedCoordinator():
 		u.untimeCoordinator()
 	}
+	u.untimeClient()
 	if u.Scenario.Contract == spec.Queued {
 		u.untimeQueue()
 	}
@@ -78,13 +83,13 @@ func (x *Explorer) parkCopy(id messageID, e scheduler.Event) {
 	x.w.After(scheduler.Parked, &at, e)
 }
 
-// dropSpentRequests removes the late rereads and claims that can no longer change anything. Each would double the
+// dropSpentRequests removes the late rereads, claims and answers that can no longer change anything. Each would double the
 // states that follow.
 func (x *Explorer) dropSpentRequests() {
 	w := x.w
 	for i := len(w.Parked) - 1; i >= 0; i-- {
 		late := &w.Parked[i]
-		if late.Event.Kind != evRequest || !x.isSpent(&w.messages[late.Event.Arg]) {
+		if !x.isSpent(late.Event) {
 			continue
 		}
 		if x.writer != nil {
@@ -95,9 +100,16 @@ func (x *Explorer) dropSpentRequests() {
 	}
 }
 
-func (x *Explorer) isSpent(m *message) bool {
+func (x *Explorer) isSpent(e scheduler.Event) bool {
+	if e.Kind != evRequest && e.Kind != evReply {
+		return false
+	}
+	m := &x.w.messages[e.Arg]
 	if sender := &x.w.workers[m.worker]; sender.waiting && sender.call == m.call {
 		return false
+	}
+	if e.Kind == evReply {
+		return x.w.plan.Scenario.Client.OnCommitTimeout == spec.Resend
 	}
 	return m.site == history.RereadRequest || m.site == history.ClaimRequest && m.call <= x.w.sessions[m.worker].claim
 }

@@ -10,12 +10,18 @@ import (
 
 // keysNeedNumbers reports whether a key of the scenario is covered only by the numbers in counters.
 func (p *Plan) keysNeedNumbers() bool {
-	return p.hasOwnFence() || p.checksOwner() || p.Scenario.Coordinator.Generations == spec.GenerationsReset
+	return p.hasOwnFence() || p.checksOwner() || p.Scenario.Coordinator.Generations == spec.GenerationsReset ||
+		p.Scenario.Lease.Renewal == spec.RenewalRecreates && p.Scenario.Coordinator.Token != spec.NoToken
 }
 
 func (x *Explorer) addKeysOfResource(h *hash, r fence.Resource) {
 	if x.w.plan.Setup.SharedJobs {
 		h.addFlags(x.w.monitor.Resources[r].HadEffect, x.w.ledger[x.w.jobEntry(r)].effected)
+	}
+	if x.w.plan.mayNeverLapse() {
+		for key := range x.w.plan.keysOf(r) {
+			h.addFlags(x.w.keys[key].held && x.w.keys[key].grant.TTL == fence.Forever)
+		}
 	}
 	if !x.w.plan.checksOwner() {
 		return
@@ -36,7 +42,10 @@ func (x *Explorer) addKeysOfWorker(h *hash, p *worker) {
 	if p.assigned && s.Effects.KeyedBy == spec.KeyedByAttempt {
 		h.addFlags(p.waiting && w.ledger[p.intent].effectCall == p.call)
 	}
-	if p.holding && w.plan.hasOwnFence() {
+	if p.stopping || p.claimedAgain {
+		h.addFlags(p.stopping, p.claimedAgain)
+	}
+	if (p.holding || p.claimedAgain) && w.plan.hasOwnFence() {
 		for t := range uint8(len(w.plan.targets)) {
 			x.addFence(h, p.fences[t], p.grant.ID, p.resource, t)
 		}

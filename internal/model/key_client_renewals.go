@@ -30,7 +30,7 @@ type heartbeat struct {
 func installCountsFrom(plan *Plan) {
 	r := &plan.renewer
 	switch from := plan.Scenario.Client.CountsFrom; {
-	case plan.Scenario.Coordinator.Nodes > 1:
+	case plan.hasQuorum():
 	case from == spec.FromReply:
 		r.start = func(w *World, p *worker) { w.beatUntil(p, w.deadlineFromNow(p)) }
 		r.answered = countFromReply

@@ -18,7 +18,7 @@ func installTimeouts(plan *Plan) {
 	case spec.GiveUp:
 		plan.program.wrap(stepJudgeCommit, giveUpCommit)
 	}
-	if plan.program[stepClaim] == nil || plan.Scenario.Coordinator.Nodes > 1 {
+	if plan.program[stepClaim] == nil || plan.hasQuorum() {
 		return
 	}
 	switch {

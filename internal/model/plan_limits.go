@@ -18,8 +18,12 @@ type limitedKey struct {
 type limits uint8
 
 const (
-	// timed: its steps depend on time, so its exhaustive search is by replay.
+	// timed: it means nothing without time, so its exhaustive search is by replay.
 	timed limits = 1 << iota
+	// untimedSteps: a search of states has other steps for it; see explorer_clients.go.
+	untimedSteps
+	// movesDeadlines: it changes when a lease ends or is given up, so a search of states lets that happen anywhere.
+	movesDeadlines
 	// The rest name the built-in parts whose steps it replaces. The user's own would not follow it.
 	builtinWorker
 	builtinCoordinator
@@ -37,44 +41,41 @@ func (p *Plan) limitedKeys() []limitedKey {
 	return slices.DeleteFunc([]limitedKey{
 		{"target.fence", p.hasOwnFence(), builtinTarget},
 		{"lease.release", unused.Departs(s.Lease.Release), builtinCoordinator},
-		{"lease.renewal", unused.Departs(s.Lease.Renewal), timed | builtinCoordinator},
+		{"lease.renewal", unused.Departs(s.Lease.Renewal), untimedSteps | movesDeadlines | builtinCoordinator},
 		{"jobs", s.Jobs == spec.SharedJobs, builtinWorker},
 		{"target.checks", p.checksOwner(), builtinCoordinator},
-		{"lease.renew_from", unused.Departs(s.Lease.RenewFrom), timed | builtinCoordinator},
-		{"lease.set_ttl", unused.Departs(s.Lease.SetTTL), timed | both},
-		{"lease.judged_by", unused.Departs(s.Lease.JudgedBy), timed | both},
-		{"lease.ttl_from", unused.Departs(s.Lease.TTLFrom), timed},
-		{"coordinator.nodes", s.Coordinator.Nodes > 1, timed | both | builtinActors},
-		{"coordinator.members", s.Coordinator.Members > 1, timed | both | builtinActors},
+		{"lease.renew_from", unused.Departs(s.Lease.RenewFrom), movesDeadlines | builtinCoordinator},
+		{"lease.set_ttl", unused.Departs(s.Lease.SetTTL), untimedSteps | movesDeadlines | both},
+		{"lease.judged_by", unused.Departs(s.Lease.JudgedBy), movesDeadlines | both},
+		{"lease.ttl_from", unused.Departs(s.Lease.TTLFrom), movesDeadlines},
+		{"coordinator.nodes", s.Coordinator.Nodes > 1, untimedSteps | movesDeadlines | both | builtinActors},
+		{"coordinator.members", s.Coordinator.Members > 1, movesDeadlines | both | builtinActors},
 		{"coordinator.generations", unused.Departs(s.Coordinator.Generations), builtinCoordinator},
-		{"client.on_claim_timeout", unused.Departs(c.OnClaimTimeout), timed | builtinWorker},
-		{"client.on_renewal_timeout", unused.Departs(c.OnRenewalTimeout), timed | builtinWorker},
-		{"client.on_commit_timeout", c.OnCommitTimeout == spec.Resend, timed | builtinWorker},
+		{"client.on_claim_timeout", unused.Departs(c.OnClaimTimeout), untimedSteps | builtinWorker},
+		{"client.on_renewal_timeout", unused.Departs(c.OnRenewalTimeout), movesDeadlines | builtinWorker},
+		{"client.on_commit_timeout", c.OnCommitTimeout == spec.Resend, untimedSteps | builtinWorker},
 		{"client.on_commit_timeout", c.OnCommitTimeout == spec.GiveUp, builtinWorker},
-		{"client.on_release_timeout", unused.Departs(c.OnReleaseTimeout), timed | builtinWorker},
-		{"client.on_failed_renewal", unused.Departs(c.OnFailedRenewal), timed | builtinWorker},
-		{"client.on_lapse_in_queue", c.OnLapseInQueue != "", timed | both},
-		{"client.renews", unused.Departs(c.Renews), timed},
-		{"client.counts_from", c.CountsFrom != "", timed},
-		{"client.clock", c.Clock != "", timed | builtinWorker | builtinActors},
-		{"cancel.renewals", unused.Departs(s.Cancel.Renewals), timed | builtinWorker},
-		{"a clock-skew that is confined", skew.Who != "" || len(skew.Shapes) > 0, timed},
+		{"client.on_release_timeout", unused.Departs(c.OnReleaseTimeout), untimedSteps | builtinWorker},
+		{"client.on_failed_renewal", unused.Departs(c.OnFailedRenewal), untimedSteps | builtinWorker},
+		{"client.on_lapse_in_queue", c.OnLapseInQueue != "", movesDeadlines | both},
+		{"client.renews", unused.Departs(c.Renews), movesDeadlines},
+		{"client.counts_from", c.CountsFrom != "", movesDeadlines},
+		{"client.clock", c.Clock != "", movesDeadlines | builtinWorker | builtinActors},
+		{"cancel.renewals", unused.Departs(s.Cancel.Renewals), movesDeadlines | builtinWorker},
+		{"a clock-skew that is confined", skew.Who != "" || len(skew.Shapes) > 0, movesDeadlines},
+		{"a lapse in the queue under lease.touch_on_reclaim", c.OnLapseInQueue == spec.WorkOn && s.Lease.TouchOnReclaim, timed},
+		{"promises", s.Promises != spec.Promises{}, timed},
 	}, func(k limitedKey) bool { return !k.given })
 }
 
-// unexplorableKey names the first key of the scenario that a search without time cannot cover, or is "".
-func (p *Plan) unexplorableKey() string {
+// keyWith names the first key of the scenario that has one of some limits, or is "".
+func (p *Plan) keyWith(some limits) string {
 	for _, k := range p.limitedKeys() {
-		if k.limits&timed != 0 {
-			return k.key + ", which depends on time"
+		if k.limits&some != 0 {
+			return k.key
 		}
 	}
 	return ""
-}
-
-// NeedsTimers reports whether the scenario has keys that only a search with timers can cover.
-func (p *Plan) NeedsTimers() bool {
-	return p.unexplorableKey() != "" || p.Scenario.Promises != spec.Promises{}
 }
 
 // checkKeysAgainstParts refuses a key that describes a part which the user's code has replaced.

@@ -73,11 +73,13 @@ func (w *World) lockAt(key fence.Key, node int) *nodeLock {
 	return lock
 }
 
+func (p *Plan) hasQuorum() bool { return p.Scenario.Coordinator.Nodes > 1 }
+
 func (p *Plan) nodeActor(node uint8) history.Actor { return p.firstNode + history.Actor(node) - 1 }
 
 // installQuorum is for coordinator.nodes.
 func installQuorum(plan *Plan) {
-	if plan.Scenario.Coordinator.Nodes <= 1 {
+	if !plan.hasQuorum() {
 		return
 	}
 	plan.firstNode = history.Actor(len(plan.Setup.Actors))
@@ -181,7 +183,7 @@ func (w *World) blameNodes(e *history.Event, grant fence.GrantID) {
 
 // restartVariants makes a failover the restart of one node.
 func (p *Plan) restartVariants() (variants []faultVariant) {
-	if p.Scenario.Coordinator.Nodes <= 1 {
+	if !p.hasQuorum() {
 		return nil
 	}
 	for node := uint8(1); int(node) <= p.Scenario.Coordinator.Nodes; node++ {
@@ -227,7 +229,7 @@ func (w *World) wipeNode(node uint8) {
 
 // onEachNode turns a skew of the coordinator's clock into one for each node, if there are nodes.
 func (p *Plan) onEachNode(skew faultVariant, words string) (variants []faultVariant) {
-	if p.Scenario.Coordinator.Nodes <= 1 {
+	if !p.hasQuorum() {
 		return []faultVariant{skew}
 	}
 	for node := uint8(1); int(node) <= p.Scenario.Coordinator.Nodes; node++ {

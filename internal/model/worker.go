@@ -73,7 +73,9 @@ type memory struct {
 	holding, believes, lost, owns bool
 	working, workFailed, stopping bool
 	// uncertain is set if a commit of this task may yet land.
-	uncertain                            bool
+	uncertain bool
+	// claimedAgain is set once an exhaustive search has let it take a second grant in this attempt.
+	claimedAgain                         bool
 	undoing, ledgerOpen, again, prepared bool
 }
 

@@ -73,7 +73,7 @@ type state struct {
 	used  []fence.Resource
 	inUse []bool
 
-	// The rest are empty unless a key needs them, and all such keys depend on time.
+	// The rest are empty unless a key needs them.
 	clients []client
 	members []member
 	quorum  quorum

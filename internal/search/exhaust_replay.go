@@ -14,7 +14,7 @@ import (
 	"github.com/fencesim/fencesim/sim/results"
 )
 
-// Replayable is a subject whose state cannot be copied, and whose exhaustive search makes each run from the start.
+// Replayable is a subject whose exhaustive search can make each run from the start, where one of its states will not do.
 type Replayable interface {
 	// ReplayBounds says in words what size its runs have. It reports false if it is not to be searched by replay.
 	ReplayBounds() ([]string, bool)
@@ -35,6 +35,8 @@ type replaying struct {
 	*job
 	tally    *tally
 	deadline time.Time
+	// mark begins the path of each seed.
+	mark []int32
 	// batches counts those of the stages that have ended.
 	batches int64
 }
@@ -45,13 +47,13 @@ type firstStep struct {
 	place placement.Place
 }
 
-func (j *job) exhaustByReplay(ctx context.Context, bounds []string) (*tally, error) {
+func (j *job) exhaustByReplay(ctx context.Context, bounds []string, mark []int32) (*tally, error) {
 	t := j.newTally(results.Exhaustive)
 	t.Bounds = append(bounds,
 		"by replay, every placement of up to 2 steps, each a fault, a choice or another length for a wait",
 		"a step's length on each side of every change in the order of events that a sweep finds",
 		"the other waits at their usual lengths")
-	r := &replaying{job: j, tally: t}
+	r := &replaying{job: j, tally: t, mark: mark}
 	if j.Time > 0 {
 		r.deadline = time.Now().Add(j.Time)
 	}
@@ -227,7 +229,7 @@ func (p *placer) run(at placement.Placement, source *placement.Source) *history.
 	if p.abandoned || p.isOver(p.batch, nil) {
 		return nil
 	}
-	choices := p.placedChoices(at, source)
+	choices := p.placedChoices(pathSeed(slices.Concat(p.mark, at.Path())), source)
 	run := p.runner.run(choices, Events|Counted)
 	if run.Err != nil {
 		p.batch.err = fmt.Errorf("in the run of seed %s, %w", choices.Seed, run.Err)
@@ -244,6 +246,6 @@ func (p *placer) run(at placement.Placement, source *placement.Source) *history.
 	return run.History
 }
 
-func (j *job) placedChoices(at placement.Placement, source *placement.Source) Choices {
-	return Choices{Source: source, Armed: j.info.Armed, Aimed: true, Seed: pathSeed(at.Path())}
+func (j *job) placedChoices(seed string, source *placement.Source) Choices {
+	return Choices{Source: source, Armed: j.info.Armed, Aimed: true, Seed: seed}
 }
