@@ -33,6 +33,9 @@ type Bounds struct {
 	// confined has a bit for lease-expiry and for partition, if they strike only at some sites.
 	confined uint32
 
+	// lasting has a bit for each fault that still tells states apart once a run has had all that it may.
+	lasting uint32
+
 	// lapseAnywhere is set if a lease can run out at any point with no pause, and
 	// lapseInWork if the slow call can outlast it.
 	lapseAnywhere, lapseInWork bool
@@ -41,7 +44,8 @@ type Bounds struct {
 	// holdAfterFailover is set if a failover ends grants, and may strike only where a worker would not be held.
 	holdAfterFailover bool
 
-	// untimed is set if steps of the design read a clock; see [Plan.untimed].
+	// untimed is set if the explorer has its own plan; see [Plan.untimed]. Such a search also merges more states. The
+	// others were released without that, and keep their counts of states and their paths.
 	untimed bool
 	// disconnects is set if a partition can end a grant by closing its connection.
 	disconnects bool
@@ -129,6 +133,7 @@ func (p *Plan) Bounds() (*Bounds, string) {
 	endsGrants := s.Coordinator.Failover == spec.Lossy || p.traits.EndsWithConnection
 	b.holdAfterFailover = endsGrants && len(p.faultSettings(history.Failover).At) > 0
 	p.boundCounters(b)
+	p.boundStrikes(b)
 	return b, ""
 }
 
@@ -149,6 +154,17 @@ func (p *Plan) boundCounters(b *Bounds) {
 		p.targets,
 		func(t targetPlan) bool { return !t.checks.Generation || t.Guard != spec.Atomic },
 	)
+}
+
+// boundStrikes finds the faults that can still decide something once a run has had all that it may.
+func (p *Plan) boundStrikes(b *Bounds) {
+	b.lasting = 1 << history.LeaseExpiry
+	if b.disconnects {
+		b.lasting |= 1 << history.Partition
+	}
+	if p.hasQuorum() || p.Scenario.Coordinator.Failover == spec.Lossy && p.tokensRepeat(b) {
+		b.lasting |= 1 << history.Failover
+	}
 }
 
 // faultSettings is the scenario's entry for a fault, which is empty if it has none.

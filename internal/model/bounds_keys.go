@@ -29,8 +29,12 @@ func (p *Plan) boundClient(b *Bounds) {
 	if s.Lease.SetTTL == spec.TTLAfterClaim {
 		b.say("any grant can be left with no expiry")
 	}
-	if p.renewsAnyGrant() && !p.hasQuorum() {
-		b.say("one renewal of each grant can arrive at any later point")
+	switch {
+	case p.hasQuorum():
+	case s.Lease.Renewal == spec.RenewalBlind:
+		b.say("a renewal can arrive at any later point")
+	case s.Lease.Renewal == spec.RenewalRecreates:
+		b.say("one renewal of each grant can arrive at any point before its worker's next")
 	}
 }
 
@@ -50,6 +54,7 @@ func (p *Plan) boundQuorum(b *Bounds) {
 	switch {
 	case b.keysVanish:
 		b.say("a node can lose a key at any point")
+		b.Subsumed = append(b.Subsumed, history.LeaseExpiry)
 	case b.budget[history.Failover] == 0:
 	case forgets:
 		b.say("a node can restart at any point, and forget its keys")

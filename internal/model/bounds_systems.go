@@ -15,7 +15,7 @@ import (
 // boundSystems finds what named systems and single writers add to a search, and says it.
 func (p *Plan) boundSystems(b *Bounds) {
 	s := &p.Scenario
-	b.untimed = p.readsClocks()
+	b.untimed = p.readsClocks() || s.Version >= 2
 	for t := range p.targets {
 		if systems.ETag(p.targets[t].Target) == spec.ContentETag {
 			b.contentTagged = append(b.contentTagged, t)

@@ -106,8 +106,11 @@ func (x *Explorer) listMoves() []move {
 	w := x.w
 	x.moves = x.moves[:0]
 	for i := range w.Parked {
-		x.moves = append(x.moves, move{kind: moveResume, parked: i})
+		if !x.isIdleRenewal(&w.Parked[i]) {
+			x.moves = append(x.moves, move{kind: moveResume, parked: i})
+		}
 	}
+	canResume := len(x.moves) > 0
 	for key := range w.keys {
 		if x.lapseCause(fence.Key(key)) != cannotLapse && !x.lacksChallenger(fence.Key(key)) {
 			x.moves = append(x.moves, move{kind: moveLapse, key: fence.Key(key)})
@@ -128,7 +131,7 @@ func (x *Explorer) listMoves() []move {
 			x.moves = append(x.moves, move{kind: moveReorder, parked: i})
 		}
 	}
-	if w.system != nil {
+	if w.system != nil && canResume {
 		x.listSystemMoves()
 	}
 	return x.moves
@@ -147,7 +150,7 @@ func (x *Explorer) Move(index int, path *scheduler.Path) {
 	}
 	x.runUntilHeld()
 	w.Armed &^= 1 << history.Reorder
-	if len(w.Parked) == 0 && x.Moves() == 0 {
+	if x.hasEnded() {
 		x.Ends++
 		w.settle()
 	}
@@ -157,6 +160,15 @@ func (x *Explorer) Move(index int, path *scheduler.Path) {
 	if len(w.monitor.Findings) > 0 {
 		x.keepFindings()
 	}
+}
+
+func (x *Explorer) hasEnded() bool {
+	for i := range x.w.Parked {
+		if !x.isIdleRenewal(&x.w.Parked[i]) {
+			return false
+		}
+	}
+	return x.Moves() == 0
 }
 
 // begin queues the first event of a move.

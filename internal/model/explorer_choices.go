@@ -143,6 +143,9 @@ func (x *Explorer) decideStrike(at scheduler.Label, q *scheduler.Question) sched
 		a.Wait = scheduler.Parked
 	case fault == history.Delay && at.Reply:
 		a.Wait = x.w.plan.Scenario.Network.Timeout // one that still comes in time is only a hold
+		if x.bounds.untimed {
+			a.Wait = x.w.timeout(&x.w.workers[at.Actor]) // which is longer for a resend
+		}
 		x.loseLateAnswer(at)
 	case fault == history.Failover && a.Variant > 0:
 		a.Variant = 0

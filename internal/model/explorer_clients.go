@@ -3,6 +3,7 @@ package model
 import (
 	"time"
 
+	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/unused"
 	"github.com/fencesim/fencesim/scheduler"
@@ -150,6 +151,19 @@ func (p *Plan) untimeSetTTL() {
 		}
 	}
 	p.program[stepSetTTL] = goTo(stepReadNext)
+}
+
+// isIdleRenewal reports whether a parked event is a renewal that would change nothing if it arrived now.
+func (x *Explorer) isIdleRenewal(e *kernel.ParkedEvent) bool {
+	if history.Site(e.At.Site) != history.RenewRequest {
+		return false
+	}
+	g := &x.w.messages[e.Event.Arg].grant
+	k := &x.w.keys[g.Key]
+	if x.w.plan.Scenario.Lease.Renewal == spec.RenewalRecreates {
+		return k.held
+	}
+	return !k.held || k.grant.ID == g.ID
 }
 
 // parkRenewal sends one renewal of a new grant, whose arrival is a move of its own.

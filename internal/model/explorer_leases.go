@@ -27,7 +27,8 @@ const (
 
 func (x *Explorer) lapseCause(key fence.Key) lapseCause {
 	k := &x.w.keys[key]
-	if !k.held || k.grant.TTL == fence.Forever {
+	// Where a rival can take a key at any point, a lapse adds nothing.
+	if !k.held || k.grant.TTL == fence.Forever || x.bounds.keysVanish {
 		return cannotLapse
 	}
 	p := &x.w.workers[k.holder]

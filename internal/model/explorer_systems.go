@@ -137,9 +137,6 @@ func (x *Explorer) strikeAtCoordinator(f history.Fault, p *worker, site history.
 // listSystemMoves adds what can end a grant at a named coordinator, besides a lapse. Neither has to happen, so there
 // are none once nothing else can, or they would hide a lack of progress.
 func (x *Explorer) listSystemMoves() {
-	if len(x.w.Parked) == 0 {
-		return
-	}
 	for key := range x.w.keys {
 		if x.canDisconnect(fence.Key(key)) {
 			x.moves = append(x.moves, move{kind: moveDisconnect, key: fence.Key(key)})

@@ -1,12 +1,10 @@
 package model
 
 import (
-	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
-	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
@@ -16,7 +14,7 @@ import (
 
 // readsClocks reports whether the plan has such steps.
 func (p *Plan) readsClocks() bool {
-	return p.hasNamedCoordinator() || p.Scenario.Lease.TrustClock || p.hasInbox() || p.keyWith(untimedSteps) != ""
+	return p.hasNamedCoordinator() || p.Scenario.Lease.TrustClock || p.hasInbox()
 }
 
 // untimed is a copy of the plan without them.
@@ -39,6 +37,7 @@ func (p *Plan) untimed() *Plan {
 	// A holder gives its lease up in a move, which also lets it go on.
 	u.renewer.overdue = func(*World, *worker) bool { return false }
 	u.renewer.lost = func(*World, *worker) {}
+	u.renewer.answered = func(*World, *worker, *message) {}
 	return u
 }
 
@@ -64,7 +63,7 @@ func (x *Explorer) runUntimed() {
 		w.dispatch(e)
 	}
 	w.letTimePass(tick)
-	x.dropSpentRequests()
+	x.dropSpentMessages()
 }
 
 // keepAllInTime is keepInTime for every request, since one that waits in a queue is answered in another's move.
@@ -81,35 +80,4 @@ func (x *Explorer) parkCopy(id messageID, e scheduler.Event) {
 	var at scheduler.Label
 	x.w.messages[id].setLabel(&at, story.Apply, false)
 	x.w.After(scheduler.Parked, &at, e)
-}
-
-// dropSpentRequests removes the late rereads, claims and answers that can no longer change anything. Each would double the
-// states that follow.
-func (x *Explorer) dropSpentRequests() {
-	w := x.w
-	for i := len(w.Parked) - 1; i >= 0; i-- {
-		late := &w.Parked[i]
-		if !x.isSpent(late.Event) {
-			continue
-		}
-		if x.writer != nil {
-			x.writer.endWait(late)
-		}
-		w.discard(messageID(late.Event.Arg))
-		w.Parked = slices.Delete(w.Parked, i, i+1)
-	}
-}
-
-func (x *Explorer) isSpent(e scheduler.Event) bool {
-	if e.Kind != evRequest && e.Kind != evReply {
-		return false
-	}
-	m := &x.w.messages[e.Arg]
-	if sender := &x.w.workers[m.worker]; sender.waiting && sender.call == m.call {
-		return false
-	}
-	if e.Kind == evReply {
-		return x.w.plan.Scenario.Client.OnCommitTimeout == spec.Resend
-	}
-	return m.site == history.RereadRequest || m.site == history.ClaimRequest && m.call <= x.w.sessions[m.worker].claim
 }

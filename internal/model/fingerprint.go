@@ -52,6 +52,8 @@ const (
 	unstartedFingerprint = 1
 	stateSalt            = 0
 	messageSalt          = 1
+	renewalSalt          = 2
+	letGoSalt            = 3
 	holdSalt             = 7
 )
 
@@ -91,7 +93,7 @@ func (x *Explorer) findHolders() {
 		}
 	}
 	for i := range x.w.messages {
-		if m := &x.w.messages[i]; m.live && m.grant.ID != 0 {
+		if m := &x.w.messages[i]; m.live && m.grant.ID != 0 && !x.isBlindRenewal(m) {
 			x.holders = append(x.holders, holder{m.envelope.Resource, m.grant.ID})
 		}
 	}
@@ -127,11 +129,7 @@ func (x *Explorer) addParkedEvents(pending *[maxExploredWorkers]uint64) {
 func (x *Explorer) hashShared() uint64 {
 	w := x.w
 	var h hash
-	var struck uint64
-	for _, n := range w.Struck[:lastFaultOfVersion1+1] { // no later fault is explored
-		struck = struck*31 + uint64(n)
-	}
-	h.add(struck)
+	h.add(x.hashStrikes())
 	for key := range w.keys {
 		k := &w.keys[key]
 		h.addFlags(k.held, x.bounds.exactTokens && k.reclaimed && w.system == nil)
@@ -152,6 +150,19 @@ func (x *Explorer) hashShared() uint64 {
 	return uint64(h)
 }
 
+// hashStrikes covers the budgets that are left. Once a run has had all its faults, it hardly matters which they were.
+func (x *Explorer) hashStrikes() (struck uint64) {
+	counted := ^uint32(0)
+	if x.bounds.untimed && x.totalSpent() {
+		counted = x.bounds.lasting
+		struck = 1
+	}
+	for f, n := range x.w.Struck[:lastFaultOfVersion1+1] { // no later fault is explored
+		struck = struck*31 + uint64(n)*uint64(counted>>f&1)
+	}
+	return struck
+}
+
 // addOpenGrants covers the grants that single-writer counts as live.
 func (x *Explorer) addOpenGrants(h *hash, r fence.Resource) {
 	facts := &x.w.monitor.Facts
@@ -159,6 +170,9 @@ func (x *Explorer) addOpenGrants(h *hash, r fence.Resource) {
 		g := &facts.Grants[id]
 		if g.Status == history.Granted || !g.LetGo {
 			h.add((uint64(g.Status)<<32 | uint64(g.Key)) + 1)
+		}
+		if x.bounds.untimed && g.Status == history.Granted && g.LetGo && x.w.plan.forgetsGrants() {
+			h.add(letGoSalt)
 		}
 	}
 }
@@ -249,6 +263,9 @@ func (x *Explorer) hashWorker(p *worker) uint64 {
 
 // hashMessage covers a message that is parked as an event of the given kind.
 func (x *Explorer) hashMessage(m *message, kind uint8) uint64 {
+	if x.isBlindRenewal(m) {
+		return scheduler.Mix(uint64(m.envelope.Key)<<8|uint64(x.w.monitor.Grants[m.grant.ID].Status), renewalSalt)
+	}
 	sender := &x.w.workers[m.worker]
 	session := &x.w.sessions[m.worker]
 	r := m.envelope.Resource
@@ -261,13 +278,18 @@ func (x *Explorer) hashMessage(m *message, kind uint8) uint64 {
 	awaited := sender.waiting && m.call == sender.call
 	newClaim := m.site == history.ClaimRequest && m.call > session.claim
 	newBegin := m.site == history.BeginRequest && m.call > session.transaction.id
-	h.addFlags(m.copy, m.compensating, m.envelope.HasExpected, m.envelope.Token != 0,
+	// These do the same whatever has become of a task that no longer waits for them.
+	aboutGrant := m.site == history.ReadRequest || m.site == history.RenewRequest || m.site == history.ReleaseRequest
+	aboutTask := !x.bounds.untimed || awaited || !aboutGrant
+	h.addFlags(m.copy && (aboutTask || !x.totalSpent()), m.compensating, m.envelope.HasExpected, m.envelope.Token != 0,
 		underCurrentGrant, awaited, newClaim, newBegin)
 	if m.transaction != 0 {
 		h.add(order(m.transaction, session.transaction.id))
 	}
 
-	x.addIntent(&h, m.envelope.Intent, r, m.grant.ID)
+	if aboutTask {
+		x.addIntent(&h, m.envelope.Intent, r, m.grant.ID)
+	}
 	if m.grant.ID != 0 {
 		x.addGrant(&h, &m.grant, r)
 	}
@@ -287,7 +309,17 @@ func (x *Explorer) hashMessage(m *message, kind uint8) uint64 {
 
 // addIntent covers what the targets and the checkers know of a task that acts under a grant.
 func (x *Explorer) addIntent(h *hash, id fence.Intent, r fence.Resource, grant fence.GrantID) {
-	in := &x.w.monitor.Intents[id]
+	in := x.w.monitor.Intents[id]
+	if x.bounds.untimed && (in.Finished || x.w.workers[in.Actor].pc == stepFinish) {
+		// It will make no more attempts, unless a crash has first erased all this.
+		in.Attempts = 0
+		in.Refusals = 0
+		in.Unread = 0
+		if in.Finished {
+			in.Told = 0
+			in.StaleGrant = 0
+		}
+	}
 	var wroteLast uint64
 	for t := range uint8(len(x.w.plan.targets)) {
 		wroteLast = wroteLast<<1 | bit(x.w.monitor.Record(r, t).Intent == id)
@@ -309,6 +341,10 @@ func (x *Explorer) addGrant(h *hash, g *fence.Grant, r fence.Resource) {
 		bit(w.keys[g.Key].grant.ID == g.ID)
 	for t := range uint8(len(w.plan.targets)) {
 		record := facts.Record(r, t)
+		if w.plan.targets[t].Fence == spec.OwnFence { // which never sees the grant's token
+			relations = relations<<2 | order(g.ID, record.Visitor)
+			continue
+		}
 		relations = relations<<2 | order(g.Token, record.Accepted)
 		if x.bounds.ranked {
 			relations = relations<<2 | order(g.Token, record.Seen)

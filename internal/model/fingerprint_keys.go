@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -10,8 +12,15 @@ import (
 
 // keysNeedNumbers reports whether a key of the scenario is covered only by the numbers in counters.
 func (p *Plan) keysNeedNumbers() bool {
-	return p.hasOwnFence() || p.checksOwner() || p.Scenario.Coordinator.Generations == spec.GenerationsReset ||
-		p.Scenario.Lease.Renewal == spec.RenewalRecreates && p.Scenario.Coordinator.Token != spec.NoToken
+	// Writes that are past their checks can land in any order, whichever of their fences is the older.
+	unordered := func(t spec.Target) bool { return t.Fence == spec.OwnFence && t.Guard != spec.Atomic }
+	return slices.ContainsFunc(p.Scenario.Targets, unordered) || p.checksOwner() || p.Scenario.Coordinator.Generations == spec.GenerationsReset
+}
+
+// forgetsGrants reports whether a grant can leave the coordinator while it is still live.
+func (p *Plan) forgetsGrants() bool {
+	c := &p.Scenario.Coordinator
+	return c.Failover == spec.Lossy || p.hasQuorum() || p.releasesAnyGrant()
 }
 
 func (x *Explorer) addKeysOfResource(h *hash, r fence.Resource) {
@@ -52,6 +61,10 @@ func (x *Explorer) addKeysOfWorker(h *hash, p *worker) {
 	}
 }
 
+func (x *Explorer) isBlindRenewal(m *message) bool {
+	return m.site == history.RenewRequest && x.w.plan.Scenario.Lease.Renewal == spec.RenewalBlind
+}
+
 func (x *Explorer) addKeysOfMessage(h *hash, m *message) {
 	w := x.w
 	if m.site == history.EffectRequest && w.plan.Scenario.Effects.KeyedBy == spec.KeyedByAttempt {
@@ -65,5 +78,10 @@ func (x *Explorer) addKeysOfMessage(h *hash, m *message) {
 // addFence covers what a write under a grant would bring to a target's own fence, and what no-stale-apply would say.
 func (x *Explorer) addFence(h *hash, token fence.Token, grant fence.GrantID, r fence.Resource, target uint8) {
 	visitor := x.w.monitor.VisitorSinceRead(&history.Event{Grant: grant, Resource: r, Target: target})
-	h.add(uint64(token)<<1 | bit(visitor > grant))
+	highest := x.w.stores[target][0].HighestToken(r)
+	accepted := x.w.monitor.Record(r, target).Accepted
+	h.addFlags(visitor > grant, token == 0, token != 0 && token < highest, token != 0 && token < accepted)
+	if x.bounds.exact {
+		h.add(uint64(token))
+	}
 }

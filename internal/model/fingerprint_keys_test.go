@@ -9,6 +9,7 @@ import (
 
 func TestTheStateOfEachKeyIsInItsFingerprints(t *testing.T) {
 	const job = "jobs: shared\n"
+	const quorum = "coordinator: {system: redis, nodes: 3"
 	for _, design := range []string{
 		"lease: {release: blind}\nfaults: [lease-expiry, duplicate]",
 		"lease: {release: by-name}\nfaults: [crash, duplicate, lease-expiry]",
@@ -17,6 +18,21 @@ func TestTheStateOfEachKeyIsInItsFingerprints(t *testing.T) {
 		"target: {checks: [owner]}\nfaults: [lease-expiry, delay]",
 		"coordinator: {generations: reset}\nfaults: [lease-expiry, duplicate]",
 		"client: {on_commit_timeout: give-up}\nfaults: [delay, response-loss]",
+		quorum + "}\ntarget: {fence: own}\nfaults: [clock-skew, delay, duplicate]",
+		quorum + "}\nlease: {renew_every: 10s}\nfaults: [failover, crash, lease-expiry]",
+		quorum + ", restart_delay: 30s}\ntarget: {fence: own}\nfaults: [failover, partition]",
+		"coordinator: {system: redis, nodes: 4}\ncancel: {rate: 0.5, release: at-once}\nfaults: [failover, crash]",
+		"coordinator: {system: etcd, members: 3}\nclient: {on_renewal_timeout: give-up}\nfaults: [partition, delay, crash]",
+		"lease: {renew_every: 10s, renewal: blind}\nfaults: [lease-expiry, crash, delay]",
+		"lease: {renew_every: 10s, renewal: recreate}\ntarget: {checks: [version]}\nfaults: [crash, delay]",
+		"lease: {renew_every: 10s, renewal: recreate}\ntarget: {placement: remote}\nfaults: [crash, duplicate]",
+		"lease: {set_ttl: after-claim}\nfaults: [crash, response-loss]",
+		"lease: {judged_by: claimant}\ncancel: {rate: 0.5}\nfaults: [crash]",
+		"client: {on_claim_timeout: give-up}\nfaults: [delay, partition, duplicate]",
+		"client: {on_commit_timeout: resend}\nlease: {renew_every: 10s}\ntarget: {checks: [generation]}\nfaults: [delay, partition]",
+		"coordinator: {system: etcd}\nclient: {on_release_timeout: keep-renewing}\nfaults: [delay, failover]",
+		"client: {on_failed_renewal: claim-again}\nlease: {renew_every: 10s}\n" +
+			"target: {placement: remote, fence: own}\nfaults: [lease-expiry, delay]",
 		job + "target: {checks: []}\neffects: {send: after-commit}\nfaults: [lease-expiry, crash]",
 		job + "target: {checks: [], idempotency_keys: true}\nfaults: [lease-expiry, duplicate]",
 		job + "effects: {send: before-commit, keyed_by: attempt}\nfaults: [crash, duplicate]",

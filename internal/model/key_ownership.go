@@ -11,7 +11,7 @@ import (
 // installOwnership is for lease.release and lease.renewal, where the coordinator does not check whose grant it has.
 func installOwnership(plan *Plan) {
 	lease := &plan.Scenario.Lease
-	if unused.Departs(lease.Release) || unused.Departs(plan.Scenario.Coordinator.Generations) {
+	if plan.releasesAnyGrant() {
 		plan.handlers.wrap(history.ReleaseRequest, releaseAnyGrant)
 	}
 	switch lease.Renewal {
@@ -20,6 +20,11 @@ func installOwnership(plan *Plan) {
 	case spec.RenewalRecreates:
 		plan.handlers.wrap(history.RenewRequest, renewOrRecreate)
 	}
+}
+
+// releasesAnyGrant reports whether a release can end another grant than its own.
+func (p *Plan) releasesAnyGrant() bool {
+	return unused.Departs(p.Scenario.Lease.Release) || unused.Departs(p.Scenario.Coordinator.Generations)
 }
 
 // frees reports whether a release frees a key that is held under another grant.

@@ -20,8 +20,6 @@ type limits uint8
 const (
 	// timed: it means nothing without time, so its exhaustive search is by replay.
 	timed limits = 1 << iota
-	// untimedSteps: a search of states has other steps for it; see explorer_clients.go.
-	untimedSteps
 	// movesDeadlines: it changes when a lease ends or is given up, so a search of states lets that happen anywhere.
 	movesDeadlines
 	// The rest name the built-in parts whose steps it replaces. The user's own would not follow it.
@@ -41,22 +39,22 @@ func (p *Plan) limitedKeys() []limitedKey {
 	return slices.DeleteFunc([]limitedKey{
 		{"target.fence", p.hasOwnFence(), builtinTarget},
 		{"lease.release", unused.Departs(s.Lease.Release), builtinCoordinator},
-		{"lease.renewal", unused.Departs(s.Lease.Renewal), untimedSteps | movesDeadlines | builtinCoordinator},
+		{"lease.renewal", unused.Departs(s.Lease.Renewal), movesDeadlines | builtinCoordinator},
 		{"jobs", s.Jobs == spec.SharedJobs, builtinWorker},
 		{"target.checks", p.checksOwner(), builtinCoordinator},
 		{"lease.renew_from", unused.Departs(s.Lease.RenewFrom), movesDeadlines | builtinCoordinator},
-		{"lease.set_ttl", unused.Departs(s.Lease.SetTTL), untimedSteps | movesDeadlines | both},
+		{"lease.set_ttl", unused.Departs(s.Lease.SetTTL), movesDeadlines | both},
 		{"lease.judged_by", unused.Departs(s.Lease.JudgedBy), movesDeadlines | both},
 		{"lease.ttl_from", unused.Departs(s.Lease.TTLFrom), movesDeadlines},
-		{"coordinator.nodes", s.Coordinator.Nodes > 1, untimedSteps | movesDeadlines | both | builtinActors},
+		{"coordinator.nodes", s.Coordinator.Nodes > 1, movesDeadlines | both | builtinActors},
 		{"coordinator.members", s.Coordinator.Members > 1, movesDeadlines | both | builtinActors},
 		{"coordinator.generations", unused.Departs(s.Coordinator.Generations), builtinCoordinator},
-		{"client.on_claim_timeout", unused.Departs(c.OnClaimTimeout), untimedSteps | builtinWorker},
+		{"client.on_claim_timeout", unused.Departs(c.OnClaimTimeout), builtinWorker},
 		{"client.on_renewal_timeout", unused.Departs(c.OnRenewalTimeout), movesDeadlines | builtinWorker},
-		{"client.on_commit_timeout", c.OnCommitTimeout == spec.Resend, untimedSteps | builtinWorker},
+		{"client.on_commit_timeout", c.OnCommitTimeout == spec.Resend, builtinWorker},
 		{"client.on_commit_timeout", c.OnCommitTimeout == spec.GiveUp, builtinWorker},
-		{"client.on_release_timeout", unused.Departs(c.OnReleaseTimeout), untimedSteps | builtinWorker},
-		{"client.on_failed_renewal", unused.Departs(c.OnFailedRenewal), untimedSteps | builtinWorker},
+		{"client.on_release_timeout", unused.Departs(c.OnReleaseTimeout), builtinWorker},
+		{"client.on_failed_renewal", unused.Departs(c.OnFailedRenewal), builtinWorker},
 		{"client.on_lapse_in_queue", c.OnLapseInQueue != "", movesDeadlines | both},
 		{"client.renews", unused.Departs(c.Renews), movesDeadlines},
 		{"client.counts_from", c.CountsFrom != "", movesDeadlines},

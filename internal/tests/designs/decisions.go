@@ -13,16 +13,21 @@ func OfVersion2(seed uint64) spec.Scenario {
 	d := newDraft(seed)
 	d.Version = 2
 	d.Retry.Attempts = 3
-	for _, change := range editsOfVersion2 {
+	d.applyIfUsed(editsOfVersion2, 4)
+	return d.Scenario
+}
+
+// applyIfUsed is apply without the edits that leave a key with no effect, which version 2 refuses.
+func (d *draft) applyIfUsed(edits []edit, n int) {
+	for _, change := range edits {
 		before := d.Clone()
-		if d.oneIn(4) {
+		if d.oneIn(n) {
 			d.try(change)
 		}
-		if len(unused.Keys(&d.Scenario)) > 0 { // which version 2 refuses
+		if len(unused.Keys(&d.Scenario)) > 0 {
 			d.Scenario = before
 		}
 	}
-	return d.Scenario
 }
 
 // pick gives a key any of its values.

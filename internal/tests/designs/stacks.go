@@ -14,7 +14,8 @@ type Stack struct {
 	add       edit
 }
 
-// Stacks lists each named coordinator, a holder that trusts its clock, a queue, an adapter and content tags.
+// Stacks lists each named coordinator, a holder that trusts its clock, a queue, an adapter, content tags, and
+// the keys of version 2 that have steps of their own.
 func Stacks() []Stack {
 	leased := []spec.Contract{spec.Leased}
 	writing := []spec.Contract{spec.Leased, spec.CAS}
@@ -40,7 +41,7 @@ func Stacks() []Stack {
 		}
 		stacks = append(stacks, stack)
 	}
-	return stacks
+	return append(stacks, stacksOfVersion2()...)
 }
 
 // SmallOn is [Small] for the designs that have a stack. A few have a second task or a third worker.
@@ -52,6 +53,10 @@ func SmallOn(stack Stack, seed uint64) spec.Scenario {
 	d.Tasks = size[1]
 	d.Retry.Attempts = oneOf(d, 1, 2)
 	d.try(stack.add)
+	if d.Version >= 2 {
+		d.addDecisions()
+		return d.Scenario
+	}
 	d.apply(safeEdits, 6)
 	d.apply(riskyEdits, 7)
 	d.listFaults()
