@@ -29,6 +29,10 @@ var singleWriter = Checker{
 			other := &f.Grants[id]
 			how := "was still live"
 			switch {
+			case other.Status == history.Forgotten && other.LostAt == history.ReleaseRequest:
+				how = "was still live, though the release of another grant had deleted it"
+			case other.Status == history.Forgotten && other.LostAt == history.ClaimRequest:
+				how = "was still live, though its key was on too few nodes"
 			case other.Status == history.Forgotten:
 				how = "was still live, though the coordinator had forgotten it"
 			case other.Key != e.Key:

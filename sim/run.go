@@ -46,11 +46,7 @@ func Run(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
 // budget, so that no option can make them flaky. A saved failure has to show only
 // its own invariant, and only if that is expected.
 func Gate(ctx context.Context, s spec.Scenario, o Options) (*Result, error) {
-	r, err := host(ctx, s, o, search.Gate)
-	if err == nil {
-		design.JudgeCommits(r)
-	}
-	return r, err
+	return host(ctx, s, o, search.Gate)
 }
 
 // Replay plays one run in full: the scenario's script if it has one, and
@@ -62,13 +58,7 @@ func Replay(s spec.Scenario, o Options) (*Replayed, error) {
 
 // Merge joins the shards of one scenario's search into the result that one
 // machine would have given. A missing, repeated or mismatched shard is an error.
-func Merge(shards []*Result) (*Result, error) {
-	r, err := search.Merge(shards)
-	if err == nil && r.Expectation != "" {
-		design.JudgeCommits(r)
-	}
-	return r, err
-}
+func Merge(shards []*Result) (*Result, error) { return search.Merge(shards) }
 
 // Retell puts the workers, the tasks and the script of a saved failure on another design.
 func Retell(saved, onto spec.Scenario) spec.Scenario { return design.Retell(saved, onto) }

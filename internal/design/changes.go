@@ -47,13 +47,6 @@ func (d *Subject) Changes(s *spec.Scenario) (all []search.Change) {
 			Apply:  func(s *spec.Scenario) { s.Lease.TTL = longer },
 		})
 	}
-	if s.Version >= 2 && s.Lease.TrustClock && s.Client.CountsFrom == "" {
-		all = append(all, search.Change{
-			Key:    "client.counts_from",
-			Phrase: "set client.counts_from: request",
-			Apply:  func(s *spec.Scenario) { s.Client.CountsFrom = spec.FromRequest },
-		})
-	}
 	promised := s.Promises
 	if s.Contract == spec.Leased && (promised.MaxVacancy != nil || promised.MaxIdle != nil || promised.MaxOrphan != nil) {
 		shorter := *cmp.Or(promised.MaxVacancy, promised.MaxIdle, promised.MaxOrphan) / 2

@@ -181,7 +181,7 @@ func choicesOfTarget(s *spec.Scenario, i int) []choice {
 	}
 }
 
-// choicesOfClient offers a remedy only for the keys that the scenario gives.
+// choicesOfClient offers few remedies for keys that the scenario does not give.
 func choicesOfClient(s *spec.Scenario) []choice {
 	c := &s.Client
 	return []choice{
@@ -196,7 +196,9 @@ func choicesOfClient(s *spec.Scenario) []choice {
 			spec.Stop).where(c.OnFailedRenewal != ""),
 		preferFirst("client.on_lapse_in_queue", func(s *scenario) *spec.OnLapseInQueue { return &s.Client.OnLapseInQueue }),
 		preferFirst("client.renews", func(s *scenario) *spec.Renews { return &s.Client.Renews }),
-		preferFirst("client.counts_from", func(s *scenario) *spec.CountsFrom { return &s.Client.CountsFrom }),
+		// Where it is not given, a holder that trusts its clock counts its first lease from the reply.
+		prefer("client.counts_from", func(s *scenario) *spec.CountsFrom { return &s.Client.CountsFrom }, spec.FromRequest).
+			where(c.CountsFrom != "" || s.Version >= 2 && s.Lease.TrustClock),
 		preferFirst("client.clock", func(s *scenario) *spec.Clock { return &s.Client.Clock }),
 		prefer("lease.trust_clock", func(s *scenario) *bool { return &s.Lease.TrustClock }, true).
 			where(c.OnRenewalTimeout != ""),

@@ -141,8 +141,10 @@ func (r *runner) Run(c search.Choices, detail search.Detail) search.Run {
 	}
 	if hasPromises && run.History != nil {
 		broken, judged := promises.CheckDesign(promised, run.History, run.Broken)
+		if len(broken) > len(run.Broken) { // each broken promise has added a note to the history
+			run.Digest = run.History.Digest()
+		}
 		run.Broken = broken
-		run.Digest = run.History.Digest()
 		if record.Collector != nil {
 			r.promised.Add(stats.Coverage{Evaluated: judged})
 		}

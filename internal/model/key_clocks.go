@@ -56,6 +56,25 @@ func (p *Plan) skewVariants(k *faults.Kind, settings spec.Fault) (variants []fau
 	})
 }
 
+// whySkewIsUnfelt says what a clock-skew lacks if it is confined to clocks that time nothing, or to jumps that the
+// system's clocks do not make. Otherwise it is "". A client.clock that ignores jumps is a design's own defence, and
+// a search of that shows something.
+func (p *Plan) whySkewIsUnfelt(settings spec.Fault) string {
+	s := &p.Scenario
+	isNoJump := func(shape spec.Skew) bool { return shape != spec.JumpAhead && shape != spec.JumpBack }
+	onlyJumps := len(settings.Shapes) > 0 && !slices.ContainsFunc(settings.Shapes, isNoJump)
+	onlyCoordinator := settings.Who == spec.TheCoordinator
+	timesLeases := p.features().Leases && !p.traits.ChallengerTimes && s.Lease.JudgedBy != spec.JudgedByClaimant
+	switch {
+	case onlyCoordinator && !timesLeases && s.Coordinator.LockDelay == 0:
+		return "a coordinator that times leases on its own clock; use who: workers"
+	case onlyJumps && p.traits.Monotonic && (onlyCoordinator || p.traits.ChallengerTimes && s.Client.Clock == ""):
+		return "a clock that can jump, and the leases of " + string(s.Coordinator.System) +
+			" are timed on a monotonic one; add a shape that changes its rate"
+	}
+	return ""
+}
+
 // suspend stops a worker's process, and the clocks that do not count such a time.
 func (s *striking) suspend(wait time.Duration) {
 	w := s.w

@@ -185,6 +185,8 @@ func (p *Plan) whyHarmless(f history.Fault, settings spec.Fault) string {
 	switch {
 	case faultplan.SizedToNothing(settings):
 		return "a size above zero"
+	case f == history.ClockSkew && !p.parts.Any():
+		return p.whySkewIsUnfelt(settings)
 	case f != history.Alias || p.parts.Any():
 		return ""
 	case s.Contract == spec.Partitioned && s.Coordinator.Keys == spec.AsGiven && features.Senders < 2:

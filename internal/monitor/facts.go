@@ -82,6 +82,9 @@ type Grant struct {
 	Next fence.GrantID
 	// Status is the coordinator's last word: Granted, Released, Reclaimed or Forgotten.
 	Status history.Kind
+	// LostAt is, for one that is Forgotten, the request that took it away: a release of another grant, or a claim that
+	// too few nodes still have. It is zero after a failover.
+	LostAt history.Site
 	// LetGo is set once its holder no longer believes in it.
 	LetGo bool
 }

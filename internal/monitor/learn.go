@@ -128,6 +128,7 @@ func (f *Facts) endGrant(e *history.Event) {
 	g.Status = e.Kind
 	g.Since = e.At
 	if e.Kind == history.Forgotten {
+		g.LostAt = e.Site
 		return
 	}
 	for link := &f.Resources[g.Resource].Open; *link != 0; link = &f.Grants[*link].Next {

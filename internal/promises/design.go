@@ -7,6 +7,7 @@ import (
 	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/fence"
 	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
@@ -26,6 +27,7 @@ func CheckDesign(
 			places = append(places, event)
 		}
 	}
+	grantees := map[fence.GrantID]history.Actor{}
 	for i := range h.Events {
 		e := &h.Events[i]
 		c.Advance(e.At)
@@ -38,8 +40,11 @@ func CheckDesign(
 		if e.Kind == history.Renewed {
 			c.checkRenewal(e)
 		}
+		if e.Kind == history.Granted {
+			grantees[e.Grant] = e.Actor
+		}
 		c.Observe(e)
-		c.observeWorker(e)
+		c.observeWorker(e, grantees)
 		place(i + 1)
 	}
 	broken := slices.Clone(others)
@@ -71,7 +76,17 @@ func (c *Checker) checkRenewal(e *history.Event) {
 	}
 }
 
-func (c *Checker) observeWorker(e *history.Event) {
+// shares is Holds for a task that is let in under the grant of another in its process. That is honest, since under
+// lease.owner: process the grant is the process's.
+func (c *Checker) shares(actor history.Actor, resource fence.Resource) {
+	c.count(spec.HonestLock)
+	c.count(spec.BoundedOverlap)
+	l := c.lockOf(resource)
+	l.drop(l.beliefOf(actor))
+	l.beliefs = append(l.beliefs, &belief{holder: actor, since: c.now})
+}
+
+func (c *Checker) observeWorker(e *history.Event, grantees map[fence.GrantID]history.Actor) {
 	if e.Kind < history.Assigned || e.Actor < 0 || int(e.Actor) >= len(c.workers) {
 		return
 	}
@@ -86,7 +101,11 @@ func (c *Checker) observeWorker(e *history.Event) {
 		c.lockOf(e.Resource)
 	case e.Kind == history.Entered && e.State == history.Claimed:
 		w.waits = false
-		c.Holds(e.Actor, e.Resource)
+		if grantee, ok := grantees[e.Grant]; ok && grantee != e.Actor {
+			c.shares(e.Actor, e.Resource)
+		} else {
+			c.Holds(e.Actor, e.Resource)
+		}
 	case e.Kind == history.Entered && e.State == history.StaleOwner:
 		c.Lost(e.Actor, e.Resource)
 	case e.Kind == history.Entered && e.State == history.Committed:

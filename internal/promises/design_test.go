@@ -102,6 +102,15 @@ func TestAWorkerThatIsMisledBreaksHonestLock(t *testing.T) {
 	}
 }
 
+func TestALeaseThatATaskSharesWithItsProcessIsHonest(t *testing.T) {
+	const file = "version: 2\ntasks_at_once: 2\nlease: {owner: process}\npromises: {honest_lock: true}"
+	r := runFile(t, file, sim.Options{Runs: 300})
+	blamed := slices.ContainsFunc(r.Broken, func(f sim.Failure) bool { return f.Invariant == spec.HonestLock })
+	if blamed || r.Coverage.Evaluated[spec.HonestLock] == 0 {
+		t.Error(r.Verdict, whys(r))
+	}
+}
+
 func TestALockThatNobodyWantsIsNotVacant(t *testing.T) {
 	const file = "version: 2\nworkers: 1\ntasks: 1\nfaults: [{name: partition, size: 90s}]\npromises: {max_vacancy: 1m}"
 	if r := runFile(t, file, sim.Options{Runs: 200}); r.Verdict != sim.Holds {

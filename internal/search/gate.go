@@ -14,7 +14,8 @@ import (
 // spend. It stops as soon as it has seen them all.
 const pinnedBudget = 10
 
-// Gate holds a subject to what its scenario expects: the listed invariants must break, and every other must hold.
+// Gate holds a subject to what its scenario expects: the listed invariants must break, every other must hold, and
+// enough tasks must commit.
 func Gate(ctx context.Context, subject Subject, o Options) (*results.Result, error) {
 	expected := subject.Info().Scenario.Expect.Breaks
 	if len(expected) > 0 {
@@ -89,6 +90,12 @@ func judgeGate(r *results.Result) {
 		if shown && failureOf(r, name) == nil && (saved == nil || saved.Invariant == name) {
 			unmet = append(unmet, fmt.Sprintf("%s was expected to break, and did not", name))
 		}
+	}
+	if short := TooFewCommits(r); short != "" {
+		unmet = append(unmet, short)
+	}
+	if expect.Commits > 0 && r.Search == results.Exhaustive {
+		doubts = append(doubts, "an exhaustive search has no share of tasks for expect.commits; use a seeded one")
 	}
 	switch {
 	case len(unmet) > 0:

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,6 +31,15 @@ type adviser struct {
 	baseline *tally
 	// searched keeps each fresh search that went to its end, since that serves every failure.
 	searched map[string]*tally
+	// note says which remedy was the first whose runs ended in an error.
+	note string
+}
+
+// failed keeps an error for the report. It does not end the search, whose own verdict stands.
+func (a *adviser) failed(ctx context.Context, e edit, err error) {
+	if err != nil && ctx.Err() == nil && a.note == "" {
+		a.note = fmt.Sprintf("The remedies may be incomplete, since the runs for %q could not be made: %v", e.phrase(), err)
+	}
 }
 
 // edit is some changes made together, in order.
@@ -133,10 +143,12 @@ func (a *adviser) try(ctx context.Context, e edit, f *results.Failure) (results.
 	}
 	after, err := Replay(ctx, subject, Options{Watch: a.Watch})
 	if err != nil || after.Answer == results.StillFails {
+		a.failed(ctx, e, err)
 		return remedy, err == nil
 	}
 	if a.baseline == nil {
-		a.baseline = a.searchAfresh(ctx, a.info.Scenario.Clone(), nil)
+		a.baseline, err = a.searchAfresh(ctx, a.info.Scenario.Clone(), nil)
+		a.failed(ctx, e, err)
 	}
 	if a.baseline == nil {
 		return remedy, false
@@ -156,7 +168,8 @@ func (a *adviser) try(ctx context.Context, e edit, f *results.Failure) (results.
 	}
 	fresh := a.searched[e.key()]
 	if fresh == nil {
-		fresh = a.searchAfresh(ctx, design, func(t *tally) bool { return spoiler(t) != nil })
+		fresh, err = a.searchAfresh(ctx, design, func(t *tally) bool { return spoiler(t) != nil })
+		a.failed(ctx, e, err)
 	}
 	if fresh == nil {
 		return remedy, false
@@ -191,8 +204,8 @@ func doesLessWork(after, before *results.Result) bool {
 	return len(nothingJudged(after)) > 0 || rate(after) < rate(before)/2
 }
 
-// searchAfresh makes seeded and aimed runs of a design. It returns nil if they could not be made.
-func (a *adviser) searchAfresh(ctx context.Context, s spec.Scenario, enough func(*tally) bool) *tally {
+// searchAfresh makes seeded and aimed runs of a design. It returns nil if they were interrupted.
+func (a *adviser) searchAfresh(ctx context.Context, s spec.Scenario, enough func(*tally) bool) (*tally, error) {
 	// A script's design is searched under its own faults as well as those listed.
 	for _, step := range a.info.Script {
 		if f := step.Verb.Fault(); f != 0 && faultplan.Settings(s.Faults, f).Name == 0 {
@@ -203,15 +216,15 @@ func (a *adviser) searchAfresh(ctx context.Context, s spec.Scenario, enough func
 	s.Failure = nil
 	subject, err := a.subject.With(s)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	var runs int64
 	if a.info.OwnCode { // which may be slow
 		runs = min(cmp.Or(a.Runs, DefaultRuns), subject.Info().DefaultRuns)
 	}
 	t, err := a.helper(subject, a.Seed, runs).seeded(ctx, enough)
-	if err != nil || t.Interrupted { // the main search has had its chance to report an error
-		return nil
+	if err != nil || t.Interrupted {
+		return nil, err
 	}
-	return t
+	return t, nil
 }

@@ -204,6 +204,9 @@ func (j *job) explain(
 			f.Remedies = a.remedies(ctx, f)
 		}
 	}
+	if a.note != "" {
+		r.Notes = append(r.Notes, a.note)
+	}
 	if len(r.Broken) > 0 && !r.Interrupted && ctx.Err() != nil {
 		r.Notes = append(r.Notes, "The search was whole, and an interrupt ended the trying of remedies.")
 	}

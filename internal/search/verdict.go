@@ -179,22 +179,3 @@ func rarelyMet(r *results.Result) []results.Doubt {
 		"two workers had tasks on one resource in only %s of %s; use fewer resources, or the default search, "+
 			"which brings them together", text.Number(r.Coverage.Meetings), text.Count(r.Runs, "run"))}}
 }
-
-// commitShare counts the tasks that committed, of those that had something to write.
-func commitShare(r *results.Result) (committed, wanted, tasks int64) {
-	for _, slice := range r.Metrics {
-		tasks += slice.Tasks
-	}
-	seen := func(o history.Outcome) int64 { return r.Coverage.Seen[spec.Sight(o.String())] }
-	return seen(history.OutcomeCommitted), tasks - seen(history.OutcomeSkipped), tasks
-}
-
-// FewCommits is the note for a search whose verdict rests on a small part of its tasks, or "".
-func FewCommits(r *results.Result) string {
-	committed, wanted, tasks := commitShare(r)
-	if !isSeeded(r) || r.Coverage.Accepted == 0 || 2*committed >= wanted && 10*committed >= tasks {
-		return ""
-	}
-	return fmt.Sprintf("Few tasks commit: %s of %s (%s). A design can be safe and still not do its work.",
-		text.Number(committed), text.Number(tasks), text.Percent(float64(committed)/float64(tasks)))
-}

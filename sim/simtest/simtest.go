@@ -22,7 +22,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/design"
+	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/reports"
 	"github.com/fencesim/fencesim/scenarios"
@@ -120,7 +120,7 @@ func (c *check) run(s spec.Scenario) *sim.Result {
 	if r.Interrupted {
 		c.t.Fatal("the search was interrupted")
 	}
-	if short := design.TooFewCommits(r); short != "" && len(r.Broken) <= len(s.Expect.Breaks)+len(c.breaks) {
+	if short := search.TooFewCommits(r); short != "" && len(r.Broken) <= len(s.Expect.Breaks)+len(c.breaks) {
 		c.t.Error(short)
 	}
 	return r

@@ -143,6 +143,9 @@ func BenchmarkExhaustive(b *testing.B) {
 func BenchmarkExhaustiveStacks(b *testing.B) {
 	stacks := [][2]string{
 		{"zookeeper-sequence", "coordinator: {system: zookeeper, token: sequence}"},
+		{"redlock", "coordinator: {system: redis, nodes: 3}"},
+		{"redlock-safe", "coordinator: {system: redis, nodes: 3, restart_delay: 30s}, target: {fence: own}, " +
+			"faults: [all, {name: clock-skew, budget: 0}]"},
 		{"etcd-s3", "coordinator: {system: etcd}, target: {system: s3}"},
 		{"trust-clock", "lease: {renew_every: 10s, trust_clock: true, margin: 5s}"},
 		{"queue", "contract: queue"},
@@ -152,19 +155,50 @@ func BenchmarkExhaustiveStacks(b *testing.B) {
 		stacks = append(stacks, [2]string{string(system.Name), "coordinator: {system: " + string(system.Name) + "}"})
 	}
 	for _, stack := range stacks {
-		s, err := scenarios.Parse(stack[0], []byte("{version: 1, workers: 2, tasks: 1, "+stack[1]+"}"))
+		s, err := scenarios.Parse(stack[0], []byte("{version: 2, workers: 2, tasks: 1, "+stack[1]+"}"))
 		if err != nil {
 			b.Fatal(err)
 		}
-		b.Run(stack[0], func(b *testing.B) {
-			for b.Loop() {
-				r, err := sim.Run(b.Context(), s, sim.Options{Search: sim.Exhaustive, NoRemedies: true, Jobs: 1})
-				if err != nil || !r.Complete || r.Verdict == sim.Inconclusive {
-					b.Fatal(err, r)
-				}
-				b.ReportMetric(float64(r.States), "states")
+		b.Run(stack[0], func(b *testing.B) { exhaust(b, s) })
+	}
+}
+
+// BenchmarkExhaustiveKeys searches the built-in scenarios of the keys of version 2 at 2 workers x 1 task: each with its
+// own faults and under every fault, and its repair likewise.
+func BenchmarkExhaustiveKeys(b *testing.B) {
+	for _, mistake := range []string{
+		"redlock-restart", "redlock-clock-jump", "redlock-shared-value", "incident-slow-extend-reply", "stale-member",
+		"job-charged-twice", "job-completed-by-old-attempt", "closing-stops-renewing",
+		"lock-without-token", "blind-release", "release-by-name", "blind-renewal", "renewal-recreates",
+		"renewal-falls-behind", "expiry-set-separately", "incident-generation-resets-after-delete",
+		"claim-refused-by-own-key", "commit-resent", "session-outlives-release", "renewal-outwaits-lease",
+		"claim-again-without-reading", "lease-counted-from-reply", "incident-lease-expires-while-waiting",
+		"claimant-clock-ahead", "suspended-host", "incident-challenger-uses-own-duration",
+	} {
+		for _, name := range []string{mistake, mistake + "-fixed"} {
+			s, err := scenarios.Builtin(name)
+			if err != nil {
+				b.Fatal(err)
 			}
-		})
+			s.Workers = 2
+			s.Tasks = 1
+			b.Run(name+"/own", func(b *testing.B) { exhaust(b, s) })
+			s.Faults = nil
+			s.AllFaults = true
+			b.Run(name+"/all", func(b *testing.B) { exhaust(b, s) })
+		}
+	}
+}
+
+// exhaust times a search that must reach a verdict.
+func exhaust(b *testing.B, s spec.Scenario) {
+	b.Helper()
+	for b.Loop() {
+		r, err := sim.Run(b.Context(), s, sim.Options{Search: sim.Exhaustive, NoRemedies: true, Jobs: 1})
+		if err != nil || !r.Complete || r.Verdict == sim.Inconclusive {
+			b.Fatal(err, r)
+		}
+		b.ReportMetric(float64(r.States), "states")
 	}
 }
 

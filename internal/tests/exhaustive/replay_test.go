@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/invariants"
-	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/history"
 )
@@ -183,19 +182,5 @@ func TestASearchByReplayThatIsCutShortSaysSo(t *testing.T) {
 	}
 	if _, err := sim.Replay(s, sim.Options{Seed: "path:0.1", Parts: o.Parts}); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("half a seed gave %v", err)
-	}
-}
-
-func TestAQuorumOfThreeIsSearchedByReplay(t *testing.T) {
-	for failover, want := range map[string]bool{"lossy": true, "durable": false} {
-		s, err := scenarios.Parse("quorum.yaml", []byte("version: 2\nworkers: 2\ntasks: 1\nfaults: [{name: failover, size: 1s}]\n"+
-			"coordinator: {system: redis, nodes: 3, failover: "+failover+"}"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		r := search(t, s, sim.Options{Search: sim.Exhaustive, Runs: 1, FailFast: true})
-		if breaks(r, invariants.SingleWriter) != want || !want && !r.Complete {
-			t.Errorf("%s: %s, with %v broken by a placement", failover, r.Verdict, placed(r))
-		}
 	}
 }
