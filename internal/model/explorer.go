@@ -251,7 +251,7 @@ func (x *Explorer) canStrike(f history.Fault, site history.Site, reply bool) boo
 // totalSpent reports whether the run has had all its faults, lease expiries aside.
 func (x *Explorer) totalSpent() bool {
 	var struck int32
-	for _, n := range x.w.Struck {
+	for _, n := range x.w.Struck[:lastFaultOfVersion1+1] { // no later fault is explored
 		struck += n
 	}
 	return struck-x.w.Struck[history.LeaseExpiry] >= x.bounds.total

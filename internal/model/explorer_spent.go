@@ -70,13 +70,19 @@ func (x *Explorer) isSpentRenewal(m *message) bool {
 // onlyBlocks reports whether to make a grant again could do no more than keep others waiting.
 func (x *Explorer) onlyBlocks(g *fence.Grant) bool {
 	w := x.w
-	if w.plan.forgetsGrants() || w.plan.Scenario.Lease.TouchOnReclaim || w.plan.keysNeedNumbers() {
+	if w.plan.forgetsGrants() || w.plan.Scenario.Lease.TouchOnReclaim || x.bounds.exact {
 		return false
 	}
 	holder := &w.workers[w.monitor.Grants[g.ID].Actor]
-	return (!holder.holding || holder.grant.ID != g.ID) && !slices.ContainsFunc(w.messages, func(m message) bool {
-		return m.live && m.site == history.CommitRequest && m.grant.ID == g.ID
-	})
+	if holder.holding && holder.grant.ID == g.ID {
+		return false
+	}
+	for i := range w.messages {
+		if m := &w.messages[i]; m.live && m.site == history.CommitRequest && m.grant.ID == g.ID {
+			return false
+		}
+	}
+	return true
 }
 
 // leavesNoTrace reports whether a read could tell its target nothing new that a write is checked or judged by.
