@@ -14,7 +14,8 @@ import (
 func (p *Plan) keysNeedNumbers() bool {
 	// Writes that are past their checks can land in any order, whichever of their fences is the older.
 	unordered := func(t spec.Target) bool { return t.Fence == spec.OwnFence && t.Guard != spec.Atomic }
-	return slices.ContainsFunc(p.Scenario.Targets, unordered) || p.checksOwner() || p.Scenario.Coordinator.Generations == spec.GenerationsReset
+	return slices.ContainsFunc(p.Scenario.Targets, unordered) || p.checksOwner() ||
+		p.Scenario.Coordinator.Generations == spec.GenerationsReset
 }
 
 // forgetsGrants reports whether a grant can leave the coordinator while it is still live.

@@ -29,7 +29,8 @@ func TestTheStateOfEachKeyIsInItsFingerprints(t *testing.T) {
 		"lease: {set_ttl: after-claim}\nfaults: [crash, response-loss]",
 		"lease: {judged_by: claimant}\ncancel: {rate: 0.5}\nfaults: [crash]",
 		"client: {on_claim_timeout: give-up}\nfaults: [delay, partition, duplicate]",
-		"client: {on_commit_timeout: resend}\nlease: {renew_every: 10s}\ntarget: {checks: [generation]}\nfaults: [delay, partition]",
+		"client: {on_commit_timeout: resend}\nlease: {renew_every: 10s}\n" +
+			"target: {checks: [generation]}\nfaults: [delay, partition]",
 		"coordinator: {system: etcd}\nclient: {on_release_timeout: keep-renewing}\nfaults: [delay, failover]",
 		"client: {on_failed_renewal: claim-again}\nlease: {renew_every: 10s}\n" +
 			"target: {placement: remote, fence: own}\nfaults: [lease-expiry, delay]",

@@ -50,7 +50,10 @@ var mechanisms = []struct {
 	story  []string
 	remedy string
 }{
-	{"blind-release", invariants.SingleWriter, []string{"lease lapses", "release deletes", "is granted", "had deleted it"}, "lease.release"},
+	{
+		"blind-release", invariants.SingleWriter,
+		[]string{"lease lapses", "release deletes", "is granted", "had deleted it"}, "lease.release",
+	},
 	{"release-by-name", invariants.SingleWriter, []string{"release is delayed", "release deletes"}, "lease.release"},
 	{"blind-renewal", invariants.SingleWriter, []string{"lease lapses", "renewal extends"}, "lease.renewal"},
 	{"renewal-recreates", invariants.NoLostUpdate, []string{"write lands", "makes it again", "write lands"}, "lease.renewal"},

@@ -1,7 +1,6 @@
 package exhaustive
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -75,7 +74,8 @@ func TestAKeyBreaksInItsOwnWay(t *testing.T) {
 		},
 		{
 			"a holder claims again", invariants.NoLostUpdate,
-			beats + "client: {on_failed_renewal: ?}, target: {checks: [generation]}, faults: [lease-expiry]", "claim-again", "stop",
+			beats + "client: {on_failed_renewal: ?}, target: {checks: [generation]}, faults: [lease-expiry]",
+			"claim-again", "stop",
 		},
 		{
 			"a cancelled task releases at once", invariants.ExclusiveWork,
@@ -98,9 +98,10 @@ func TestAKeyBreaksInItsOwnWay(t *testing.T) {
 }
 
 func TestADesignThatIsSafeByItsTimingIsSearchedByReplay(t *testing.T) {
-	s := parseVersion2(t, "lease: {judged_by: claimant}, work: {duration: 1s}, invariants: {also: [exclusive-work]}, faults: []")
+	s := parseVersion2(t, "lease: {judged_by: claimant}, work: {duration: 1s}, "+
+		"invariants: {also: [exclusive-work]}, faults: []")
 	r := search(t, s, sim.Options{Search: sim.Exhaustive, Runs: 100})
-	saysWhy := slices.ContainsFunc(r.Notes, func(note string) bool { return strings.Contains(note, "exclusive-work can break") })
+	saysWhy := strings.Contains(strings.Join(r.Notes, ";"), "exclusive-work can break")
 	if r.Verdict != sim.Holds || !saysWhy || !strings.Contains(strings.Join(r.Bounds, ";"), "by replay") {
 		t.Errorf("it is %s within %q, with the notes %q", r.Verdict, r.Bounds, r.Notes)
 	}
