@@ -161,5 +161,6 @@ func TestTheRecipeForAFault(t *testing.T) {
 	x.expect("run guess.yaml --runs 200 --html page.html", 1, "- drop A's commit")
 	x.expect("replay fencesim-failures/guess-honest-outcome.yaml --history run.jsonl", 1, "request-loss")
 	x.expect("check run.jsonl", 1, "broken honest-outcome")
-	x.expect("run guess.yaml --search exhaustive", 3, "cannot cover")
+	x.write("small.yaml", "{version: 2, workers: 2, tasks: 1, outcome: assume-committed, faults: [request-loss]}")
+	x.expect("run small.yaml --search exhaustive --no-remedies", 1, "by replay")
 }
