@@ -2,6 +2,7 @@
 "use strict";
 
 const { EventEmitter } = require("node:events");
+const { isBuiltin } = require("node:module");
 const { isDeepStrictEqual } = require("node:util");
 const { before, binding, internal, replace } = require("./internals.cjs");
 const life = require("./life.cjs");
@@ -99,6 +100,7 @@ function watchModules() {
     recordModule(this.id, exports);
     return exports;
   };
+  before(process, "getBuiltinModule", id => isBuiltin(String(id)) && require(String(id)));
 }
 
 /** Call this last, once the shim has made its own changes. */

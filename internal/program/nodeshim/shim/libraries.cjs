@@ -26,6 +26,7 @@ const PACKAGE = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/;
 const kept = new Map();
 /** Those that the present life has been given. @type {Set<Library>} */
 const given = new Set();
+let hasChangedNode = false;
 /** The files that are in the middle of loading, outermost first. @type {string[]} */
 const loading = [];
 
@@ -83,8 +84,9 @@ function give(library) {
 function giveIfUnchanged(filename) {
   const library = kept.get(filename);
   if (!library || given.has(library)) return false;
+  hasChangedNode ||= builtins.areChanged();
   const all = [...library.needs, library];
-  if (!all.every(isAsLoaded) || builtins.areChanged()) return false;
+  if (hasChangedNode || !all.every(isAsLoaded)) return false;
   all.forEach(give);
   return true;
 }
@@ -120,6 +122,7 @@ function reset() {
   // One library's state may include a function of Node's that another has too.
   if (given.size > 0) for (const library of kept.values()) restoreAll(library.state);
   given.clear();
+  hasChangedNode = false;
 }
 
 module.exports = { install, isEntry, isIntact, kept, loader, nameOf, packageOf, reset };
