@@ -34,8 +34,8 @@ func copyPrototype(b *testing.B, name string) (dir string, shell func(line strin
 	}
 }
 
-// runsPerSecond times a search on one job from its first run to its last, as the prototypes time theirs.
-func runsPerSecond(b *testing.B, s spec.Scenario, runs int64) float64 {
+// runsPerSecond times a search from its first run to its last, as the prototypes time theirs.
+func runsPerSecond(b *testing.B, s spec.Scenario, runs int64, jobs int) float64 {
 	var first, last time.Time
 	var doneAtFirst, doneAtLast int64
 	progress := func(p sim.Progress) {
@@ -46,7 +46,7 @@ func runsPerSecond(b *testing.B, s spec.Scenario, runs int64) float64 {
 			last, doneAtLast = time.Now(), p.Runs
 		}
 	}
-	r := search(b, s, sim.Options{Runs: runs, Search: sim.Random, Jobs: 1, NoRemedies: true, Progress: progress})
+	r := search(b, s, sim.Options{Runs: runs, Search: sim.Random, Jobs: jobs, NoRemedies: true, Progress: progress})
 	if r.Verdict == sim.Inconclusive || r.Runs != runs {
 		b.Fatal(report(r))
 	}
@@ -72,7 +72,7 @@ faults: [{name: stall, size: 1s}, {name: delay, size: 100ms}]`, dir))
 
 	var ours, theirs float64
 	for b.Loop() {
-		ours += runsPerSecond(b, s, runs)
+		ours += runsPerSecond(b, s, runs, 1)
 		var rate float64
 		if _, err := fmt.Sscan(shell(fmt.Sprint("bin/host -worker bin/redisworker -seeds ", runs/2)), &rate); err != nil {
 			b.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"testing"
 )
@@ -34,8 +35,10 @@ type script struct {
 	crashRate float64
 }
 
+// compareWithPrototype searches with a job for each processor, as simrun does by default, and then with one. The prototype
+// makes one run at a time.
 func compareWithPrototype(b *testing.B, dir string, shell func(line string) string, worker script) {
-	const runs = 300
+	const runs = 600 // as many as a default search makes
 	needsPostgres(b)
 	needsRedis(b)
 	shell("PGBIN=$(ls -d /usr/lib/postgresql/*/bin | tail -1) sh servers.sh start work >/dev/null 2>&1")
@@ -53,9 +56,10 @@ programs: [{name: worker, count: 2, dir: %q, command: [%s, %s], env: {PGUSER: po
 faults: [{name: stall, size: 1s}, {name: delay, size: 100ms}, {name: crash, budget: 1, rate: %v}]`,
 		worker.locks, filepath.Join(dir, "schema.sql"), dir, worker.command, worker.file, worker.crashRate))
 
-	var ours, theirs float64
+	var ours, onOneJob, theirs float64
 	for b.Loop() {
-		ours += runsPerSecond(b, s, runs)
+		ours += runsPerSecond(b, s, runs, runtime.NumCPU())
+		onOneJob += runsPerSecond(b, s, runs, 1)
 		printed := shell(fmt.Sprintf("python3 host.py work %s %d %s %s", worker.mode, runs/2, worker.command, worker.file))
 		found := regexp.MustCompile(`([\d.]+)/wall-s`).FindStringSubmatch(printed)
 		if found == nil {
@@ -66,4 +70,5 @@ faults: [{name: stall, size: 1s}, {name: delay, size: 100ms}, {name: crash, budg
 	}
 	b.ReportMetric(ours/float64(b.N), "runs/s")
 	b.ReportMetric(ours/theirs, "x-prototype")
+	b.ReportMetric(onOneJob/theirs, "x-prototype-on-one-job")
 }
