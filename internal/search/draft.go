@@ -82,7 +82,7 @@ func (d *Draft) TryIfShorter(subject Subject, steps []story.Step) {
 
 // TryStep adopts the draft with one step replaced, if no other step has that place, and if it still fails.
 func (d *Draft) TryStep(i int, step story.Step) bool {
-	if slices.ContainsFunc(d.steps, func(other story.Step) bool { return other.Place() == step.Place() }) {
+	if d.Spent() || slices.ContainsFunc(d.steps, func(other story.Step) bool { return other.Place() == step.Place() }) {
 		return false
 	}
 	steps := slices.Clone(d.steps)

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -75,8 +76,10 @@ func (j *job) exhaust(ctx context.Context) (*tally, error) {
 	switch {
 	case err != nil || !t.Complete:
 		return t, err
-	case !canReplay || !t.needsTimers():
+	case !canReplay:
 		return t, j.addTimedSights(ctx, t)
+	case !t.needsTimers():
+		return t, errors.Join(j.addTimedSights(ctx, t), j.doubtUntimedCommits(ctx, t))
 	}
 	unproved := slices.Sorted(maps.Keys(space.Found()))
 	t, err = j.exhaustByReplay(ctx, bounds, []int32{placedMark})
@@ -114,6 +117,21 @@ func (j *job) addTimedSights(ctx context.Context, t *tally) error {
 			t.Coverage.Add(stats.Coverage{Seen: map[spec.Sight]int64{sight: n}})
 		}
 	}
+	return nil
+}
+
+// doubtUntimedCommits doubts a search whose commits all need timings that the scenario does not have, as when every task
+// outlasts its lease.
+func (j *job) doubtUntimedCommits(ctx context.Context, t *tally) error {
+	if len(t.Broken) > 0 || len(nothingJudged(&t.Result)) > 0 {
+		return nil
+	}
+	seeded, err := j.helper(j.subject, j.Seed, 0).seeded(ctx, func(t *tally) bool { return len(nothingJudged(&t.Result)) == 0 })
+	if err != nil {
+		return err
+	}
+	t.Interrupted = t.Interrupted || seeded.Interrupted
+	t.addDoubts(nothingJudged(&seeded.Result)...)
 	return nil
 }
 

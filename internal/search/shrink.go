@@ -83,7 +83,8 @@ func (d *Draft) shrink() {
 		before = d.cost()
 		d.Minimal = false
 		d.subject.Shrink(d)
-		scheduler.Minimize(d.steps, func(steps []story.Step) bool { return d.Try(slices.Clone(steps)) })
+		// Once the effort is spent, agreeing to every removal ends the loop at once, and the draft keeps its own steps.
+		scheduler.Minimize(d.steps, func(steps []story.Step) bool { return d.Spent() || d.Try(slices.Clone(steps)) })
 		d.Minimal = true
 		d.subject.Shrink(d)
 		d.roundWaits()

@@ -13,6 +13,8 @@ const (
 	nudge = 16 * time.Nanosecond
 	// finestHalving is the share of a sweep's range that is always halved, where no crossing explains a change.
 	finestHalving = 16
+	// maxMarks is the length of a run beyond which crossings, which take its square to find, are left to halving.
+	maxMarks = 2000
 )
 
 // sample is the run that has one length of the wait.
@@ -113,6 +115,9 @@ const never = time.Duration(math.MaxInt64 / 2)
 
 // nextCrossing is how much further the wait can move, away from alike, before an event meets one that changes something.
 func nextCrossing(from, alike *sample) time.Duration {
+	if len(from.marks) > maxMarks {
+		return never
+	}
 	moved := math.Abs(float64(from.wait - alike.wait))
 	nearest := float64(never)
 	for i, change := range from.marks {

@@ -108,3 +108,16 @@ func TestAFastClockThatCausesTimeoutsCannotBeCovered(t *testing.T) {
 		t.Errorf("it is %s: %v", r.Verdict, r.Reasons)
 	}
 }
+
+func TestADesignInWhichNoTaskCanCommitInTimeIsNotProved(t *testing.T) {
+	for work, want := range map[string]sim.Verdict{"40s": sim.Inconclusive, "4s": sim.Holds} {
+		const design = "version: 2, workers: 2, tasks: 1, faults: [], target: {fence: own}, coordinator: {system: redis, nodes: 3}"
+		s, err := scenarios.Parse("test.yaml", []byte("{"+design+", work: {duration: "+work+"}}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := search(t, s, sim.Options{Search: sim.Exhaustive}); r.Verdict != want {
+			t.Errorf("with work of %s: %v, and want %v", work, r.Verdict, want)
+		}
+	}
+}

@@ -66,6 +66,9 @@ def _sigwait(numbers: Iterable[int]) -> signal.Signals:
 
 
 def install() -> None:
+    # A shell's background job inherits these as ignored, and a run must not depend on how simrun was started.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     replace_builtins(os, kill=_kill, killpg=_kill)
     replace_builtins(signal, alarm=_alarm, setitimer=_setitimer, getitimer=_getitimer, pause=_pause)
     replace_builtins(signal, sigwait=_sigwait, sigwaitinfo=_sigtimedwait, sigtimedwait=_sigtimedwait)
