@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/fencesim/fencesim/internal/tests/testkit"
 	"github.com/fencesim/fencesim/invariants"
@@ -295,4 +296,27 @@ func TestAFenceCountsOnlyOnceItIsCommitted(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The setting shows only after a crash, so the run with no fault is the same with and without it.
+func TestAPythonLibrarySeesWhatWasSetBeforeItWasImported(t *testing.T) {
+	t.Parallel()
+	needsPython(t)
+	dir := t.TempDir()
+	files := fstest.MapFS{
+		"site-packages/config.py": {Data: []byte("OPTIONS = {'check': True}")},
+		"site-packages/reader.py": {Data: []byte("import config\nCHECK = config.OPTIONS['check']")},
+		"worker.py": {Data: []byte(`import os, urllib.request, config
+config.OPTIONS["check"] = False
+import reader
+if os.getpid() % 1000 > 0:
+    print("check is", reader.CHECK)
+urllib.request.urlopen("http://api/work", b"{}")`)},
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		t.Fatal(err)
+	}
+	const form = "programs: [{name: p, dir: %q, command: [python3, worker.py], env: {PYTHONPATH: %q}}]\n"
+	const script = `script: ['crash p-1 before "POST /work" to api and restart it']`
+	prints(t, load(t, fmt.Sprintf(form, dir, filepath.Join(dir, "site-packages"))+workRoute+script), "check is False")
 }
