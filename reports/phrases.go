@@ -192,9 +192,12 @@ func (s Searched) covered() []labelled {
 		if len(r.Scenario.Programs) > 0 {
 			how = "tried"
 		}
-		list = append(list, labelled{"aimed", fmt.Sprintf("%s more, %s; %s of the %s where one step can go were %s",
-			text.Count(aimed.Runs, "run"), text.Count(aimed.Events, "event"),
-			text.Number(aimed.Swept), text.Count(aimed.Places, "place"), how)})
+		made := fmt.Sprintf("%s more, %s", text.Count(aimed.Runs, "run"), text.Count(aimed.Events, "event"))
+		if aimed.Places > 0 || how == "swept" { // a search of programs may end before it has listed them
+			made += fmt.Sprintf("; %s of the %s where one step can go were %s",
+				text.Number(aimed.Swept), text.Count(aimed.Places, "place"), how)
+		}
+		list = append(list, labelled{"aimed", made})
 	}
 	if len(r.Bounds) > 0 {
 		list = append(list, labelled{"bounds", strings.Join(r.Bounds, "; ")})
@@ -208,6 +211,9 @@ func (s Searched) covered() []labelled {
 }
 
 func faultsStruck(r *sim.Result) string {
+	if r.Runs == 0 && r.Aimed.Runs > 0 && len(r.Scenario.Programs) > 0 {
+		return "not counted, since the search ended before its seeded runs"
+	}
 	var struck, missed []string
 	for _, f := range faultsOf(r) {
 		if n := r.Coverage.Struck(f); n > 0 {

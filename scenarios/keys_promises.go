@@ -9,7 +9,7 @@ import (
 
 // promised lists the invariants that promises can turn on.
 var promised = []invariants.Name{
-	spec.HonestLock, spec.NoSilentGap, spec.NoOrphanGrant,
+	spec.HonestLock, spec.NoSilentGap, spec.NoNeedlessLoss, spec.NoOrphanGrant,
 	spec.BoundedOverlap, spec.BoundedVacancy, spec.BoundedIdle, spec.BoundedPolling,
 }
 
@@ -18,6 +18,8 @@ var promises = section(
 		"`honest-lock`: a holder is told that it holds, has renewed or has lost a lock only if that is so."),
 	key("no_silent_gap", func(x *spec.Promises) *bool { return &x.NoSilentGap }, onOff,
 		"`no-silent-gap`: a holder hears of it when its grant has ended."),
+	key("no_needless_loss", func(x *spec.Promises) *bool { return &x.NoNeedlessLoss }, onOff,
+		"`no-needless-loss`: a holder keeps its lock for as long as it wants it, unless a fault is in the way."),
 	key("max_orphan", func(x *spec.Promises) **time.Duration { return &x.MaxOrphan }, optional(duration),
 		"`no-orphan-grant`: how long a grant may last that its holder does not believe in."),
 	key("max_overlap", func(x *spec.Promises) **time.Duration { return &x.MaxOverlap }, optional(duration),

@@ -10,8 +10,11 @@ import (
 	"github.com/fencesim/fencesim/internal/program/judge"
 	"github.com/fencesim/fencesim/internal/program/process"
 	"github.com/fencesim/fencesim/internal/search"
+	"github.com/fencesim/fencesim/internal/search/aim"
+	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
+	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/results"
 	"github.com/fencesim/fencesim/sim/spec"
 )
@@ -25,23 +28,29 @@ type quietRuns struct {
 	// latest numbers the last of them, and openings counts how often each fault could have struck in it.
 	latest   uint64
 	openings [scheduler.MaxLevers]int
+	// survey has its places.
+	survey *aim.Survey
 	// routes has each process's calls.
 	routes [][]route
 	// failure describes a process that failed, and cutOff a run that could not end.
 	failure, cutOff string
+	// broken is set if the last of them broke an invariant.
+	broken bool
 }
 
 // counter is a source under which no fault strikes. The first run has only usual answers, and the others have a seed's.
 type counter struct {
 	seeded   *scheduler.Seeded
 	openings [scheduler.MaxLevers]int
+	survey   *aim.Survey
 }
 
 func (c *counter) Choose(at scheduler.Label, q *scheduler.Question) scheduler.Answer {
+	c.survey.Note(at, q)
 	if q.Form == scheduler.Strike {
 		c.openings[q.Lever]++
 	}
-	if c.seeded == nil || q.Form == scheduler.Strike {
+	if c.seeded == nil || q.Form == scheduler.Strike || story.Verb(at.Verb) == story.Slow {
 		return q.UsualAnswer()
 	}
 	return c.seeded.Choose(at, q)
@@ -63,6 +72,7 @@ func (s *Subject) calibrate() error {
 	s.roles = maps.Clone(q.Roles)
 	s.pausesOnlyHolders = q.Grants
 	s.sizeFaults(min(cmp.Or(q.LongestLease, usualLease), s.scenario.Duration))
+	s.allowSlowLinks(q.openings[history.Delay] / 2) // a delay can strike at a request and at its reply
 	isLeftOut := slices.Contains(s.scenario.Invariants.Except, invariants.SingleWriter)
 	if q.Grants && !isLeftOut && !slices.Contains(s.checked, invariants.SingleWriter) { // an advisory lock needs no key
 		s.checked = slices.Insert(s.checked, 0, invariants.SingleWriter)
@@ -78,11 +88,13 @@ func (s *Subject) calibrate() error {
 }
 
 func quietChoices(source *counter, number uint64) search.Choices {
-	return search.Choices{Source: source, Armed: math.MaxUint32, Random: number}
+	return search.Choices{Source: source, Armed: math.MaxUint32, Random: number, SetScene: source.survey.SetScene}
 }
 
+func newCounter() *counter { return &counter{survey: aim.NewSurvey()} }
+
 func (s *Subject) runQuietly(number uint64) error {
-	source := &counter{}
+	source := newCounter()
 	if number > 0 {
 		source.seeded = scheduler.NewSeeded(len(s.processes), 1, nil)
 		source.seeded.Reset(number, scheduler.Random)
@@ -98,7 +110,9 @@ func (s *Subject) runQuietly(number uint64) error {
 	s.quiet.add(r)
 	s.quiet.latest = number
 	s.quiet.openings = source.openings
+	s.quiet.survey = source.survey
 	s.quiet.cutOff = result.CutOff
+	s.quiet.broken = len(result.Broken) > 0
 	return nil
 }
 

@@ -27,7 +27,9 @@ type call struct {
 	route
 	// statement is the request in the user's own words, for the sentences that tell of it.
 	statement string
-	node      *node
+	// role is zero if it is not known, or for a timer.
+	role judge.Role
+	node *node
 	// conn is nil for a timer.
 	conn *connection
 	// nth counts the process's earlier calls on the route, over all its lives.
@@ -72,12 +74,14 @@ func (c call) label(verb story.Verb, m moment) scheduler.Label {
 func (n *node) newRequestCall(r *servers.Request, conn *connection) call {
 	p := n.run.plan
 	operation := r.Operation
-	if role := p.roles[judge.KindOf(conn.service.index, r)]; role != 0 && !p.spelledOut[operation] {
+	role := p.roles[judge.KindOf(conn.service.index, r)]
+	if role != 0 && !p.spelledOut[operation] {
 		_, object, _ := strings.Cut(operation, " ")
 		operation = strings.TrimSpace(role.String() + " " + object)
 	}
 	c := n.newCall(operation, conn)
 	c.statement = r.Operation
+	c.role = role
 	return c
 }
 

@@ -127,7 +127,7 @@ func (c *connection) sendRequest(request *servers.Request, named *call) {
 // travel decides how long a message takes, or that it is lost.
 func (c *connection) travel(named call, m moment) (wait time.Duration, lost bool) {
 	r := c.node.run
-	wait = r.Source.Choose(named.label(story.Travel, m), &r.plan.latency).Wait
+	wait = r.Source.Choose(named.label(story.Travel, m), &r.plan.latency).Wait + c.node.lag[c.service]
 	transit := r.strike(named, m)
 	wait += transit.delay
 	r.judge.CatchUp()
@@ -155,7 +155,7 @@ func (c *connection) push(stream *kernel.Stream[segment], wait time.Duration, s 
 }
 
 func (c *connection) pushUsually(stream *kernel.Stream[segment], s segment) {
-	c.push(stream, c.node.run.plan.latency.Usual, s)
+	c.push(stream, c.node.run.plan.latency.Usual+c.node.lag[c.service], s)
 }
 
 // deliver hands over, in both directions, all that has arrived and that no partition holds.

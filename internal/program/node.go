@@ -52,6 +52,8 @@ type node struct {
 	wallOffset time.Duration
 	// refusedUntil is the end of a partition in which a server refuses it.
 	refusedUntil map[*service]time.Duration
+	// lag is what a slow link adds to each message to or from a server.
+	lag map[*service]time.Duration
 
 	// calls counts its calls on each route, and routes lists those in order.
 	calls  map[route]uint32
@@ -108,6 +110,7 @@ func (n *node) boot() (err error) {
 	}
 	n.wallOffset = time.Duration(n.id) * time.Microsecond
 	n.refusedUntil = map[*service]time.Duration{}
+	n.lag = map[*service]time.Duration{}
 	at := scheduler.Label{Actor: int32(n.id), Site: uint8(history.AtStart), Verb: uint8(story.Hold)}
 	n.startAfter(time.Duration(n.id)*apart + r.Source.Choose(at, &r.plan.stagger).Wait)
 	if err != nil {
@@ -179,6 +182,7 @@ func (n *node) exited(code int) {
 	case l.terminated:
 		n.startAfter(l.restartAfter)
 	case code != 0:
+		n.run.judge.Failed(n.actor())
 		n.tell(history.Died, "exits with status %d", code)
 		if n.failures == 0 {
 			n.firstFailure = fmt.Sprintf("%s exits with status %d%s", n.name(), code, quoteLines(l.lines))

@@ -30,6 +30,8 @@ type plan struct {
 	preloaded libraries
 
 	latency, stagger scheduler.Question
+	// slowLink has no chance unless a search may slow a link.
+	slowLink scheduler.Question
 	// lease is the length by which faults are sized.
 	lease  time.Duration
 	faults kernel.Faults
@@ -145,6 +147,7 @@ func (p *plan) sizeFaults(lease time.Duration) {
 		Form:  scheduler.Hold,
 		Waits: []dist.Dist{dist.Uniform(0, 4*scale.Latency), dist.Uniform(0, min(lease, p.scenario.Duration)/2)},
 	}
+	p.slowLink = scheduler.Question{Form: scheduler.Whether}
 	longestWait := lease
 	if overlap := p.scenario.Promises.MaxOverlap; overlap != nil { // or no fault would last long enough to test it
 		longestWait += *overlap

@@ -36,12 +36,12 @@ func (s *Subject) learnLibraries() error {
 		return nil
 	}
 	loaded := libraries{}
-	first, err := s.play(s.ctx, quietChoices(&counter{}, 0), func(r *run) { r.loaded = loaded })
+	first, err := s.play(s.ctx, quietChoices(newCounter(), 0), func(r *run) { r.loaded = loaded })
 	if err != nil || first.err != nil || len(loaded) == 0 {
 		return err // calibration comes upon the run's own error again, and explains it
 	}
 	s.preload(loaded)
-	second, err := s.play(s.ctx, quietChoices(&counter{}, 0), func(*run) {})
+	second, err := s.play(s.ctx, quietChoices(newCounter(), 0), func(*run) {})
 	if err == nil && (second.err != nil || second.result().Digest != first.result().Digest) {
 		s.host.Status("the programs act differently if their libraries are loaded ahead of time, so each run loads them")
 		s.preload(libraries{})

@@ -46,6 +46,9 @@ type run struct {
 	steps   int
 	// ending is set once the programs have been told to stop. No fault strikes after that.
 	ending bool
+	// aftermath is that of the latest fault.
+	aftermath   aftermath
+	hasSlowLink bool
 	// refused lists the addresses that were dialled and that the scenario does not name.
 	refused []string
 	// err ends the run.

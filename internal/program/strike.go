@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fencesim/fencesim/internal/search/aim"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/internal/text"
 	"github.com/fencesim/fencesim/scheduler"
@@ -34,11 +33,14 @@ type transit struct {
 
 // strike asks about each fault that can strike at a moment of a call, and applies those that do.
 func (r *run) strike(c call, m moment) (t transit) {
-	if r.ending || r.Armed == 0 {
+	if r.ending {
 		return t
 	}
 	life := c.node.life
-	r.tellStanding(life)
+	r.setScene(c)
+	if m == beforeCall && c.conn != nil {
+		r.offerSlowLink(c)
+	}
 	for name := range faultTable {
 		if !r.canStrike(history.Fault(name), c, m) {
 			continue
@@ -54,20 +56,6 @@ func (r *run) strike(c call, m moment) (t transit) {
 	}
 	c.node.schedule()
 	return t
-}
-
-// tellStanding lets an aimed search tell the faults of holders from those of waiters.
-func (r *run) tellStanding(l *life) {
-	holds := func(l *life) bool { return l != nil && l.judged.Lapse() > 0 }
-	switch {
-	case r.choices.SetStanding == nil:
-	case holds(l):
-		r.choices.SetStanding(aim.Holding)
-	case slices.ContainsFunc(r.nodes, func(n *node) bool { return holds(n.life) }):
-		r.choices.SetStanding(aim.Waiting)
-	default:
-		r.choices.SetStanding(aim.Idle)
-	}
 }
 
 func (r *run) canStrike(name history.Fault, c call, m moment) bool {
@@ -105,6 +93,7 @@ func (r *run) apply(name history.Fault, answer scheduler.Answer, s *strike) {
 	e := s.event(history.Struck, s.moment)
 	e.Fault = name
 	e.Until = s.until
+	r.aftermath.begin(s.until)
 	r.judge.Tell(e, "%s", sentence)
 	r.judge.Coverage.Add(stats.Coverage{Strikes: map[history.Fault]map[history.Site]int64{name: {e.Site: 1}}})
 	if s.then != nil {

@@ -69,12 +69,14 @@ func (h *Host) newSubject(ctx context.Context, s spec.Scenario, preload func(*Su
 		Notes:        subject.quiet.notes(p),
 		DefaultRuns:  defaultRuns,
 		Lease:        p.lease,
+		FailsQuietly: subject.quiet.broken || subject.quiet.failure != "" || subject.quiet.cutOff != "",
 		BatchSize:    1,
 		ShrinkEffort: shrinkRuns * effortOfRun,
 		OwnCode:      true,
 		IfStateLeaks: "A search reuses the processes of a Node program; to start each afresh, set FENCESIM_FRESH: 1 under its env",
 	}
 	subject.listFaults()
+	subject.info.Survey = subject.quiet.survey.Places(subject.info.Armed)
 	return subject, nil
 }
 

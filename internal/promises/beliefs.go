@@ -40,6 +40,7 @@ func (c *Checker) NameLock(resource fence.Resource, name string) { c.lockOf(reso
 func (c *Checker) Holds(actor history.Actor, resource fence.Resource) {
 	c.count(spec.HonestLock)
 	c.count(spec.NoSilentGap)
+	c.count(spec.NoNeedlessLoss)
 	l := c.lockOf(resource)
 	if slices.ContainsFunc(l.grants, func(g *grant) bool { return g.holder != actor }) {
 		c.count(spec.BoundedOverlap)
@@ -81,8 +82,13 @@ func (c *Checker) Renewed(actor history.Actor, resource fence.Resource) {
 // one is that has met a fault or is near its deadline.
 func (c *Checker) Lost(actor history.Actor, resource fence.Resource) {
 	l := c.lockOf(resource)
-	l.drop(l.beliefOf(actor))
+	b := l.beliefOf(actor)
+	l.drop(b)
 	g := l.grantOf(actor)
+	if b != nil && g.isLive(c.now) && !c.workers[actor].crashed && c.isUnhindered(g, c.now) {
+		c.find(Finding{Invariant: spec.NoNeedlessLoss, At: c.now, Actor: actor, Grant: g.id},
+			"%s gave %s up for lost, and nothing had kept it from renewing.", c.name(actor), c.lockName(l))
+	}
 	isCalm := g.isLive(c.now) && c.calmSince() < g.made && !c.skewed
 	if isCalm && g.told && g.deadline-c.now > g.lease/2 {
 		c.find(Finding{Invariant: spec.HonestLock, At: c.now, Actor: actor, Grant: g.id},

@@ -19,11 +19,13 @@ func (c *Checker) Advance(now time.Duration) {
 	}
 	if slices.ContainsFunc(c.workers, func(w worker) bool { return w.parked }) {
 		c.faultsEnd = max(c.faultsEnd, now)
+		c.hindrancesEnd = max(c.hindrancesEnd, now)
 	}
 	known := len(c.Findings)
 	until := min(now, c.end)
 	for _, l := range c.locks {
 		c.timeGaps(l, until)
+		c.timeExpiries(l, until)
 		c.timeOrphans(l, until)
 		c.timeOverlap(l, until)
 		c.timeVacancy(l, until)
@@ -93,6 +95,23 @@ func (c *Checker) withNoFault(since, last time.Duration) string {
 		return ", with no fault for the last " + text.About(last)
 	}
 	return ""
+}
+
+// timeExpiries blames a grant that runs out under a holder which nothing has kept from renewing it.
+func (c *Checker) timeExpiries(l *lock, until time.Duration) {
+	for _, b := range l.beliefs {
+		g := b.grant
+		if g.isLive(c.now) && g.deadline <= until && g.deadline != fence.Forever && c.isUnhindered(g, g.deadline) {
+			c.find(Finding{Invariant: spec.NoNeedlessLoss, At: g.deadline, Actor: b.holder, Grant: g.id},
+				"%s's grant of %s expired while it relied on it, and nothing had kept it from renewing.",
+				c.name(b.holder), c.lockName(l))
+		}
+	}
+}
+
+// isUnhindered reports whether two leases have passed without a hindrance: one to recover in, and one to renew in.
+func (c *Checker) isUnhindered(g *grant, at time.Duration) bool {
+	return !c.skewed && (c.hindrancesEnd < 0 || (at-c.hindrancesEnd)/2 > g.lease)
 }
 
 func (c *Checker) timeOrphans(l *lock, until time.Duration) {

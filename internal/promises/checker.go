@@ -39,6 +39,8 @@ type Checker struct {
 	// faultsEnd is when the last of the faults so far is over, and skewed is set once a clock has been wrong.
 	faultsEnd time.Duration
 	skewed    bool
+	// hindrancesEnd is the same for the faults that can keep a living holder from renewing. It starts negative.
+	hindrancesEnd time.Duration
 
 	workers []worker
 	locks   []*lock
@@ -64,7 +66,7 @@ type worker struct {
 }
 
 func newChecker(p *spec.Promises, setup *history.Setup, end time.Duration) *Checker {
-	c := &Checker{promises: p, setup: setup, end: end, Judged: map[invariants.Name]int64{}}
+	c := &Checker{promises: p, setup: setup, end: end, hindrancesEnd: -1, Judged: map[invariants.Name]int64{}}
 	c.workers = make([]worker, len(setup.Actors))
 	for _, name := range p.Invariants() {
 		c.Judged[name] = 0
@@ -108,6 +110,10 @@ func (c *Checker) struck(e *history.Event) {
 		until = c.now
 	}
 	c.faultsEnd = max(c.faultsEnd, until)
+	isSlowLink := e.Fault == history.Delay && e.Site == history.BeforeCall // any other delay strikes at a message
+	if e.Fault != history.Crash && !isSlowLink {
+		c.hindrancesEnd = max(c.hindrancesEnd, until)
+	}
 	switch e.Fault {
 	case history.Crash:
 		w.crashed = true
@@ -134,6 +140,23 @@ func (c *Checker) Died(actor history.Actor) {
 			l.drop(b)
 		}
 	}
+}
+
+// Failed says that a worker has ended itself with an error, which excuses what a crash does.
+func (c *Checker) Failed(actor history.Actor) { c.workers[actor].crashed = true }
+
+// Replaced says that a new process has a worker's name. A crash excuses the grants of the old one, and no more.
+func (c *Checker) Replaced(actor history.Actor) {
+	for _, l := range c.locks {
+		l.abandon(actor)
+	}
+	c.workers[actor].crashed = false
+	c.Restarted(actor)
+}
+
+// Abandoned says that the process which asked for a worker's grant has died since.
+func (c *Checker) Abandoned(actor history.Actor, resource fence.Resource) {
+	c.lockOf(resource).abandon(actor)
 }
 
 // Restarted says that a worker lives again.

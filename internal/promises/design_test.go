@@ -39,7 +39,7 @@ const renewed = "lease: {ttl: 30s, renew_every: 5s, trust_clock: true, margin: 2
 func TestARenewedLeaseKeepsEveryPromise(t *testing.T) {
 	r := run(t, renewed+`faults: all
 promises: {honest_lock: true, no_silent_gap: true, max_orphan: 31s, max_overlap: 30s, max_vacancy: 2m, max_idle: 10m,
-  max_waiter_requests: 20}`, sim.Options{Runs: 1000})
+  max_waiter_requests: 20, no_needless_loss: true}`, sim.Options{Runs: 1000})
 	if r.Verdict != sim.Holds {
 		t.Fatalf("%s: %+v %v", r.Verdict, whys(r), r.Reasons)
 	}
@@ -62,6 +62,7 @@ func scriptOf(f sim.Failure) (steps []string) {
 func TestADesignBreaksItsPromise(t *testing.T) {
 	for want, text := range map[invariants.Name]string{
 		spec.NoSilentGap:    "lease: {ttl: 5s}\nwork: {duration: 20s}\nfaults: []\npromises: {no_silent_gap: true}",
+		spec.NoNeedlessLoss: "lease: {ttl: 5s}\nwork: {duration: 20s}\nfaults: []\npromises: {no_needless_loss: true}",
 		spec.BoundedOverlap: "lease: {ttl: 5s}\nwork: {duration: 20s}\nfaults: []\npromises: {max_overlap: 0s}",
 		spec.NoOrphanGrant:  "contract: lock\nfaults: [response-loss, crash]\npromises: {max_orphan: 1ms}",
 		spec.BoundedVacancy: "lease: {ttl: 10m}\nfaults: [crash]\npromises: {max_vacancy: 1m}",

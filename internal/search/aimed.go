@@ -55,12 +55,13 @@ type aiming struct {
 	subjects                                  map[aim.Size]Subject
 }
 
+func (j *job) newAiming(base seeds.Seed) *aiming {
+	return &aiming{job: j, seed: scheduler.Mix(base.Number, 0), subjects: map[aim.Size]Subject{}}
+}
+
 // aim adds a search's aimed runs to a tally, and reports whether ctx cut them short.
 func (j *job) aim(ctx context.Context, base seeds.Seed, into *tally, enough func(*tally) bool, deadline time.Time) bool {
-	a := &aiming{job: j, seed: scheduler.Mix(base.Number, 0), subjects: map[aim.Size]Subject{}}
-	if j.isSystematic() {
-		return a.trySystematically(ctx, into, enough, deadline)
-	}
+	a := j.newAiming(base)
 	into.err = a.plan(ctx, into)
 	if into.err != nil {
 		return false
@@ -170,6 +171,8 @@ type shooter struct {
 	exclusive bool
 	// listsWhatFollows has each run list the places after its change.
 	listsWhatFollows bool
+	// guide, if it is set, picks the changes of each run as it goes.
+	guide *aim.Guide
 
 	// The batch under way has this index in the whole search, and this tally.
 	index int64
@@ -257,7 +260,9 @@ func (s *shooter) shoot(seed aim.Seed) (*history.History, bool) {
 	if s.listsWhatFollows {
 		s.sources[seed.Size].ListWhatFollows()
 	}
+	s.sources[seed.Size].Follow(s.guide)
 	run := r.run(choices, Events)
+	seed = s.sources[seed.Size].Seed()
 	s.abandoned = run.Abandoned
 	if run.Err != nil {
 		s.err = fmt.Errorf("in the run of seed %s, %w", seed, run.Err)
@@ -280,7 +285,7 @@ func (j *job) aimedChoices(source *aim.Source, seed aim.Seed) Choices {
 	c := Choices{Source: source, Armed: source.Reset(seed), Aimed: true, Random: seed.Number}
 	if j.isSystematic() { // so that a run is the same whether or not it lists its places
 		c.Armed = j.info.Armed
-		c.SetStanding = source.SetStanding
+		c.SetScene = source.SetScene
 	}
 	if j.info.OwnCode {
 		c.Seed = seed.String()

@@ -81,6 +81,17 @@ func Breaks(
 	return found.brokenNames(), nil
 }
 
+// First searches up to the first failure, and neither confirms nor shrinks it. It is for measuring the search itself.
+func First(ctx context.Context, subject Subject, o Options) (*results.Result, error) {
+	o.FailFast = true
+	j, err := newJob(subject, o)
+	if err != nil {
+		return nil, err
+	}
+	t := j.spend(ctx, nil)
+	return &t.Result, cmp.Or(t.err, ctx.Err())
+}
+
 // job is a search that is ready to start: a subject, and options with their defaults filled in.
 type job struct {
 	subject Subject

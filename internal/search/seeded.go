@@ -13,11 +13,25 @@ import (
 	"github.com/fencesim/fencesim/sim/results"
 )
 
-// earlyRuns is how many seeded runs come before a systematic search. They find what takes no fault, or almost any.
+// earlyRuns is how many seeded runs come between the tours of a systematic search and the rest of it. They find what takes
+// no more than unusual timing.
 const earlyRuns = 3
 
-// seeded makes seeded runs and aimed ones, until the budget is spent or enough says so.
+// seeded spends the budget, and checks that the runs repeat.
 func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, error) {
+	t := j.spend(ctx, enough)
+	switch {
+	case t.err != nil:
+		return nil, t.err
+	case t.Interrupted:
+		return t, nil // whoever stopped it does not want to wait for the self-check
+	}
+	j.doubtMeetings(t)
+	return t, j.selfCheck(ctx, t)
+}
+
+// spend makes seeded runs and aimed ones, until the budget is spent or enough says so.
+func (j *job) spend(ctx context.Context, enough func(*tally) bool) *tally {
 	base := seeds.Parse(j.Seed, string(j.Search))
 	t := j.newTally(results.Search(base.Search))
 	t.Budget = j.Runs
@@ -36,9 +50,15 @@ func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, err
 	aim := func() bool { return t.Search != results.Random && j.aim(ctx, base, t, enough, halfTime) }
 	phases := []func() (interrupted bool){sample(0, runs), aim}
 	switch {
-	case j.isSystematic():
+	case j.isSystematic() && t.Search != results.Random:
+		y := j.newSystematic(base)
+		tour := func() bool { return y.tour(ctx, t, enough, halfTime) }
+		try := func() bool { return y.try(ctx, t, enough, halfTime) }
 		early := min(runs, earlyRuns)
-		phases = []func() bool{sample(0, early), aim, sample(early, runs)}
+		phases = []func() bool{tour, sample(0, early), try, sample(early, runs)}
+		if j.info.FailsQuietly {
+			phases = []func() bool{try, sample(0, runs)}
+		}
 	case j.Time > 0:
 		phases = []func() bool{aim, sample(0, runs)} // or the seeded runs would leave no time
 	}
@@ -47,14 +67,7 @@ func (j *job) seeded(ctx context.Context, enough func(*tally) bool) (*tally, err
 			t.Interrupted = phase()
 		}
 	}
-	switch {
-	case t.err != nil:
-		return nil, t.err
-	case t.Interrupted:
-		return t, nil // whoever stopped it does not want to wait for the self-check
-	}
-	j.doubtMeetings(t)
-	return t, j.selfCheck(ctx, t)
+	return t
 }
 
 // sample is the work of the shard's seeded runs from first up to end.

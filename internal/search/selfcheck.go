@@ -52,13 +52,24 @@ func diverged(what string, info *Info, tell func() *history.History) error {
 		again := tell()
 		for i := range max(len(first.Events), len(again.Events)) {
 			if i >= min(len(first.Events), len(again.Events)) || first.Events[i] != again.Events[i] {
-				return fmt.Errorf("%w: two runs of %s first differ at event %d:\n  once:  %s\n  again: %s\n%s",
-					ErrNotDeterministic, what, i+1, describe(first, i), describe(again, i), advice)
+				return fmt.Errorf("%w: two runs of %s first differ at event %d%s\n%s",
+					ErrNotDeterministic, what, i+1, info.contrast(describe(first, i), describe(again, i)), advice)
 			}
 		}
 	}
 	return info.adviseOnLeak(fmt.Errorf("%w: the run of %s changed once, and then not in %d more tries; "+
 		"something is kept from one run to the next", ErrNotDeterministic, what, tries))
+}
+
+// contrast shows two tellings of an event or, if they read the same, says what else can differ.
+func (i *Info) contrast(once, again string) string {
+	switch {
+	case once != again:
+		return fmt.Sprintf(":\n  once:  %s\n  again: %s", once, again)
+	case len(i.Scenario.Programs) > 0:
+		return ", in the bytes of this request or of one just before it:\n  " + once
+	}
+	return ", in a value that is not shown:\n  " + once
 }
 
 func (i *Info) adviseOnLeak(err error) error {

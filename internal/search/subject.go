@@ -48,6 +48,10 @@ type Info struct {
 	// Lease is set by a subject whose runs are too slow to be swept. Its aimed runs come early, and try each place at a
 	// few lengths that are in proportion to this.
 	Lease time.Duration
+	// Survey is what such a subject has seen of its places in a run with no fault, and FailsQuietly is set if that run
+	// went wrong.
+	Survey       []aim.Place
+	FailsQuietly bool
 	// BatchSize is how many runs a job is handed at once.
 	BatchSize int64
 	// ShrinkEffort is how much [Run.Effort] the shrinking of one failure may spend. It is a count and not a time, so
@@ -75,8 +79,8 @@ type Choices struct {
 	Player *story.Player
 	// Aimed lets a server also fail between applying a request and answering it.
 	Aimed bool
-	// SetStanding, if it is not nil, may be told how an actor stands before the questions about it.
-	SetStanding func(aim.Standing)
+	// SetScene, if it is not nil, may be told what the next questions are about.
+	SetScene func(aim.Scene)
 
 	// Random seeds any randomness of the user's own code.
 	Random uint64

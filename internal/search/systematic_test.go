@@ -3,9 +3,11 @@ package search
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/search/aim"
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scheduler"
@@ -61,7 +63,12 @@ func (r *retrier) Run(c Choices, _ Detail) Run {
 
 func searchRetrier(t *testing.T, o Options) *results.Result {
 	t.Helper()
-	j, err := newJob(newRetrier(), o)
+	return searchSubject(t, newRetrier(), o)
+}
+
+func searchSubject(t *testing.T, subject Subject, o Options) *results.Result {
+	t.Helper()
+	j, err := newJob(subject, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,17 +98,89 @@ func TestALargeBudgetTriesEveryPlace(t *testing.T) {
 }
 
 func TestJobsAndShardsChangeNoSystematicSearch(t *testing.T) {
-	whole := searchRetrier(t, Options{Runs: 30, Jobs: 1})
-	var shards []*results.Result
-	for i := range 4 {
-		shards = append(shards, searchRetrier(t, Options{Runs: 30, Jobs: 3, Shard: results.Shard{Index: i, Count: 4}}))
+	for _, subject := range []Subject{newRetrier(), newStepper("f"), newStepper("")} {
+		whole := searchSubject(t, subject, Options{Runs: 30, Jobs: 1})
+		var shards []*results.Result
+		for i := range 4 {
+			o := Options{Runs: 30, Jobs: 3, Shard: results.Shard{Index: i, Count: 4}}
+			shards = append(shards, searchSubject(t, subject, o))
+		}
+		merged, err := Merge(shards)
+		if err != nil {
+			t.Fatal(err)
+		}
+		same := func(a, b results.Failure) bool { return a.Seed == b.Seed && a.Count == b.Count }
+		if merged.Aimed != whole.Aimed || merged.Digest != whole.Digest || !slices.EqualFunc(merged.Broken, whole.Broken, same) {
+			t.Errorf("%+v %+v\n%+v %+v", merged.Aimed, merged.Broken, whole.Aimed, whole.Broken)
+		}
 	}
-	merged, err := Merge(shards)
-	if err != nil {
-		t.Fatal(err)
+}
+
+// stepper sends six kinds of request, four times over. It breaks if the reply to its weak one is lost, or with no fault
+// if it has none. A fault takes one request to play out.
+type stepper struct {
+	*retrier
+	weak string
+}
+
+func newStepper(weak string) *stepper {
+	s := &stepper{newRetrier(), weak}
+	survey := aim.NewSurvey()
+	s.info.FailsQuietly = len(s.Run(Choices{Source: noting{survey}, Armed: s.info.Armed}, 0).Broken) > 0
+	s.info.Survey = survey.Places(s.info.Armed)
+	return s
+}
+
+type noting struct{ *aim.Survey }
+
+func (n noting) Choose(at scheduler.Label, q *scheduler.Question) scheduler.Answer {
+	n.Note(at, q)
+	return q.UsualAnswer()
+}
+
+func (s *stepper) NewRunner(context.Context) Runner { return s }
+
+func (s *stepper) Run(c Choices, _ Detail) Run {
+	run := Run{History: &history.History{}}
+	breaks, lost := s.weak == "", false
+	for operation := range strings.SplitSeq(strings.Repeat("abcdef", 4), "") {
+		if c.SetScene != nil {
+			c.SetScene(aim.Scene{Settled: !lost})
+		}
+		at := scheduler.Label{Verb: uint8(history.ResponseLoss), Operation: operation}
+		lost = c.Armed != 0 && c.Source.Choose(at, &scheduler.Question{Form: scheduler.Strike, Lever: at.Verb}).Yes
+		breaks = breaks || lost && operation == s.weak
+		run.Digest *= 2
+		if lost {
+			run.Digest++
+		}
 	}
-	sameSeed := func(a, b results.Failure) bool { return a.Seed == b.Seed && a.Count == b.Count }
-	if merged.Aimed != whole.Aimed || merged.Digest != whole.Digest || !slices.EqualFunc(merged.Broken, whole.Broken, sameSeed) {
-		t.Errorf("%+v\n%+v", merged.Aimed, whole.Aimed)
+	if breaks {
+		run.Broken = []invariants.Violation{{Invariant: invariants.AtMostOnce}}
+	}
+	return run
+}
+
+func TestOneTourTriesSeveralFaultsAndItsSeedReplays(t *testing.T) {
+	for weak := range strings.SplitSeq("abcdef", "") {
+		r := searchSubject(t, newStepper(weak), Options{Runs: 30, FailFast: true})
+		if len(r.Broken) != 1 || r.Runs+r.Aimed.Runs != 1 {
+			t.Fatalf("%s: %+v", weak, r.Aimed)
+		}
+		again := RunOf(t.Context(), newStepper(weak), r.Broken[0].Seed)
+		if again.Digest != r.Broken[0].Digest || again.Digest&(again.Digest>>1) != 0 {
+			t.Errorf("%s struck at %b, and then at %b", r.Broken[0].Seed, uint64(r.Broken[0].Digest), uint64(again.Digest))
+		}
+	}
+}
+
+func TestASearchStopsAtAQuietRunThatFailsUnlessABreakIsExpected(t *testing.T) {
+	s := newStepper("")
+	if r := searchSubject(t, s, Options{Runs: 30}); len(r.Broken) != 1 || r.Runs+r.Aimed.Runs != 1 || len(r.Notes) != 1 {
+		t.Errorf("%d runs, %+v, %v", r.Runs, r.Aimed, r.Notes)
+	}
+	s.info.Scenario.Expect.Breaks = []invariants.Name{invariants.AtMostOnce}
+	if r := searchSubject(t, s, Options{Runs: 30}); r.Runs != 30 {
+		t.Errorf("%d runs could not show that the other invariants hold", r.Runs)
 	}
 }

@@ -74,6 +74,9 @@ func countedDoubts(r *results.Result) (doubts []results.Doubt) {
 	if r.Search == results.Exhaustive && !r.Complete {
 		return nil
 	}
+	if isSeeded(r) && r.Runs == 0 && len(r.Scenario.Programs) > 0 && len(r.Broken)+len(r.Doubts) > 0 {
+		return nil // it has stopped for one of those, before the runs that are counted
+	}
 	doubts = nothingJudged(r)
 	if isSeeded(r) {
 		for _, f := range r.Faults {

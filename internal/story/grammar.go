@@ -34,6 +34,8 @@ func commit(s history.Site, reply bool) bool { return s == history.CommitRequest
 
 func ownRequest(s history.Site, reply bool) bool { return s == history.UserRequest && !reply }
 
+func beforeCall(s history.Site, _ bool) bool { return s == history.BeforeCall }
+
 func applied(s history.Site, reply bool) bool { return commit(s, reply) || ownRequest(s, reply) }
 
 var forms = sync.OnceValue(func() []form {
@@ -51,6 +53,7 @@ var forms = sync.OnceValue(func() []form {
 		{verb: Wait, sentence: "{worker} waits {for}", site: history.UserRequest},
 		{verb: Choose, sentence: "{worker} chooses {variant}", site: history.UserRequest},
 		{verb: Answer, sentence: "{message} is answered with {variant}", at: ownRequest},
+		{verb: Slow, sentence: "slow {worker}'s link {site} {by}", at: beforeCall, timed: true},
 	}
 	for _, k := range faults.Kinds() {
 		f := form{

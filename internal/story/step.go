@@ -34,6 +34,8 @@ const (
 	Choose
 	// Answer is the reply that a server gives to a program.
 	Answer
+	// Slow adds to the time of every later message between a program and a server.
+	Slow
 )
 
 // Timer is the operation of a program's timer, before which a fault can strike as before a request.

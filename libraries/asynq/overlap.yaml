@@ -8,5 +8,6 @@ programs:
     go: .
     env: {REDIS_ADDR: "${redis.addr}", PROCESS: "${process}"}
     guarded: {begins: "got *", ends: ["lost *", "done with *"]}
+# Any lease overlaps when its holder is frozen or has a wrong clock, so those faults are left out.
 faults: [delay, response-loss, partition, crash, failover]
 duration: 3m

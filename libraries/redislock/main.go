@@ -1,9 +1,11 @@
-// A worker on bsm/redislock, as its README has it: obtain, work, refresh, work, release.
+// A worker on bsm/redislock, as its README has it: obtain, work, refresh, work, release. An error of Redis ends it.
 package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log"
 	"os"
 	"time"
 
@@ -24,10 +26,13 @@ func main() {
 
 func turn(ctx context.Context, locker *redislock.Client) (obtained bool) {
 	lock, err := locker.Obtain(ctx, "lock:orders", ttl, nil)
-	if err != nil {
+	if errors.Is(err, redislock.ErrNotObtained) {
 		return false
 	}
-	defer func() { _ = lock.Release(ctx) }() // a lock that is not released expires
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer release(ctx, lock)
 	fmt.Println("got orders")
 	time.Sleep(ttl / 3)
 	if err := lock.Refresh(ctx, ttl, nil); err != nil {
@@ -38,4 +43,10 @@ func turn(ctx context.Context, locker *redislock.Client) (obtained bool) {
 	time.Sleep(ttl / 3)
 	fmt.Println("done with orders")
 	return true
+}
+
+func release(ctx context.Context, lock *redislock.Lock) {
+	if err := lock.Release(ctx); err != nil && !errors.Is(err, redislock.ErrLockNotHeld) {
+		log.Fatal(err)
+	}
 }

@@ -8,4 +8,5 @@ programs:
     go: .
     env: {REDIS_ADDRS: "${redis.addr}"}
     guarded: {begins: "working on *", ends: "done with *"}
+# Any lease overlaps when its holder is frozen or has a wrong clock, so those faults are left out.
 faults: [delay, response-loss, partition, crash, failover]

@@ -10,4 +10,5 @@ programs:
     go: .
     env: {REDIS_ADDRS: "${redis1.addr} ${redis2.addr} ${redis3.addr}", TRIES: 1}
     guarded: {begins: "working on *", ends: "done with *"}
+# Any lease overlaps when its holder is frozen or has a wrong clock, so those faults are left out.
 faults: [delay, response-loss, partition, crash, failover]

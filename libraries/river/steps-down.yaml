@@ -12,5 +12,4 @@ programs:
     env: {DATABASE_URL: "${db.url}"}
     says: {holds: "got *", lost: "lost *", done: "done with *"}
 promises: {max_overlap: 15s}
-faults: [partition]
 duration: 1m

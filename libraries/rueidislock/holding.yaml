@@ -1,5 +1,5 @@
 version: 2
-about: With no fault, a holder that is far from Redis keeps its lock.
+about: A holder keeps its lock unless a fault is in the way.
 servers:
   redis: {system: redis, real: true, failover: durable, locks: ["rueidislock:0:*"]}
 programs:
@@ -7,6 +7,5 @@ programs:
     count: 2
     go: .
     env: {REDIS_ADDR: "${redis.addr}"}
-    never: ["lost *"]
-network: {latency: 100ms}
-faults: []
+    says: {holds: "got *", lost: "lost *", done: "done with *"}
+promises: {no_needless_loss: true}

@@ -1,5 +1,5 @@
 version: 2
-about: With no fault, a waiter sleeps until the lock changes.
+about: A waiter sleeps until the lock changes.
 servers:
   redis: {system: redis, real: true, failover: durable, locks: ["rueidislock:0:*"]}
 programs:
@@ -8,4 +8,3 @@ programs:
     go: .
     env: {REDIS_ADDR: "${redis.addr}"}
 promises: {max_waiter_requests: 10}
-faults: []

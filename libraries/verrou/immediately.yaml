@@ -8,4 +8,5 @@ programs:
     command: [node, worker.mjs]
     env: {REDIS_URL: "${redis.url}", IMMEDIATELY: yes}
     guarded: {begins: "working on *", ends: "done with *"}
+# Any lease overlaps when its holder is frozen or has a wrong clock, so those faults are left out.
 faults: [delay, response-loss, partition, crash, failover]

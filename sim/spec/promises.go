@@ -11,6 +11,7 @@ import (
 const (
 	HonestLock     invariants.Name = "honest-lock"
 	NoSilentGap    invariants.Name = "no-silent-gap"
+	NoNeedlessLoss invariants.Name = "no-needless-loss"
 	NoOrphanGrant  invariants.Name = "no-orphan-grant"
 	BoundedOverlap invariants.Name = "bounded-overlap"
 	BoundedVacancy invariants.Name = "bounded-vacancy"
@@ -24,6 +25,8 @@ type Promises struct {
 	HonestLock bool `json:",omitzero"`
 	// NoSilentGap requires that a holder hears of it when its grant has ended.
 	NoSilentGap bool `json:",omitzero"`
+	// NoNeedlessLoss requires that a holder keeps its lock for as long as it wants it, unless a fault is in the way.
+	NoNeedlessLoss bool `json:",omitzero"`
 	// MaxOrphan is how long a grant may last that its holder does not believe in.
 	MaxOrphan *time.Duration `json:",omitzero"`
 	// MaxOverlap is how long two running workers may both believe that they hold one lock.
@@ -56,6 +59,7 @@ func (p *Promises) list() []promise {
 	return []promise{
 		{"honest_lock", HonestLock, p.HonestLock, nil, true},
 		{"no_silent_gap", NoSilentGap, p.NoSilentGap, nil, true},
+		{"no_needless_loss", NoNeedlessLoss, p.NoNeedlessLoss, nil, true},
 		{"max_orphan", NoOrphanGrant, p.MaxOrphan != nil, p.MaxOrphan, true},
 		{"max_overlap", BoundedOverlap, p.MaxOverlap != nil, p.MaxOverlap, true},
 		{"max_vacancy", BoundedVacancy, p.MaxVacancy != nil, p.MaxVacancy, false},

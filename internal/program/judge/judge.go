@@ -109,7 +109,7 @@ func (j *Judge) next() moment {
 
 // Started begins a life of a process of a program.
 func (j *Judge) Started(actor history.Actor, program *spec.Program) *Process {
-	j.promise(func(c *promises.Checker) { c.Restarted(actor) })
+	j.promise(func(c *promises.Checker) { c.Replaced(actor) })
 	return &Process{Name: j.History.Setup.Actors[actor].Name, Actor: actor, program: program}
 }
 

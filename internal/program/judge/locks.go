@@ -178,6 +178,9 @@ func (j *Judge) grant(l *lock, claim *request) {
 		where = fmt.Sprintf(" on %d of %d servers", l.voters/2+1, l.voters)
 	}
 	j.Tell(e, "%s takes the lock %s%s%s", p.Name, l.Name, where, j.lease(e.Until))
+	if p.ended {
+		j.promise(func(c *promises.Checker) { c.Abandoned(p.Actor, e.Resource) })
+	}
 	for _, other := range l.live {
 		taken := slices.IndexFunc(l.votes, func(v *vote) bool { return v.holder == other.holder && v.takenBy != "" })
 		if !other.holder.ended && taken >= 0 {

@@ -51,6 +51,11 @@ func (j *Judge) Requested(actor history.Actor) {
 	j.promise(func(c *promises.Checker) { c.Sent(actor) })
 }
 
+// Failed says that a process has exited with a status that is not zero.
+func (j *Judge) Failed(actor history.Actor) {
+	j.promise(func(c *promises.Checker) { c.Failed(actor) })
+}
+
 // said takes in a printed line that tells what a process believes. A line counts as the first kind that it matches.
 func (j *Judge) said(p *Process, line string) {
 	says := &p.program.Says

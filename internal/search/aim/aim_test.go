@@ -13,7 +13,7 @@ func TestASeedReadsBack(t *testing.T) {
 	for _, seed := range []Seed{
 		{Base: Base{Size: Size{3, 2}, Number: 1<<64 - 1}},
 		{Base: Base{Size: Size{2, 1}, Kind: Slow, Number: 4}, Change: Change{Verb: 11, Nth: 3, Variant: 2, Wait: time.Hour + 1}},
-		{Base{Size: Size{2, 1}, Kind: Quiet}, Change{Verb: 1, Wait: 5}, Change{Verb: 2, Nth: 7, Variant: 1}},
+		{Base{Size: Size{2, 1}, Kind: Quiet}, Change{Verb: 1, Wait: 5}, [5]Change{{Verb: 2, Nth: 7, Variant: 1}, {Verb: 3}}},
 	} {
 		if got, ok := Parse(seed.String()); !ok || got != seed {
 			t.Errorf("%s read back as %+v", seed, got)

@@ -17,7 +17,8 @@ type Trial struct {
 	// IsFirst is set for the first length that is tried at its place.
 	IsFirst bool
 	// cost is higher the more the trial is like one that comes before it.
-	cost int
+	cost  int
+	class class
 }
 
 // Standing is what an actor has to do with locks, when a choice is made about it.
@@ -32,14 +33,34 @@ const (
 	Holding
 )
 
+// Scene is what a subject knows of the moment at which it asks some questions.
+type Scene struct {
+	// Standing is that of the actor whom they are about.
+	Standing Standing
+	// Decisive is set if they are about a request that takes, renews or gives up a lock, or that writes.
+	Decisive bool
+	// Settled is set unless a fault is still playing out.
+	Settled bool
+}
+
 // Situation is a kind of point in a program. Whatever a fault does at one, it is likely to do at the others.
 type Situation struct {
 	operation, service string
 	// after is the request that came before a timer, which has no name of its own.
 	after    string
 	reply    bool
+	decisive bool
 	standing Standing
 }
+
+// class is one way of a fault, in one situation.
+type class struct {
+	Situation
+	verb    uint8
+	variant int32
+}
+
+func (p *Place) class() class { return class{p.situation, p.Verb, p.Variant} }
 
 // Situations is the set of those that some places are in.
 func Situations(places []Place) map[Situation]bool {
@@ -56,23 +77,18 @@ var lengths = []time.Duration{125, 40, 200, 10, 80}
 // Rank lists every trial at some places, so that any first part of the list has as many kinds of fault, and of point in
 // the program, as it can. Situations that are not familiar come sooner. The seed orders trials that are alike.
 func Rank(places []Place, lease time.Duration, familiar map[Situation]bool, seed uint64) []Trial {
-	type class struct {
-		Situation
-		verb    uint8
-		variant int32
-	}
 	hasPauses := slices.ContainsFunc(places, func(p Place) bool { return p.fault() == history.LeaseExpiry })
 	earlier := map[class]uint{}
 	var trials []Trial
 	for _, p := range places {
-		c := class{p.situation, p.Verb, p.Variant}
+		c := p.class()
 		cost := p.cost(hasPauses) + 2*bits.Len(earlier[c])
 		earlier[c]++
 		if familiar[p.situation] {
 			cost += 3
 		}
 		for i, wait := range p.waits(lease) {
-			trials = append(trials, Trial{Change{p.Verb, p.Nth, p.Variant, wait}, i == 0, cost + i})
+			trials = append(trials, Trial{Change{p.Verb, p.Nth, p.Variant, wait}, i == 0, cost + 2*i, c})
 		}
 	}
 	lot := func(t Trial) uint64 {
@@ -82,39 +98,58 @@ func Rank(places []Place, lease time.Duration, familiar map[Situation]bool, seed
 	return takeTurns(trials)
 }
 
-// takeTurns lets the verbs alternate among the trials of one cost, since some have many more places than others.
+// takeTurns puts off a way of a fault the more often it has come already, since some have many more places than others.
 func takeTurns(trials []Trial) []Trial {
-	type group struct {
-		cost int
-		verb uint8
+	type way struct {
+		verb    uint8
+		variant int32
+		reply   bool
 	}
-	taken := map[group]int{}
-	turn := map[Change]int{}
-	for _, t := range trials {
-		turn[t.Change] = taken[group{t.cost, t.Verb}]
-		taken[group{t.cost, t.Verb}]++
+	earlier := map[way]uint{}
+	for i := range trials {
+		t := &trials[i]
+		w := way{t.Verb, t.Variant, t.class.reply}
+		t.cost += bits.Len(earlier[w])
+		earlier[w]++
 	}
-	slices.SortStableFunc(trials, func(a, b Trial) int {
-		return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(turn[a.Change], turn[b.Change]))
-	})
+	slices.SortStableFunc(trials, func(a, b Trial) int { return cmp.Compare(a.cost, b.cost) })
 	return trials
 }
 
 func (p *Place) fault() history.Fault { return story.Verb(p.Verb).Fault() }
 
 // cost puts off the places that are the less likely to show something that no other does.
-func (p *Place) cost(hasPauses bool) (cost int) {
+func (p *Place) cost(hasPauses bool) int { return p.costOfFault(hasPauses) + p.situation.cost() }
+
+// costOfFault is zero for one way of each thing that a client must survive: that it is frozen or stopped, that a message
+// is late, that it never learns what came of a request, and that it is cut off. Most other faults come to one of those.
+func (p *Place) costOfFault(hasPauses bool) int {
 	switch fault := p.fault(); {
 	case story.Verb(p.Verb) == story.Travel:
-		cost = 5
-	case fault == history.LeaseExpiry && !p.situation.reply && p.situation.service != "": // the plainest story of all
-		cost = -1
+		return 8
+	case story.Verb(p.Verb) == story.Slow: // which leaves no time for another fault
+		return 1
+	case fault == history.LeaseExpiry && !p.situation.reply && p.situation.decisive: // the plainest story of all
+		return -1
 	case fault == history.Stall && hasPauses: // a pause that outlasts the lease has been tried
-		cost = 2
-	case fault == history.ClockSkew, fault != history.Crash && p.Variant > 0:
-		cost = 1
+		return 4
+	case fault == history.ClockSkew, fault == history.Partition && p.Variant > 0:
+		return 3
+	case fault == history.Failover, fault == history.LeaseExpiry && p.situation.reply:
+		return 1
 	}
-	if p.situation.standing == Waiting {
+	return 0
+}
+
+// cost is the lower the more is at stake.
+func (s *Situation) cost() (cost int) {
+	if !s.decisive {
+		cost++
+	}
+	if s.standing != Holding {
+		cost++
+	}
+	if s.standing == Waiting || s.standing == Idle && !s.decisive {
 		cost++
 	}
 	return cost
@@ -129,6 +164,9 @@ func (p *Place) waits(lease time.Duration) (waits []time.Duration) {
 	}
 	if p.fault() == history.Partition { // what a client does when it is cut off, it does within the longest cut too
 		add(p.Longest)
+	}
+	if p.fault() == history.LeaseExpiry { // which counts from the lapse, and should end while the next holder is at work
+		add(lease / 100 * lengths[1])
 	}
 	for _, share := range lengths {
 		add(lease / 100 * share)

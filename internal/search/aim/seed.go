@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -48,24 +49,41 @@ type Change struct {
 type Seed struct {
 	Base
 	Change
-	// Then is a second change, unless its Verb is zero.
-	Then Change
+	// Then has further changes, up to the first whose Verb is zero.
+	Then [maxChanges - 1]Change
+}
+
+const maxChanges = 6
+
+// change is the seed's change number i.
+func (s *Seed) change(i int) *Change {
+	if i == 0 {
+		return &s.Change
+	}
+	return &s.Then[i-1]
+}
+
+// changes counts them.
+func (s *Seed) changes() (n int) {
+	for n < maxChanges && s.change(n).Verb != 0 {
+		n++
+	}
+	return n
 }
 
 // String gives the seed as "aimed:2x1.quiet0.11.3.0.25599000000": the size, the base, and the fields of each change.
 func (s Seed) String() string {
 	text := fmt.Sprintf("aimed:%dx%d.%s%d", s.Size.Workers, s.Size.Tasks, s.Kind, s.Number)
-	for _, c := range []Change{s.Change, s.Then} {
-		if c.Verb != 0 {
-			text += fmt.Sprintf(".%d.%d.%d.%d", c.Verb, c.Nth, c.Variant, c.Wait)
-		}
+	for i := range s.changes() {
+		c := s.change(i)
+		text += fmt.Sprintf(".%d.%d.%d.%d", c.Verb, c.Nth, c.Variant, c.Wait)
 	}
 	return text
 }
 
 const changePattern = `(?:\.(\d+)\.(\d+)\.(\d+)\.(\d+))?`
 
-var seedPattern = regexp.MustCompile(`^aimed:([1-9])x([1-9])\.(quiet|slow)?(\d+)` + changePattern + changePattern + `$`)
+var seedPattern = regexp.MustCompile(`^aimed:([1-9])x([1-9])\.(quiet|slow)?(\d+)` + strings.Repeat(changePattern, maxChanges) + `$`)
 
 // Parse reads what String writes, and reports false for any other text.
 func Parse(text string) (Seed, bool) {
@@ -83,6 +101,9 @@ func Parse(text string) (Seed, bool) {
 		return Change{uint8(number(at, 8)), int32(number(at+1, 31)), int32(number(at+2, 31)), time.Duration(number(at+3, 63))}
 	}
 	base := Base{Size: Size{int(number(1, 8)), int(number(2, 8))}, Kind: Kind(match[3]), Number: number(4, 64)}
-	seed := Seed{base, change(5), change(9)}
+	seed := Seed{Base: base}
+	for i := range maxChanges {
+		*seed.change(i) = change(5 + 4*i)
+	}
 	return seed, inRange
 }

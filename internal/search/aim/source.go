@@ -14,6 +14,9 @@ type Source struct {
 	allowed uint32
 
 	seed Seed
+	// changes counts those of the seed, to which guide, if it is set, adds as the run goes.
+	changes int
+	guide   *Guide
 	// asked counts the questions so far that had each verb.
 	asked [256]int32
 	// places has the choices that could be changed, if listing is set.
@@ -21,9 +24,9 @@ type Source struct {
 	listing bool
 	// listsWhatFollows sets listing once the seed's change has been made.
 	listsWhatFollows bool
-	// standing is that of the actor whom the next questions are about, and latest has each actor's latest request.
-	standing Standing
-	latest   map[int32]string
+	// scene is that of the next questions, and latest has each actor's latest request.
+	scene  Scene
+	latest map[int32]string
 }
 
 // Place is a choice that can be changed, with every length from Wait to Longest.
@@ -45,6 +48,9 @@ func NewSource(seeded *scheduler.Seeded, allowed uint32) *Source {
 // Reset prepares for the run of a seed, and returns the faults that the run must ask about.
 func (s *Source) Reset(seed Seed) (armed uint32) {
 	s.seed = seed
+	s.changes = seed.changes()
+	s.guide = nil
+	s.scene = Scene{}
 	s.places = nil
 	s.listing = seed.Verb == 0
 	s.listsWhatFollows = false
@@ -57,8 +63,8 @@ func (s *Source) Reset(seed Seed) (armed uint32) {
 	if s.listing {
 		return s.allowed
 	}
-	for _, c := range []Change{seed.Change, seed.Then} {
-		if fault := story.Verb(c.Verb).Fault(); fault != 0 {
+	for i := range s.changes {
+		if fault := story.Verb(seed.change(i).Verb).Fault(); fault != 0 {
 			armed |= 1 << fault
 		}
 	}
@@ -68,8 +74,14 @@ func (s *Source) Reset(seed Seed) (armed uint32) {
 // ListWhatFollows has the next run list the places that follow its change. That run must ask about every fault.
 func (s *Source) ListWhatFollows() { s.listsWhatFollows = true }
 
-// SetStanding says how the actor stands whom the next questions are about.
-func (s *Source) SetStanding(standing Standing) { s.standing = standing }
+// Follow makes the next run, which must be of a base, a tour whose changes a guide picks. With nil it does nothing.
+func (s *Source) Follow(guide *Guide) { s.guide = guide }
+
+// Seed names the run that has just been made.
+func (s *Source) Seed() Seed { return s.seed }
+
+// SetScene says what the next questions are about.
+func (s *Source) SetScene(scene Scene) { s.scene = scene }
 
 // Places lists what could be changed in the run that has just been made, if that was a base or listed what follows.
 func (s *Source) Places() []Place { return s.places }
@@ -82,14 +94,29 @@ func (s *Source) Choose(at scheduler.Label, q *scheduler.Question) scheduler.Ans
 	if s.listing {
 		s.list(at, nth, q, answer)
 	}
-	for _, c := range [...]*Change{&s.seed.Change, &s.seed.Then} {
-		if at.Verb == c.Verb && nth == c.Nth && c.Verb != 0 && int(c.Variant) < max(len(q.Variants), 1) {
-			s.listing = s.listsWhatFollows
+	if s.guide != nil {
+		s.consultGuide()
+	}
+	for i := range s.changes {
+		if c := s.seed.change(i); at.Verb == c.Verb && nth == c.Nth && int(c.Variant) < max(len(q.Variants), 1) {
+			s.listing = s.listsWhatFollows || s.guide != nil
 			isYesOrNo := q.Form != scheduler.HowLong && q.Form != scheduler.Which
 			return scheduler.Answer{Yes: isYesOrNo, Variant: c.Variant, Wait: c.Wait}
 		}
 	}
 	return answer
+}
+
+// consultGuide offers the guide the places of the latest question, unless an earlier change is still playing out.
+func (s *Source) consultGuide() {
+	if s.scene.Settled && s.changes < maxChanges {
+		if change, ok := s.guide.pick(s.places); ok {
+			*s.seed.change(s.changes) = change
+			s.changes++
+			s.scene.Settled = false
+		}
+	}
+	s.places = s.places[:0]
 }
 
 func (s *Source) baseAnswer(at scheduler.Label, q *scheduler.Question) scheduler.Answer {
@@ -134,7 +161,9 @@ func (s *Source) list(at scheduler.Label, nth int32, q *scheduler.Question, answ
 }
 
 func (s *Source) situationAt(at scheduler.Label) Situation {
-	situation := Situation{operation: at.Operation, service: at.Service, reply: at.Reply, standing: s.standing}
+	situation := Situation{operation: at.Operation, service: at.Service, reply: at.Reply}
+	situation.standing = s.scene.Standing
+	situation.decisive = s.scene.Decisive
 	switch at.Operation {
 	case "":
 	case story.Timer:

@@ -38,6 +38,7 @@ var upheld = map[string]string{
 	"exclusive-work":         "no two workers were inside guarded work at once",
 	"honest-lock":            "each holder was told the truth",
 	"no-silent-gap":          "each holder heard of every gap",
+	"no-needless-loss":       "no holder lost its lock without a cause",
 	"no-orphan-grant":        "no grant was left that nobody believed in",
 }
 

@@ -52,10 +52,16 @@ func install(ctx context.Context, r row) (installed, error) {
 func (at installed) command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = at.dir
-	if at.bin != "" {
-		cmd.Env = append(cmd.Environ(), "PATH="+at.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	}
+	cmd.Env = append(cmd.Environ(), "PATH="+at.path())
 	return cmd
+}
+
+// path is the PATH on which the copy's programs are found.
+func (at installed) path() string {
+	if at.bin == "" {
+		return os.Getenv("PATH")
+	}
+	return at.bin + string(filepath.ListSeparator) + os.Getenv("PATH")
 }
 
 // prepare runs the folder's script of that name, if it has one.

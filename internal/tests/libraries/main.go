@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -16,13 +17,14 @@ import (
 type options struct {
 	quick, update, table, benchmark, stage bool
 	seeds, jobs, runs                      int
-	only                                   string
+	only, kind                             string
 }
 
 func main() {
 	var o options
 	flag.BoolVar(&o.quick, "quick", false, "take only the quick rows, and stop each at its first failure")
 	flag.StringVar(&o.only, "only", "", "take only the rows whose label, as in \"river v0.32.0 leader\", has this `text`")
+	flag.StringVar(&o.kind, "kind", "", "take only the rows of this `kind`: bug, fixed or current (default: all, or bug for a benchmark)")
 	flag.BoolVar(&o.update, "update", false, "rewrite the stories and results of the rows that pass, and the manual's table")
 	flag.BoolVar(&o.table, "table", false, "rewrite the manual's table from the results, and search nothing")
 	flag.BoolVar(&o.stage, "install", false, "install each row, print its folder, and search nothing")
@@ -60,14 +62,14 @@ func run(ctx context.Context, o options, names []string) error {
 	if o.stage {
 		return printFolders(ctx, rows)
 	}
+	if o.benchmark {
+		return benchmark(ctx, rows, o)
+	}
 	s, err := buildSimrun(ctx, o)
 	if err != nil {
 		return err
 	}
 	defer s.remove()
-	if o.benchmark {
-		return benchmark(ctx, s, rows, o.seeds)
-	}
 	err = checkAll(ctx, s, rows, o)
 	if o.update {
 		return errors.Join(err, writeTable(".", all))
@@ -84,9 +86,13 @@ func choose(all []row, o options, names []string) ([]row, error) {
 			return nil, fmt.Errorf("there is no libraries/%s/rows.tsv", name)
 		}
 	}
+	if o.benchmark {
+		o.kind = cmp.Or(o.kind, bug)
+	}
 	rows := slices.DeleteFunc(slices.Clone(all), func(r row) bool {
 		isNamed := len(names) == 0 || slices.Contains(names, r.library)
-		return !isNamed || !r.isLabelled(o.only) || o.quick && !r.quick || o.benchmark && r.kind != bug
+		isOfKind := o.kind == "" || r.kind == o.kind
+		return !isNamed || !isOfKind || !r.isLabelled(o.only) || o.quick && !r.quick || o.benchmark && r.breaks == nil
 	})
 	if len(rows) == 0 {
 		return nil, errors.New("no row is chosen")

@@ -140,7 +140,7 @@ const workRoute = `servers: {api: {system: http, routes: [{match: POST /work, ta
 
 func TestARunThatDoesNotRepeatIsReported(t *testing.T) {
 	_, err := sim.Run(t.Context(), plain(t, "unrepeatable", workRoute), sim.Options{AllowCommands: true, Runs: 2})
-	if !errors.Is(err, sim.ErrNotDeterministic) || !strings.Contains(err.Error(), "first differ at event") {
+	if !errors.Is(err, sim.ErrNotDeterministic) || !strings.Contains(err.Error(), "in the bytes of this request") {
 		t.Error(err)
 	}
 }

@@ -23,6 +23,7 @@ programs:
 promises:
   honest_lock: true
   no_silent_gap: true
+  no_needless_loss: true
   max_orphan: 4s
   max_overlap: 2s
   max_vacancy: 15s
@@ -33,7 +34,7 @@ promises:
 
 func TestACorrectLockKeepsEveryPromise(t *testing.T) {
 	r := search(t, leader(t, "none"), sim.Options{Runs: *holdsFor, NoRemedies: true})
-	if r.Verdict != sim.Holds || len(r.Checked) != 8 {
+	if r.Verdict != sim.Holds || len(r.Checked) != 9 {
 		t.Fatal(report(r))
 	}
 }
@@ -68,6 +69,32 @@ func only(all spec.Promises, name invariants.Name) spec.Promises {
 		spec.BoundedOverlap: {MaxOverlap: all.MaxOverlap},
 		spec.BoundedPolling: {MaxWaiterRequests: all.MaxWaiterRequests},
 	}[name]
+}
+
+func TestASlowLinkShowsARenewalThatLeavesNoMargin(t *testing.T) {
+	s := leader(t, "renews too late")
+	s.Promises = spec.Promises{NoNeedlessLoss: true}
+	r := search(t, s, sim.Options{FailFast: true, NoRemedies: true})
+	if !slices.Equal(broken(r), []invariants.Name{spec.NoNeedlessLoss}) || !hasOneStep(r, "slow p-") {
+		t.Fatal(report(r))
+	}
+	expect(t, r.Broken[0].Story, spec.NoNeedlessLoss)
+}
+
+func hasOneStep(r *sim.Result, begins string) bool {
+	script := r.Broken[0].Story.Script
+	return len(script) == 1 && strings.HasPrefix(string(script[0]), begins)
+}
+
+func TestAStoryHasThePlainestFaultThatWillDo(t *testing.T) {
+	s := leader(t, "sets the expiry apart")
+	s.Promises = spec.Promises{MaxVacancy: s.Promises.MaxVacancy}
+	for _, seed := range []string{"1", "2"} {
+		r := search(t, s, sim.Options{Seed: seed, FailFast: true, NoRemedies: true})
+		if r.Verdict != sim.Broken || !hasOneStep(r, "crash p-") || strings.Contains(report(r), "SIGTERM and") {
+			t.Fatal(report(r))
+		}
+	}
 }
 
 func TestALockThatIsNeverFreedStopsAllWork(t *testing.T) {

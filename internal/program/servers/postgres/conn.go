@@ -126,12 +126,12 @@ func (c *conn) follow(m message) {
 	}
 }
 
-// endRequest names the request by its first statement that is more than BEGIN. One that executes nothing has no name.
+// endRequest names the request by its first statement that is more than BEGIN or SET. One that executes nothing has no name.
 func (c *conn) endRequest() *servers.Request {
 	request := &servers.Request{Data: c.batch}
 	for _, a := range c.answers {
 		a.request = request
-		if a.statement != nil && (request.Operation == "" || request.Operation == "BEGIN") {
+		if a.statement != nil && slices.Contains([]string{"", "BEGIN", "SET"}, request.Operation) {
 			request.Operation = a.statement.name()
 			request.Shape = a.statement.shape()
 		}

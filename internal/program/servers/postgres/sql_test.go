@@ -1,6 +1,25 @@
 package postgres
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+func TestAQueryIsNamedByItsFirstStatementOfSubstance(t *testing.T) {
+	for sql, want := range map[string]string{
+		"BEGIN; SET LOCAL lock_timeout = 30; UPDATE jobs SET n = 1; COMMIT": "UPDATE jobs",
+		"SET search_path = app": "SET",
+		"BEGIN":                 "BEGIN",
+	} {
+		opened, _ := (&server{}).Open(nil)
+		opened.(*conn).greeted = true
+		data, _ := (&pgproto3.Query{String: sql}).Encode(nil)
+		if requests, err := opened.Split(data); err != nil || len(requests) != 1 || requests[0].Operation != want {
+			t.Errorf("%s: got %+v, %v", sql, requests, err)
+		}
+	}
+}
 
 func TestWhichSelectsAskOnlyForKeys(t *testing.T) {
 	for sql, want := range map[string]bool{

@@ -80,6 +80,9 @@ func hold(owner string, deadline time.Time) bool {
 	}
 	for range turn / time.Second {
 		time.Sleep(time.Second)
+		if flaw == "renews too late" { // which is in time unless the link is slow
+			time.Sleep(lease - time.Second - 300*time.Millisecond)
+		}
 		limit := deadline
 		if flaw == "outstays" || flaw == "recreates" {
 			limit = time.Now().Add(time.Second)

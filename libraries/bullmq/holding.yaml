@@ -1,5 +1,5 @@
 version: 2
-about: A job runs in one worker at a time, while each living worker can reach Redis.
+about: A worker keeps the lock of its job unless a fault is in the way.
 servers:
   redis: {system: redis, real: true, failover: durable, locks: ["bull:orders:*:lock"]}
 programs:
@@ -10,6 +10,6 @@ programs:
       REDIS_HOST: ${redis.host}
       REDIS_PORT: ${redis.port}
       MSGPACKR_NATIVE_ACCELERATION_DISABLED: true # with an addon loaded, Node must start anew for each process
-    guarded: {begins: "working on *", ends: "done with *"}
-faults: [crash, response-loss]
+    says: {holds: "working on *", done: "done with *"}
+promises: {no_needless_loss: true}
 duration: 1m

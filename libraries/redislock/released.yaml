@@ -1,5 +1,5 @@
 version: 2
-about: Replies are lost with their connections. No lock is left that nobody knows of.
+about: No lock is left that nobody knows of, unless its process has ended with an error.
 servers:
   redis: {system: redis, failover: durable, locks: ["lock:*"]}
 programs:
@@ -8,5 +8,4 @@ programs:
     go: .
     env: {REDIS_ADDR: "${redis.addr}"}
     says: {holds: "got *", renewed: "renewed *", lost: "lost *", done: "done with *"}
-promises: {honest_lock: true, no_silent_gap: true, max_orphan: 5s}
-faults: [response-loss]
+promises: {max_orphan: 5s}
