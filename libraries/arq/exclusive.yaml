@@ -8,4 +8,5 @@ programs:
     command: [python3, worker.py]
     env: {REDIS_URL: "${redis.url}"}
     guarded: {begins: "working on *", ends: "done with *"}
+# arq says that a job may run more than once, which any fault that holds a worker up can bring about.
 faults: [crash, response-loss]

@@ -2,8 +2,9 @@
 # lock:orders had no holder from 30ms on, for over 1m after the last fault had ended.
 #
 #    0.030s  worker-1 takes the lock lock:orders.
-#    0.040s  redis fails over and is away for 50ms, just before worker-1's EXPIRE lock:orders.
-#   60.090s  lock:orders had no holder from 30ms on, for over 1m after the last fault had ended.
+#    0.040s  worker-1 gets SIGKILL just before its EXPIRE lock:orders.
+#    0.040s  worker-1 is started again.
+#   60.040s  lock:orders had no holder from 30ms on, for over 1m after the last fault had ended.
 #
 # Replay it:                 simrun replay 4.6.8-freed-bounded-vacancy.yaml --allow-commands
 # Try it on another design:  simrun replay 4.6.8-freed-bounded-vacancy.yaml --allow-commands --scenario DESIGN.yaml
@@ -30,6 +31,6 @@ promises:
   max_vacancy: 1m
 failure:
   invariant: bounded-vacancy
-  seed: "aimed:2x1.quiet324.8.2.0.37500000000"
+  seed: "aimed:2x1.quiet324.6.1.0.12000000000.5.57.0.37500000000"
 script:
-  - "with worker-1 before \"renewal lock:orders\" to redis, that service fails over and is away for 50ms"
+  - "crash worker-1 before \"renewal lock:orders\" to redis and restart it"

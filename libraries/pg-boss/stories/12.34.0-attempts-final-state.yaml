@@ -3,11 +3,11 @@
 #
 #    0.190s  worker-1 takes the lock job 00000000-0000-4000-8000-000000000007 for 15s.
 #    0.200s  worker-1 prints: working on attempt 0.
-#    5.160s  worker-1 is frozen for 11.03s, just before its SET.
+#   10.200s  worker-1 is frozen for 5.99s, just before its UPDATE job_common.
 #   15.190s  worker-1's lock job 00000000-0000-4000-8000-000000000007 has expired.
 #   16.191s  worker-2 takes the lock job 00000000-0000-4000-8000-000000000007 for 15s.
+#   16.200s  worker-2's lock job 00000000-0000-4000-8000-000000000007 is gone, since worker-1 deleted it.
 #   16.201s  worker-2 prints: working on attempt 1.
-#   16.240s  worker-2's lock job 00000000-0000-4000-8000-000000000007 is gone, since worker-1 deleted it.
 #   30.241s  At the end, db answers "SELECT count(*) FROM pgboss.job WHERE state = 'completed' AND (output->>'attempt')::int <> retry_count" with "1", and not "0".
 #
 # Replay it:                 simrun replay 12.34.0-attempts-final-state.yaml --allow-commands
@@ -35,6 +35,6 @@ finally:
     equals: "0"
 failure:
   invariant: final-state
-  seed: "800142612393698262"
+  seed: "aimed:2x1.quiet324.6.39.0.6000000000"
 script:
-  - "pause worker-1 before \"SET\" to db until its lease lapses and 1s more (time 2)"
+  - "pause worker-1 before \"release job_common\" to db until its lease lapses and 1s more"

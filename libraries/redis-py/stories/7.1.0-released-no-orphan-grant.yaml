@@ -2,10 +2,10 @@
 # worker-1's grant of lock:orders stands until 30.05s, and nobody has believed in it since 5.08s; at most 5s is allowed.
 #
 #    0.050s  worker-1 takes the lock lock:orders for 30s.
-#    5.090s  The reply to worker-1's EVAL lock:orders is lost, and the connection is reset.
-#    5.100s  worker-1 prints: will release again.
-#    5.600s  worker-1 prints: Cannot release a lock that's not owned or is already unlocked.
-#   10.090s  worker-1's grant of lock:orders stands until 30.05s, and nobody has believed in it since 5.08s; at most 5s is allowed.
+#    5.080s  worker-1's EVAL lock:orders is delayed in the network for 2s.
+#    7.080s  worker-1 prints: will release again.
+#    7.580s  worker-1 prints: Cannot release a lock that's not owned or is already unlocked.
+#   12.080s  worker-1's grant of lock:orders stands until 30.05s, and nobody has believed in it since 5.08s; at most 5s is allowed.
 #
 # Replay it:                 simrun replay 7.1.0-released-no-orphan-grant.yaml --allow-commands
 # Try it on another design:  simrun replay 7.1.0-released-no-orphan-grant.yaml --allow-commands --scenario DESIGN.yaml
@@ -32,6 +32,6 @@ promises:
   max_orphan: 5s
 failure:
   invariant: no-orphan-grant
-  seed: "aimed:2x1.quiet324.4.7.0.0"
+  seed: "aimed:2x1.quiet324.4.7.0.0.5.111.0.37500000000.1.127.0.37500000000.5.130.0.37500000000.4.67.0.0.1.137.0.37500000000"
 script:
-  - "lose the reply to worker-1's \"release lock:orders\" to redis"
+  - "delay worker-1's \"release lock:orders\" to redis by 2s"

@@ -1,12 +1,13 @@
 # A failure of no-silent-gap, found by simrun in ../honest.yaml.
-# worker-2's grant of mutex:orders ended at 30.47s, and it had still not been told 10s later.
+# worker-1's grant of mutex:orders ended at 10.07s, and it had still not been told 10s later.
 #
-#   20.471s  worker-2 takes the lock mutex:orders for 10s.
-#   20.481s  worker-2 prints: got orders.
-#   28.481s  worker-2 is frozen for 1.99s, just before its EVAL mutex:orders.
-#   30.472s  worker-2's lock mutex:orders has expired.
-#   30.481s  worker-2 takes the lock mutex:orders for 10s.
-#   40.471s  worker-2's grant of mutex:orders ended at 30.47s, and it had still not been told 10s later.
+#    0.070s  worker-1 takes the lock mutex:orders for 10s.
+#    0.070s  The reply to worker-1's SET mutex:orders is delayed in the network for 2s.
+#    2.080s  worker-1 prints: got orders.
+#   10.071s  worker-1's lock mutex:orders has expired.
+#   10.110s  worker-1 takes the lock mutex:orders for 10s.
+#   10.261s  worker-2 prints: still waiting.
+#   20.070s  worker-1's grant of mutex:orders ended at 10.07s, and it had still not been told 10s later.
 #
 # Replay it:                 simrun replay 5.3.0-honest-no-silent-gap.yaml --allow-commands
 # Try it on another design:  simrun replay 5.3.0-honest-no-silent-gap.yaml --allow-commands --scenario DESIGN.yaml
@@ -35,6 +36,6 @@ promises:
   no_silent_gap: true
 failure:
   invariant: no-silent-gap
-  seed: "14887079200376242419"
+  seed: "aimed:2x1.quiet324.5.24.0.12500000000.1.55.0.12500000000.4.28.0.0"
 script:
-  - "pause worker-2 before \"renewal mutex:orders\" to redis until its lease lapses"
+  - "delay the reply to worker-1's \"claim mutex:orders\" to redis by 2s"

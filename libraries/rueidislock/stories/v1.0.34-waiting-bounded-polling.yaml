@@ -10,7 +10,7 @@
 # Kept beside the scenario of the same name, it is a regression test for "simrun gate".
 version: 2
 name: waiting
-about: With no fault, a waiter sleeps until the lock changes.
+about: A waiter sleeps until the lock changes.
 programs:
   - name: worker
     count: 2
@@ -24,10 +24,9 @@ servers:
     real: true
     failover: durable
     locks: ["rueidislock:0:*"]
-faults: []
 promises:
   max_waiter_requests: 10
 failure:
   invariant: bounded-polling
-  seed: "1"
+  seed: "aimed:2x1.quiet324"
 script: []
