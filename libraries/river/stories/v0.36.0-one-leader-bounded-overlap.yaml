@@ -1,13 +1,13 @@
 # A failure of bounded-overlap, found by simrun in ../one-leader.yaml.
-# worker-1 and worker-2 both believed that they held river_leader leadership, for over 1s in which both were running.
+# worker-1, since 280ms, and worker-2, since 17.22s, both believed that they held river_leader leadership, for over 1s in which both were running.
 #
 #    0.270s  worker-1 takes the lock river_leader leadership for 14.9s.
 #    0.280s  worker-1 prints: got leadership.
-#    2.716s  worker-1 is cut off from db for 20s, from just before its SELECT river_job.
+#    2.778s  worker-1 is cut off from db for 20s, from just before its COMMIT.
 #   15.170s  worker-1's lock river_leader leadership has expired.
 #   17.213s  worker-2 takes the lock river_leader leadership for 14.94s.
 #   17.223s  worker-2 prints: got leadership.
-#   18.223s  worker-1 and worker-2 both believed that they held river_leader leadership, for over 1s in which both were running.
+#   18.223s  worker-1, since 280ms, and worker-2, since 17.22s, both believed that they held river_leader leadership, for over 1s in which both were running.
 #
 # Replay it:                 simrun replay v0.36.0-one-leader-bounded-overlap.yaml --allow-commands
 # Try it on another design:  simrun replay v0.36.0-one-leader-bounded-overlap.yaml --allow-commands --scenario DESIGN.yaml
@@ -36,6 +36,6 @@ promises:
   max_overlap: 1s
 failure:
   invariant: bounded-overlap
-  seed: "aimed:2x1.quiet324.10.25.0.31800000000"
+  seed: "aimed:2x1.quiet324.10.28.0.31800000000"
 script:
-  - "cut worker-1 off from that service before \"SELECT river_job\" to db for 20s"
+  - "cut worker-1 off from that service before \"claim\" to db for 20s (time 2)"
