@@ -9,7 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"syscall"
 	"time"
 
@@ -28,13 +28,14 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	leadership := &leadershipLog{}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[sortArgs]) error { return nil }))
 	client, err := river.NewClient(riverpgxv5.New(pool), &river.Config{
 		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 100}},
 		Workers:           workers,
 		FetchPollInterval: time.Minute, // there are no jobs
-		Logger:            slog.New(&leadershipLog{}),
+		Logger:            slog.New(leadership),
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -42,6 +43,7 @@ func main() {
 	if err := client.Start(ctx); err != nil {
 		log.Fatal(err)
 	}
+	leadership.set(&leadership.started, true)
 	stopping, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer stop()
 	<-stopping.Done()
@@ -51,8 +53,12 @@ func main() {
 	}
 }
 
-// leadershipLog prints a line whenever the client starts or stops the services that only a leader runs.
-type leadershipLog struct{ leads atomic.Bool }
+// leadershipLog prints a line whenever the client starts or stops the services that only a leader runs. It waits
+// for Start to succeed, since one that fails stops them and logs no change.
+type leadershipLog struct {
+	mu               sync.Mutex
+	started, elected bool
+}
 
 func (*leadershipLog) Enabled(context.Context, slog.Level) bool { return true }
 func (l *leadershipLog) WithAttrs([]slog.Attr) slog.Handler     { return l }
@@ -64,14 +70,18 @@ func (l *leadershipLog) Handle(_ context.Context, r slog.Record) error {
 	}
 	for attr := range r.Attrs {
 		if attr.Key == "is_leader" {
-			l.change(attr.Value.Bool())
+			l.set(&l.elected, attr.Value.Bool())
 		}
 	}
 	return nil
 }
 
-func (l *leadershipLog) change(leads bool) {
-	switch led := l.leads.Swap(leads); {
+func (l *leadershipLog) set(field *bool, value bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	led := l.started && l.elected
+	*field = value
+	switch leads := l.started && l.elected; {
 	case leads && !led:
 		fmt.Println("got leadership")
 	case led && !leads:
