@@ -1,17 +1,16 @@
 package model
 
 import (
-	"slices"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/story"
 	"github.com/fencesim/fencesim/scheduler"
-	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// Some steps of a design read a clock: those of a named coordinator, of a holder that trusts its own, and of a queue.
-// The explorer has its own plan of such a design, in which each of those steps takes a choice or waits for a move.
+// Some steps of a design read a clock: those of a named coordinator, of a holder that trusts its own, of a client that
+// acts on a timeout, and of a queue. The explorer has its own plan of such a design, in which each of those steps takes
+// a choice or waits for a move.
 
 // readsClocks reports whether the plan has such steps.
 func (p *Plan) readsClocks() bool {
@@ -25,15 +24,20 @@ func (p *Plan) untimed() *Plan {
 	if err != nil {
 		panic(err) // it has been compiled once
 	}
-	if u.hasNamedCoordinator() {
+	switch {
+	case u.hasQuorum():
+		u.untimeQuorum()
+	case u.hasNamedCoordinator():
 		u.untimeCoordinator()
 	}
+	u.untimeClient()
 	if u.Scenario.Contract == spec.Queued {
 		u.untimeQueue()
 	}
 	// A holder gives its lease up in a move, which also lets it go on.
 	u.renewer.overdue = func(*World, *worker) bool { return false }
 	u.renewer.lost = func(*World, *worker) {}
+	u.renewer.answered = func(*World, *worker, *message) {}
 	return u
 }
 
@@ -59,7 +63,7 @@ func (x *Explorer) runUntimed() {
 		w.dispatch(e)
 	}
 	w.letTimePass(tick)
-	x.dropSpentRequests()
+	x.dropSpentMessages()
 }
 
 // keepAllInTime is keepInTime for every request, since one that waits in a queue is answered in another's move.
@@ -76,28 +80,4 @@ func (x *Explorer) parkCopy(id messageID, e scheduler.Event) {
 	var at scheduler.Label
 	x.w.messages[id].setLabel(&at, story.Apply, false)
 	x.w.After(scheduler.Parked, &at, e)
-}
-
-// dropSpentRequests removes the late rereads and claims that can no longer change anything. Each would double the
-// states that follow.
-func (x *Explorer) dropSpentRequests() {
-	w := x.w
-	for i := len(w.Parked) - 1; i >= 0; i-- {
-		late := &w.Parked[i]
-		if late.Event.Kind != evRequest || !x.isSpent(&w.messages[late.Event.Arg]) {
-			continue
-		}
-		if x.writer != nil {
-			x.writer.endWait(late)
-		}
-		w.discard(messageID(late.Event.Arg))
-		w.Parked = slices.Delete(w.Parked, i, i+1)
-	}
-}
-
-func (x *Explorer) isSpent(m *message) bool {
-	if sender := &x.w.workers[m.worker]; sender.waiting && sender.call == m.call {
-		return false
-	}
-	return m.site == history.RereadRequest || m.site == history.ClaimRequest && m.call <= x.w.sessions[m.worker].claim
 }

@@ -1,36 +1,33 @@
-// Loads a program's CommonJS libraries once for all the lives of a process, and after each life puts back whatever
-// that has changed in them. A library that needs a life in order to load is turned down, and each life loads it anew.
+// Gives a life the libraries that preload.cjs has loaded ahead, in place of loading them, and undoes what it does to them.
+//
+// A life gets one only when it requires it, and only if loading it then would have come to the same: nothing of Node's has
+// been changed, and nor has any library that it requires. Otherwise the life loads it anew.
 "use strict";
 
-const { fstatSync } = require("node:fs");
-const { types } = require("node:util");
 const builtins = require("./builtins.cjs");
-const { die, say } = require("./control.cjs");
-const fetch = require("./fetch.cjs");
-const { binding, replace } = require("./internals.cjs");
+const { say } = require("./control.cjs");
+const { replace } = require("./internals.cjs");
 const life = require("./life.cjs");
-const { Module, transformSources } = require("./modules.cjs");
-const scopes = require("./scopes.cjs");
-const { Properties, saveContents } = require("./snapshot.cjs");
+const { Module } = require("./modules.cjs");
+const { restoreAll } = require("./snapshot.cjs");
 
 /**
  * @typedef {import("./modules.cjs").CommonJS} CommonJS
- * @typedef {import("./scopes.cjs").Variable} Variable
+ *
+ * @typedef {object} Library  The modules of one package that were loaded with one of them, its entry.
+ * @property {Map<string, CommonJS>} modules  by file
+ * @property {Set<Library>} needs  those that it required as it loaded, and that those did
+ * @property {import("./snapshot.cjs").Saved[]} state
  */
 
-const { getPromiseDetails, getProxyDetails, constants } = binding("util");
 const PACKAGE = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/;
-const STDOUT = 1;
 
-/** The packages that are in the middle of loading, outermost first. @type {string[]} */
+/** By the file of its entry. @type {Map<string, Library>} */
+const kept = new Map();
+/** Those that the present life has been given. @type {Set<Library>} */
+const given = new Set();
+/** The files that are in the middle of loading, outermost first. @type {string[]} */
 const loading = [];
-let beforeLoad = report;
-/** Whether the outermost library that is loading began with Node's globals and modules unchanged. */
-let isAsAtFirst = false;
-/** @type {Record<string, CommonJS>} */
-let kept = {};
-/** @type {{restore: () => void}[]} */
-const saved = [];
 
 /** The user's own files are in no package. @param {string} filename */
 function packageOf(filename) {
@@ -43,171 +40,86 @@ function nameOf(filename) {
   return `${encodeURI(folder).replaceAll(".", "%2E")}.${encodeURI(filename.slice(folder.length))}`;
 }
 
+/** Reports whether a file that is about to load leads into a package from outside it. @param {string} filename */
+function isEntry(filename) {
+  return packageOf(filename) !== "" && packageOf(filename) !== packageOf(loading.at(-1) ?? "");
+}
+
+/** @param {Library} library */
+function isIntact(library) {
+  return library.state.every(part => part.isIntact());
+}
+
 /**
- * Tells simrun of each file by which a package is entered, unless the program has changed what that would find.
+ * Reports whether a life would find a library as it was when it had been loaded ahead.
+ * @param {Library} library
+ */
+function isAsLoaded(library) {
+  // An import leaves a module in the cache as soon as it has scanned it.
+  const isUnloaded = (/** @type {string} */ file) =>
+    !loading.includes(file) && (!(file in Module._cache) || Module._cache[file].loaded === false);
+  const isCached = (/** @type {[string, CommonJS]} */ [file, module]) => Module._cache[file]?.exports === module.exports;
+  return given.has(library)
+    ? [...library.modules].every(isCached) && isIntact(library)
+    : [...library.modules.keys()].every(isUnloaded);
+}
+
+/** @param {Library} library */
+function give(library) {
+  if (given.has(library)) return;
+  given.add(library);
+  for (const [filename, module] of library.modules) {
+    Module._cache[filename] ??= module;
+    if (Module._cache[filename] !== module) {
+      Object.assign(Module._cache[filename], { filename, exports: module.exports, loaded: true });
+    }
+  }
+}
+
+/**
+ * Stands in for the loading of a file, if it can.
  * @param {string} filename
  */
-function report(filename) {
-  const importer = loading.at(-1);
-  if (!life.isFirst || life.isLast || packageOf(filename) === "" || packageOf(filename) === importer) return;
-  if (!importer) isAsAtFirst = !builtins.areChanged();
-  if (isAsAtFirst) say(`loaded ${nameOf(filename)}`);
+function giveIfUnchanged(filename) {
+  const library = kept.get(filename);
+  if (!library || given.has(library)) return false;
+  const all = [...library.needs, library];
+  if (!all.every(isAsLoaded) || builtins.areChanged()) return false;
+  all.forEach(give);
+  return true;
 }
+
+/** @type {(filename: string, load: () => void) => void} */
+function loadInLife(filename, load) {
+  if (life.isFirst && !life.isLast && isEntry(filename)) say(`loaded ${nameOf(filename)}`);
+  if (!giveIfUnchanged(filename)) load();
+}
+
+/** What happens when a file is to be loaded. */
+const loader = { around: loadInLife };
 
 function install() {
   const { load } = Module.prototype;
   replace(Module.prototype, {
     /** @type {(this: CommonJS, filename: string) => void} */
     load(filename) {
-      beforeLoad(filename);
-      loading.push(packageOf(filename));
-      try {
-        load.call(this, filename);
-      } finally {
-        loading.pop();
-      }
+      loader.around(filename, () => {
+        loading.push(filename);
+        try {
+          load.call(this, filename);
+        } finally {
+          loading.pop();
+        }
+      });
     },
   });
 }
 
-/**
- * Walks from some values to all that they refer to, but for what is Node's.
- * @param {unknown[]} values
- * @param {Set<unknown>} seen
- * @returns {{restore: () => void}[]} how to put each object back
- */
-function save(values, seen) {
-  const parts = [];
-  while (values.length > 0) {
-    const value = values.pop();
-    if (Object(value) !== value || seen.has(value)) continue;
-    const object = /** @type {object} */ (value);
-    seen.add(object);
-    const proxied = getProxyDetails(object);
-    if (proxied) {
-      values.push(...proxied);
-    } else if (!builtins.has(object) && object !== Module._cache && !isModule(object)) {
-      const [state, result] = getPromiseDetails(object) ?? [];
-      life.isNeeded ||= life.objects.has(object) || state === constants.kPending || hidesItsState(object);
-      values.push(result);
-      for (const part of [saveContents(object), new Properties(object)].filter(part => part !== undefined)) {
-        parts.push(part);
-        for (const inner of part.values) values.push(inner);
-      }
-    }
-  }
-  return parts;
-}
-
-/** @param {object} object */
-function isModule(object) {
-  return Reflect.getPrototypeOf(object) === Module.prototype;
-}
-
-/** @param {object} object */
-function hidesItsState(object) {
-  const isWebAssembly = ["Instance", "Memory"].some(name => object instanceof Reflect.get(globalThis, "WebAssembly")[name]);
-  return isWebAssembly || types.isGeneratorObject(object) || types.isMapIterator(object) || types.isSetIterator(object);
-}
-
-/**
- * @param {Variable[]} variables
- * @param {CommonJS[]} modules
- * @param {Set<unknown>} seen
- */
-function saveLibraries(variables, modules, seen) {
-  const all = [...variables, ...modules.map(exportsOf)];
-  const values = all.map(([get]) => get());
-  function restore() {
-    for (let i = 0; i < all.length; i++) {
-      if (!Object.is(all[i][0](), values[i])) all[i][1]?.(values[i]);
-    }
-  }
-  return [{ restore }, ...save([...values, ...modules.map(loaded => loaded.children)], seen)];
-}
-
-/**
- * @param {CommonJS} loaded
- * @returns {Variable}
- */
-function exportsOf(loaded) {
-  return [() => loaded.exports, value => (loaded.exports = value)];
-}
-
-function loadedModules() {
-  return Object.entries(Module._cache).filter(([filename]) => packageOf(filename) !== "");
-}
-
-/**
- * Loads a file, and returns its variables. It sets life.isNeeded if what that did is a life's to do.
- * @param {string} filename
- * @param {Set<unknown>} seen
- */
-function loadAhead(filename, seen) {
-  const printed = fstatSync(STDOUT).size;
-  /** @type {Variable[]} */
-  let variables = [];
-  life.isNeeded = false;
-  try {
-    variables = scopes.variablesOf(() => require(filename));
-  } catch {
-    life.isNeeded = true;
-  }
-  fetch.reset();
-  saveLibraries(variables, loadedModules().map(([, loaded]) => loaded), seen);
-  life.isNeeded ||= life.isLast || builtins.areChanged() || builtins.haveNewListeners();
-  life.isNeeded ||= fstatSync(STDOUT).size > printed;
-  return variables;
-}
-
-/**
- * Answers simrun's `preload` with `without` and exits, or else returns a function that takes the snapshot.
- * @param {string[]} names
- */
-function preload(names) {
-  const filenames = names.map(name => decodeURI(name.replace(".", "")));
-  const wanted = new Set(filenames.map(packageOf));
-  /** @type {Set<string>} */
-  const unwanted = new Set();
-  /** @param {string[]} packages */
-  function turnDown(packages) {
-    for (const folder of packages) unwanted.add(folder);
-    for (const [filename] of loadedModules().filter(([filename]) => unwanted.has(packageOf(filename)))) {
-      delete Module._cache[filename]; // so that any other package that requires it is turned down too
-    }
-  }
-  beforeLoad = filename => {
-    if (wanted.has(packageOf(filename)) && !unwanted.has(packageOf(filename))) return;
-    turnDown(loading);
-    throw new Error("not to be loaded ahead of time");
-  };
-
-  const seen = new Set();
-  const variables = transformSources(scopes.expose, () => filenames.flatMap(filename => {
-    if (filename in Module._cache || unwanted.has(packageOf(filename))) return [];
-    const found = loadAhead(filename, seen);
-    if (life.isNeeded) turnDown([packageOf(filename)]);
-    life.isLast = false;
-    builtins.reset();
-    return found;
-  }));
-  if (unwanted.size > 0) {
-    say(`without ${[...unwanted].map(nameOf).join(" ")}`);
-    die();
-  }
-  beforeLoad = () => {};
-  return () => {
-    kept = Object.fromEntries(loadedModules());
-    for (const part of saveLibraries(variables, Object.values(kept), new Set())) saved.push(part);
-  };
-}
-
 function reset() {
-  for (const filename of Object.keys(Module._cache)) {
-    if (!(filename in kept)) delete Module._cache[filename];
-  }
-  Object.assign(Module._cache, kept);
-  for (const part of saved) part.restore();
+  for (const filename of Object.keys(Module._cache)) delete Module._cache[filename];
+  // One library's state may include a function of Node's that another has too.
+  if (given.size > 0) for (const library of kept.values()) restoreAll(library.state);
+  given.clear();
 }
 
-module.exports = { install, preload, reset };
+module.exports = { install, isEntry, isIntact, kept, loader, nameOf, packageOf, reset };
