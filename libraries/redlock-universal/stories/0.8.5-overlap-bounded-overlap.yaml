@@ -1,13 +1,13 @@
 # A failure of bounded-overlap, found by simrun in ../overlap.yaml.
-# worker-1 and worker-2 both believed that they held lock:orders, for over 1s in which both were running.
+# worker-1, since 100ms, and worker-2, since 18.46s, both believed that they held lock:orders, for over 1s in which both were running.
 #
 #    0.090s  worker-1 takes the lock lock:orders for 10s.
 #    0.100s  worker-1 prints: got orders.
-#    8.120s  worker-1's EVAL lock:orders is delayed in the network for 5s.
-#   10.091s  worker-1's lock lock:orders has expired.
-#   10.291s  worker-2 takes the lock lock:orders for 10s.
-#   10.301s  worker-2 prints: got orders.
-#   11.301s  worker-1 and worker-2 both believed that they held lock:orders, for over 1s in which both were running.
+#    8.140s  worker-1 is frozen for 9.99s, before it sees the reply to its EVAL lock:orders.
+#   18.131s  worker-1's lock lock:orders has expired.
+#   18.451s  worker-2 takes the lock lock:orders for 10s.
+#   18.461s  worker-2 prints: got orders.
+#   19.461s  worker-1, since 100ms, and worker-2, since 18.46s, both believed that they held lock:orders, for over 1s in which both were running.
 #
 # Replay it:                 simrun replay 0.8.5-overlap-bounded-overlap.yaml --allow-commands
 # Try it on another design:  simrun replay 0.8.5-overlap-bounded-overlap.yaml --allow-commands --scenario DESIGN.yaml
@@ -35,6 +35,6 @@ promises:
   max_overlap: 1s
 failure:
   invariant: bounded-overlap
-  seed: "aimed:2x1.quiet324.1.18.0.12500000000"
+  seed: "aimed:2x1.quiet324.6.3.0.4000000000.45.24.0.200000000"
 script:
-  - "delay worker-1's \"renewal lock:orders\" to redis by 5s"
+  - "pause worker-1 awaiting the reply to its \"renewal lock:orders\" to redis until its lease lapses"

@@ -1,10 +1,10 @@
 # A failure of honest-lock, found by simrun in ../honest.yaml.
 # worker-2 was told that it has lost lock:orders, while its grant was live and nothing had gone wrong.
 #
-#   12.739s  worker-2 takes the lock lock:orders for 5s.
-#   12.749s  worker-2 prints: got orders.
-#   12.750s  worker-2 prints: lost orders.
-#   12.750s  worker-2 was told that it has lost lock:orders, while its grant was live and nothing had gone wrong.
+#   12.741s  worker-2 takes the lock lock:orders for 5s.
+#   12.751s  worker-2 prints: got orders.
+#   12.752s  worker-2 prints: lost orders.
+#   12.752s  worker-2 was told that it has lost lock:orders, while its grant was live and nothing had gone wrong.
 #
 # Replay it:                 simrun replay 5.0.0-beta.2-honest-honest-lock.yaml --allow-commands
 # Try it on another design:  simrun replay 5.0.0-beta.2-honest-honest-lock.yaml --allow-commands --scenario DESIGN.yaml
@@ -33,5 +33,5 @@ promises:
   no_silent_gap: true
 failure:
   invariant: honest-lock
-  seed: "1"
+  seed: "aimed:2x1.quiet324"
 script: []

@@ -1,13 +1,13 @@
 # A failure of bounded-overlap, found by simrun in ../one-leader.yaml.
-# worker-1 and worker-2 both believed that they held river_leader leadership, for over 1s in which both were running.
+# worker-1, since 320ms, and worker-2, since 17.26s, both believed that they held river_leader leadership, for over 1s in which both were running.
 #
 #    0.310s  worker-1 takes the lock river_leader leadership for 14.9s.
 #    0.320s  worker-1 prints: got leadership.
-#    2.776s  worker-1 is cut off from db for 20s, from just before its UPDATE river_job.
+#    2.796s  worker-1 is cut off from db for 20s, from just before its COMMIT.
 #   15.210s  worker-1's lock river_leader leadership has expired.
 #   17.253s  worker-2 takes the lock river_leader leadership for 14.94s.
 #   17.263s  worker-2 prints: got leadership.
-#   18.263s  worker-1 and worker-2 both believed that they held river_leader leadership, for over 1s in which both were running.
+#   18.263s  worker-1, since 320ms, and worker-2, since 17.26s, both believed that they held river_leader leadership, for over 1s in which both were running.
 #
 # Replay it:                 simrun replay v0.51.3-one-leader-bounded-overlap.yaml --allow-commands
 # Try it on another design:  simrun replay v0.51.3-one-leader-bounded-overlap.yaml --allow-commands --scenario DESIGN.yaml
@@ -36,6 +36,6 @@ promises:
   max_overlap: 1s
 failure:
   invariant: bounded-overlap
-  seed: "aimed:2x1.quiet324.10.29.0.31800000000"
+  seed: "aimed:2x1.quiet324.10.30.0.31800000000"
 script:
-  - "cut worker-1 off from that service before \"UPDATE river_job\" to db for 20s (time 2)"
+  - "cut worker-1 off from that service before \"claim\" to db for 20s (time 2)"
