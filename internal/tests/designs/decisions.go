@@ -77,7 +77,7 @@ var editsOfVersion2 = []edit{
 	func(d *draft) {
 		bound := new(oneOf(d, time.Second, time.Minute))
 		d.Promises = spec.Promises{
-			HonestLock: true, NoSilentGap: true, MaxWaiterRequests: new(5),
+			HonestLock: true, NoSilentGap: true, NoNeedlessLoss: true, MaxWaiterRequests: new(5),
 			MaxOrphan: bound, MaxOverlap: bound, MaxVacancy: bound, MaxIdle: bound,
 		}
 	},
