@@ -185,7 +185,10 @@ func TestARouteHasItsRepliesAndItsDuration(t *testing.T) {
 	prints(t, plain(t, "model", workRoute+`script: ['p-1''s "POST /work" to api is answered with no.json']`), `the model says "no"`)
 	prints(t, plain(t, "model", workRoute+"duration: 3s\nscript: []"))
 
-	s := plain(t, "model", workRoute+`finally: [{server: api, query: POST /work, equals: 2}]`+"\nfaults: []")
+	// Without expect, the search would stop at the run with no fault, which breaks final-state.
+	s := plain(t, "model", workRoute+`finally: [{server: api, query: POST /work, equals: 2}]
+faults: []
+expect: {breaks: [never-printed, final-state]}`)
 	s.Programs[0].Never = []string{`says "no"`}
 	r := expect(t, s, spec.NeverPrinted, spec.FinalState)
 	if why := r.Broken[1].Why; !strings.Contains(why, `with "1", and not "2"`) {
