@@ -90,7 +90,7 @@ func (c *Checker) Lost(actor history.Actor, resource fence.Resource) {
 			"%s gave %s up for lost, and nothing had kept it from renewing.", c.name(actor), c.lockName(l))
 	}
 	isCalm := g.isLive(c.now) && c.calmSince() < g.made && !c.skewed
-	if isCalm && g.told && g.deadline-c.now > g.lease/2 {
+	if isCalm && g.told && g.deadline-c.now > max(g.lease, l.longestLease)/2 {
 		c.find(Finding{Invariant: spec.HonestLock, At: c.now, Actor: actor, Grant: g.id},
 			"%s was told that it has lost %s, while its grant was live and nothing had gone wrong.",
 			c.name(actor), c.lockName(l))

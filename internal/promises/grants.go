@@ -21,6 +21,8 @@ type lock struct {
 	vacantSince time.Duration
 	// overlap is for how long two running workers have believed in it, since the last time that only one did.
 	overlap time.Duration
+	// longestLease is the most that a grant of it began with. A session's grant gets only what is left of the session.
+	longestLease time.Duration
 }
 
 type grant struct {
@@ -87,6 +89,7 @@ func (c *Checker) granted(e *history.Event) {
 		id: e.Grant, holder: e.Actor, made: c.now, lease: e.Until - c.now, deadline: e.Until, believedUntil: c.now,
 		late: held > 0 && held <= c.now && c.now < held+time.Second,
 	})
+	l.longestLease = max(l.longestLease, e.Until-c.now)
 }
 
 // grantOf finds the grant that an event is about, unless its holder has had a later one.
