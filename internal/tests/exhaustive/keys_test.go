@@ -5,18 +5,13 @@ import (
 	"testing"
 
 	"github.com/fencesim/fencesim/invariants"
-	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
 func parseVersion2(t *testing.T, keys string) spec.Scenario {
 	t.Helper()
-	s, err := scenarios.Parse("design.yaml", []byte("{version: 2, workers: 2, tasks: 1, "+keys+"}"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
+	return parseKeys(t, "version: 2, workers: 2, tasks: 1, "+keys)
 }
 
 // Each row breaks in the untimed model and with timers, and is proved by its states once it is repaired.

@@ -16,7 +16,12 @@ func parse(t *testing.T, keys string) spec.Scenario {
 	if !strings.Contains(keys, "workers: 3") {
 		keys += ", workers: 2"
 	}
-	s, err := scenarios.Parse("test.yaml", []byte("{version: 1, tasks: 1, "+keys+"}"))
+	return parseKeys(t, "version: 1, tasks: 1, "+keys)
+}
+
+func parseKeys(t *testing.T, keys string) spec.Scenario {
+	t.Helper()
+	s, err := scenarios.Parse("test.yaml", []byte("{"+keys+"}"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -111,11 +116,7 @@ func TestAFastClockThatCausesTimeoutsCannotBeCovered(t *testing.T) {
 
 func TestADesignInWhichNoTaskCanCommitInTimeIsNotProved(t *testing.T) {
 	for work, want := range map[string]sim.Verdict{"40s": sim.Inconclusive, "4s": sim.Holds} {
-		const design = "version: 2, workers: 2, tasks: 1, faults: [], target: {fence: own}, coordinator: {system: redis, nodes: 3}"
-		s, err := scenarios.Parse("test.yaml", []byte("{"+design+", work: {duration: "+work+"}}"))
-		if err != nil {
-			t.Fatal(err)
-		}
+		s := parseVersion2(t, "faults: [], target: {fence: own}, coordinator: {system: redis, nodes: 3}, work: {duration: "+work+"}")
 		if r := search(t, s, sim.Options{Search: sim.Exhaustive}); r.Verdict != want {
 			t.Errorf("with work of %s: %v, and want %v", work, r.Verdict, want)
 		}
