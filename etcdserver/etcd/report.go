@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -45,6 +46,25 @@ func printLease(id, seconds int64) {
 	}
 }
 
+// printRecoveredLeases prints those of a server that has restarted. As a new leader it has renewed each, for its TTL and
+// an election timeout.
+func printRecoveredLeases(server *etcdserver.EtcdServer) {
+	ctx := context.Background()
+	all, err := server.LeaseLeases(ctx, &pb.LeaseLeasesRequest{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	slices.SortFunc(all.Leases, func(a, b *pb.LeaseStatus) int { return cmp.Compare(a.ID, b.ID) })
+	for _, lease := range all.Leases {
+		status, err := server.LeaseTimeToLive(ctx, &pb.LeaseTimeToLiveRequest{ID: lease.ID})
+		if err != nil {
+			continue // it has just been revoked
+		}
+		ttl := time.Duration(status.GrantedTTL)*time.Second + server.Cfg.ElectionTimeout()
+		report{Event: "lease", Lease: leaseName(lease.ID), TTL: ttl}.print()
+	}
+}
+
 type reporter struct {
 	// revisions has those at which each key was written.
 	revisions map[string][]int64
@@ -57,6 +77,7 @@ func (r *reporter) watch(server *etcdserver.EtcdServer) {
 	if _, err := stream.Watch(context.Background(), 0, []byte{0}, []byte{}, 0); err != nil {
 		log.Fatal(err)
 	}
+	printRecoveredLeases(server)
 	r.revisions = map[string][]int64{}
 	for response := range stream.Chan() {
 		for _, e := range response.Events {

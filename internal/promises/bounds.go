@@ -48,9 +48,6 @@ func (c *Checker) Finish() {
 	}
 }
 
-// calmSince is when the last fault ended. It is negative if there has been none.
-func (c *Checker) calmSince() time.Duration { return cmp.Or(c.faultsEnd, -1) }
-
 // exceeded finds when a bound runs out that counts from since or, if that is later, from the end of the last fault.
 func (c *Checker) exceeded(bound *time.Duration, since, until time.Duration) (at time.Duration, ok bool) {
 	if bound == nil {

@@ -21,7 +21,7 @@ type lock struct {
 	vacantSince time.Duration
 	// overlap is for how long two running workers have believed in it, since the last time that only one did.
 	overlap time.Duration
-	// longestLease is the most that a grant of it began with. A session's grant gets only what is left of the session.
+	// longestLease is the most that a grant of it has had. A session's grant begins with only what is left of the session.
 	longestLease time.Duration
 }
 
@@ -113,6 +113,8 @@ func (c *Checker) renewed(e *history.Event) {
 	}
 	g.deadline = e.Until
 	g.lease = e.Until - c.now
+	l := c.lockOf(e.Resource)
+	l.longestLease = max(l.longestLease, g.lease)
 	g.renewals++
 	g.renewed = true
 }

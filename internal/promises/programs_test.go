@@ -82,16 +82,18 @@ func TestALossIsNeedlessUnlessAFaultWasInTheWay(t *testing.T) {
 	}
 }
 
-func TestAHolderMayGiveUpTheLastMomentsOfASession(t *testing.T) {
-	for left, want := range map[time.Duration]int{time.Second: 0, 30 * time.Second: 1} {
+func TestAHolderMayDoubtASessionThatMetAFaultBeforeItsGrant(t *testing.T) {
+	for sinceFault, want := range map[time.Duration]int{5: 0, 31: 1} {
 		l := newLone(spec.Promises{HonestLock: true})
 		l.lease(history.Granted)
 		l.wait(40)
-		l.Observe(&history.Event{Kind: history.Granted, Grant: 2, Until: l.now + left})
+		l.Observe(&history.Event{Kind: history.Struck, Fault: history.Failover, Until: l.now})
+		l.wait(sinceFault)
+		l.Observe(&history.Event{Kind: history.Granted, Grant: 2, Until: l.now + 10*time.Second})
 		l.Holds(0, 0)
 		l.Lost(0, 0)
 		if len(l.Findings) != want {
-			t.Errorf("with %v left: %v", left, l.Findings)
+			t.Errorf("%d s after the fault: %v", sinceFault, l.Findings)
 		}
 	}
 }

@@ -142,6 +142,8 @@ func (j *Judge) Observe(server int, o servers.Observation) {
 		j.held(server, o)
 	case servers.Freed:
 		j.freed(server, o)
+	case servers.Dequeued:
+		j.dequeued(o)
 	case servers.Read:
 		j.sawRole(server, o.Request, Read)
 		j.read(server, o)

@@ -222,6 +222,13 @@ func (j *Judge) freed(server int, o servers.Freed) {
 	}
 }
 
+func (j *Judge) dequeued(o servers.Dequeued) {
+	if r := j.requests[o.Request]; r != nil {
+		e := history.Event{Kind: history.TimedOut, Actor: r.from.Actor, Resource: j.resource(o.Lock)}
+		j.Tell(e, "%s's place in the queue for %s has expired", r.from.Name, o.Lock.Name)
+	}
+}
+
 // cutShort blames a process that has ended another's lock early. No third need come for it. A quorum outlasts the loss of a
 // vote, and a row that is its own lock is judged by what is written to it.
 func (j *Judge) cutShort(l *lock, v *vote, by *Process, how string) {

@@ -53,6 +53,13 @@ const (
 	Lost                      // a failover or a restart forgot it
 )
 
+// Dequeued reports that a waiter's place in the queue for a lock has expired.
+type Dequeued struct {
+	// Request is the one with which it joined.
+	Request *Request
+	Lock    Named
+}
+
 // Access is one request's use of a record.
 type Access struct {
 	// Request carried the statement. In a transaction it is not the one that carried the commit.
@@ -114,6 +121,7 @@ type Unnamed struct{ Key string }
 
 func (Held) observation()       {}
 func (Freed) observation()      {}
+func (Dequeued) observation()   {}
 func (Read) observation()       {}
 func (Committed) observation()  {}
 func (Write) observation()      {}

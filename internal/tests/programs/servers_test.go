@@ -5,9 +5,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
+	"github.com/fencesim/fencesim/sim/fence"
+	"github.com/fencesim/fencesim/sim/history"
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
@@ -138,5 +142,31 @@ func TestAReleasedFailureOfAProgramStillFails(t *testing.T) {
 	r, err := sim.Replay(s, sim.Options{AllowCommands: true})
 	if err != nil || r.Answer != sim.StillFails {
 		t.Errorf("got %v, %+v", err, r)
+	}
+}
+
+// A new leader of etcd renews every lease, and no client is told of that.
+func TestAnEtcdLockExpiresAtItsDeadlineAfterAFailover(t *testing.T) {
+	s := etcd.scenario(t, "LOCK: true, CHECK: fence", "[]")
+	s.Script = []spec.Step{`with worker-1 before "read" to store, that service fails over and is away for 1m`}
+	r, err := sim.Replay(s, sim.Options{AllowCommands: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	deadlines := map[fence.GrantID]time.Duration{}
+	expiries := 0
+	for i, e := range r.History.Events {
+		switch e.Kind {
+		case history.Granted, history.Renewed:
+			deadlines[e.Grant] = e.Until
+		case history.Reclaimed:
+			expiries++
+			if late := e.At - deadlines[e.Grant]; late < -time.Millisecond || late > 500*time.Millisecond {
+				t.Errorf("%v after its deadline, %s", late, narrate.Sentence(r.History, i))
+			}
+		}
+	}
+	if expiries == 0 {
+		t.Error("no lock expired")
 	}
 }

@@ -2,13 +2,12 @@
 # worker-2 was told that it holds lock/orders, and had not been granted it.
 #
 #    0.070s  worker-1 takes the lock lock/orders for 9.98s.
+#    0.561s  worker-2 is frozen for 10s, just before its LeaseKeepAlive.
+#   10.500s  worker-2's place in the queue for lock/orders has expired.
 #   15.100s  worker-1 prints: done with orders.
-#   15.100s  etcd fails over and is away for 10s, just before worker-1's LeaseRevoke.
-#   30.100s  worker-1's lock lock/orders has expired.
-#   30.100s  worker-2 takes the lock lock/orders for -5.529s.
-#   30.100s  worker-2's lock lock/orders has expired.
-#   32.230s  worker-2 prints: got orders.
-#   32.230s  worker-2 was told that it holds lock/orders, and had not been granted it.
+#   15.110s  worker-1 releases lock/orders.
+#   15.140s  worker-2 prints: got orders.
+#   15.140s  worker-2 was told that it holds lock/orders, and had not been granted it.
 #
 # Replay it:                 simrun replay v3.7.5-election-honest-lock.yaml --allow-commands
 # Try it on another design:  simrun replay v3.7.5-election-honest-lock.yaml --allow-commands --scenario DESIGN.yaml
@@ -36,6 +35,6 @@ promises:
   honest_lock: true
 failure:
   invariant: honest-lock
-  seed: "aimed:2x1.quiet324.8.17.0.12500000000"
+  seed: "800142612393698262"
 script:
-  - "with worker-1 before \"release\" to etcd, that service fails over and is away for 10s"
+  - "pause worker-2 before \"LeaseKeepAlive\" to etcd until its lease lapses"

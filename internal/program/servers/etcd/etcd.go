@@ -179,7 +179,10 @@ func (s *server) claim(key string, r report, by *servers.Request) {
 }
 
 func (s *server) reportHolder(c *claim, by *servers.Request) {
-	s.run.Observe(servers.Held{Request: by, Lock: c.lock, Value: c.value, Deadline: cmp.Or(s.deadlines[c.lease], servers.Never)})
+	// etcd looks for expired leases twice a second, so a key can come to hold a lock just after its deadline. That
+	// is a grant too, if a short one.
+	deadline := max(cmp.Or(s.deadlines[c.lease], servers.Never), s.Now()+time.Millisecond)
+	s.run.Observe(servers.Held{Request: by, Lock: c.lock, Value: c.value, Deadline: deadline})
 }
 
 func (s *server) renew(lease string, deadline time.Duration) {
@@ -200,11 +203,15 @@ func (s *server) withdraw(key string, by *servers.Request) {
 		}
 		gone := s.queues[name][place]
 		s.queues[name] = slices.Delete(s.queues[name], place, place+1)
+		hasExpired := by == nil || by.Operation == ""
 		if place > 0 {
+			if hasExpired {
+				s.run.Observe(servers.Dequeued{Request: gone.request, Lock: gone.lock})
+			}
 			return
 		}
 		freed := servers.Freed{Request: by, Lock: gone.lock, Cause: servers.Deleted}
-		if by == nil || by.Operation == "" {
+		if hasExpired {
 			freed.Cause = servers.Expired
 		}
 		s.run.Observe(freed)
