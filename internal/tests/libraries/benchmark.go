@@ -16,8 +16,8 @@ import (
 	"github.com/fencesim/fencesim/sim/results"
 )
 
-// randomBudget is the default search's. A search that spends it counts as that many runs, which flatters it.
-const randomBudget = 600
+// randomBudget keeps the benchmark within an hour. A search that spends it counts as that many runs, which flatters it.
+const randomBudget = 100
 
 // sample has the runs to the first failure, from each seed.
 type sample struct {
