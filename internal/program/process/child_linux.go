@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/fencesim/fencesim/internal/program/lockstep"
 )
 
 // A child is a Process.
@@ -41,14 +44,12 @@ func (m *machine) Start(spec Spec) (Process, error) {
 	return c, nil
 }
 
-// newControlSocket returns simrun's end, a read of which waits for watchInterval at most, and the shim's.
+// newControlSocket returns simrun's end and the shim's.
 func newControlSocket() (ours int, theirs *os.File, err error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return -1, nil, err
 	}
-	timeout := unix.NsecToTimeval(int64(watchInterval))
-	_ = unix.SetsockoptTimeval(pair[0], unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout) // it cannot fail on a new socket
 	return pair[0], os.NewFile(uintptr(pair[1]), "control"), nil
 }
 
@@ -135,7 +136,7 @@ func (c *child) step(clock Clock) (Output, error) {
 	for again := true; again; {
 		c.network.flush()
 		c.outgoing = fmt.Appendf(c.outgoing, "step %d %d\n", clock.Wall.UnixNano(), int64(clock.Monotonic))
-		_, _ = unix.SendmsgN(c.control, c.outgoing, nil, nil, unix.MSG_NOSIGNAL) // a dead process shows in the answer
+		lockstep.Send(c.control, c.outgoing)
 		c.outgoing = c.outgoing[:0]
 		if err := c.await(&out, &watch); err != nil {
 			return out, err
@@ -156,7 +157,7 @@ func (c *child) await(out *Output, watch *watch) error {
 	_, isReusable := c.os.(*reusable)
 	for {
 		message, err := c.receive(watch)
-		if errors.Is(err, errHungUp) {
+		if errors.Is(err, io.EOF) {
 			out.Exited = true
 			out.Next = Never
 			out.ExitCode = c.reap()
@@ -196,8 +197,6 @@ func (c *child) await(out *Output, watch *watch) error {
 	}
 }
 
-var errHungUp = errors.New("the process closed its control socket")
-
 // receive returns the shim's next message.
 func (c *child) receive(watch *watch) (string, error) {
 	for {
@@ -209,14 +208,12 @@ func (c *child) receive(watch *watch) (string, error) {
 		if len(c.incoming) > 16*len(buffer) {
 			return "", &Error{Cause: fmt.Sprintf("wrote %.80q to descriptor 3, which belongs to simrun", c.incoming)}
 		}
-		n, err := unix.Read(c.control, buffer[:])
+		n, err := lockstep.Receive(c.control, buffer[:], watchInterval)
 		switch {
-		case errors.Is(err, unix.EAGAIN), errors.Is(err, unix.EINTR):
+		case errors.Is(err, lockstep.ErrSilent):
 			if err := watch.check(); err != nil {
 				return "", err
 			}
-		case n == 0, errors.Is(err, unix.ECONNRESET):
-			return "", errHungUp
 		case err != nil:
 			return "", err
 		default:

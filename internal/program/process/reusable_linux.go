@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/fencesim/fencesim/internal/program/lockstep"
 )
 
 // A reusable is an OS process that outlives its lives, as do its control socket and its output.
@@ -63,21 +65,15 @@ func (p *reusable) endLife() {
 // answer waits for the shim's next message. It is empty if the shim exits, or is silent for too long.
 func (p *reusable) answer(patience time.Duration) string {
 	var message []byte
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+	for !bytes.HasSuffix(message, []byte("\n")) {
 		var buffer [512]byte
-		n, err := unix.Read(p.control, buffer[:]) // for watchInterval at most
-		if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR) {
-			continue
-		}
-		if n <= 0 {
-			break
+		n, err := lockstep.Receive(p.control, buffer[:], patience)
+		if err != nil {
+			return ""
 		}
 		message = append(message, buffer[:n]...)
-		if line, isWhole := bytes.CutSuffix(message, []byte("\n")); isWhole {
-			return string(line)
-		}
 	}
-	return ""
+	return string(message[:len(message)-1])
 }
 
 // moveTo gives the process another machine's directory, and an empty output.

@@ -17,7 +17,7 @@ import (
 // backend is one process of the server, logged in as the programs' role.
 type backend struct {
 	*preload.Process
-	socket *net.UnixConn
+	socket *preload.Socket
 	// parameters are those that it reported when it started.
 	parameters map[string]string
 	// unsent is what its socket has had no room for, and unread the part of a message that it has sent.
@@ -68,15 +68,16 @@ func (s *server) borrowBackend() (*backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket, ok := taken.Conn.(*net.UnixConn)
+	conn, ok := taken.Conn.(*net.UnixConn)
 	if !ok {
 		return nil, fmt.Errorf("the server was reached over a %T", taken.Conn)
 	}
+	socket, err := preload.Take(conn)
+	if err != nil {
+		return nil, err
+	}
 	b := &backend{socket: socket, parameters: taken.ParameterStatuses}
-	b.Process, err = s.clock.Adopt(int(taken.PID), func() error {
-		_, err := socket.Write(encode(&pgproto3.Sync{}))
-		return err
-	})
+	b.Process, err = s.clock.Adopt(int(taken.PID), socket, encode(&pgproto3.Sync{}))
 	if err != nil {
 		return nil, err
 	}
@@ -88,15 +89,12 @@ func (s *server) borrowBackend() (*backend, error) {
 func (b *backend) run() (messages []message, signalled bool, err error) {
 	for moved := preload.FullSocket; moved >= preload.FullSocket && !b.Exited; {
 		before := len(b.unread) - len(b.unsent)
-		b.unsent, err = preload.Offer(b.socket, b.unsent)
-		if err := errors.Join(err, b.Step()); err != nil {
+		b.unsent = b.socket.Offer(b.unsent)
+		if err := b.Step(); err != nil {
 			return nil, false, err
 		}
 		signalled = signalled || b.Signalled
-		b.unread, err = preload.Drain(b.socket, b.unread)
-		if err != nil {
-			return nil, false, err
-		}
+		b.unread = b.socket.Drain(b.unread)
 		moved = len(b.unread) - len(b.unsent) - before
 	}
 	for m := cutMessage(&b.unread); m != nil; m = cutMessage(&b.unread) {
@@ -134,6 +132,6 @@ func (s *server) recycle(b *backend) error {
 }
 
 func (b *backend) close() {
-	preload.HangUp(b.socket)
+	b.socket.HangUp()
 	b.Release()
 }

@@ -33,6 +33,8 @@ type Clock struct {
 	page     *os.File
 	listener *net.UnixListener
 	daemon   *daemon
+	// shown is the time that the page has.
+	shown int64
 }
 
 // NewClock makes a clock that stands at time zero. A server that runs as another user must be given the files in Dir.
@@ -79,7 +81,12 @@ func (c *Clock) env() []string {
 
 // Set moves the clock, forward or back, to a time since [servers.Epoch].
 func (c *Clock) Set(now time.Duration) error {
-	return c.store(offsetNow, servers.Epoch.Add(now).UnixNano())
+	nanoseconds := servers.Epoch.Add(now).UnixNano()
+	if nanoseconds == c.shown {
+		return nil
+	}
+	c.shown = nanoseconds
+	return c.store(offsetNow, nanoseconds)
 }
 
 // Reset sets the clock to zero, and takes the random stream back to its start.

@@ -4,11 +4,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/program/lockstep"
 	"github.com/fencesim/fencesim/internal/program/servers"
 )
 
@@ -25,21 +24,26 @@ type Process struct {
 	Exited bool
 	PID    int
 
-	control net.Conn
+	control *Socket
 }
 
-// Adopt takes control of a process when it next calls epoll_wait. The function wake must make it do so, by
-// sending it a request. It may take a step to have that request answered.
-func (c *Clock) Adopt(pid int, wake func() error) (*Process, error) {
+// Adopt takes control of a process when it next calls epoll_wait. It sends a short request to make it do so.
+// It may take a step to have that request answered.
+func (c *Clock) Adopt(pid int, socket *Socket, request []byte) (*Process, error) {
 	if err := c.store(offsetAdopt, int64(pid)); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(wake(), c.listener.SetDeadline(time.Now().Add(patience))); err != nil {
+	socket.send(request)
+	if err := c.listener.SetDeadline(time.Now().Add(patience)); err != nil {
 		return nil, err
 	}
-	control, err := c.listener.Accept()
+	accepted, err := c.listener.AcceptUnix()
 	if err != nil {
 		return nil, fmt.Errorf("the server did not come under the virtual clock: %w", err)
+	}
+	control, err := Take(accepted)
+	if err != nil {
+		return nil, err
 	}
 	p := &Process{PID: pid, control: control}
 	return p, p.awaitReport()
@@ -50,26 +54,23 @@ func (p *Process) Step() error {
 	if p.Exited {
 		return nil
 	}
-	// If the process has died, the report says so.
-	_, _ = p.control.Write([]byte{0})
+	p.control.send([]byte{0})
 	return p.awaitReport()
 }
 
 // awaitReport reads a struct report of library/clock.c.
 func (p *Process) awaitReport() error {
-	if err := p.control.SetReadDeadline(time.Now().Add(patience)); err != nil {
-		return err
-	}
 	var report [16]byte
-	_, err := io.ReadFull(p.control, report[:])
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	err := p.control.receive(report[:])
+	if errors.Is(err, lockstep.ErrSilent) {
 		return fmt.Errorf("the server has been busy with one request for %v of real time", patience)
 	}
 	p.NextTimer = servers.Never
 	if err != nil {
 		p.Exited = true
 		p.Signalled = true // it may have, on its way out
-		return p.control.Close()
+		p.Release()
+		return nil //nolint:nilerr // it is for the caller to say whether the process may end
 	}
 	if next := int64(binary.NativeEndian.Uint64(report[:8])); next != 0 {
 		p.NextTimer = time.Unix(0, next).Sub(servers.Epoch)
@@ -90,13 +91,5 @@ func (p *Process) Signal(signal os.Signal) error {
 // FullSocket is the fewest bytes that can fill a socket. A step that moves fewer has not been held up by one.
 const FullSocket = 16 << 10
 
-// HangUp closes a socket at once, even if a process that is being started has a copy of it.
-func HangUp(socket *net.UnixConn) {
-	_ = socket.CloseWrite() // the other side may have closed already
-	_ = socket.Close()
-}
-
 // Release lets the process run freely again.
-func (p *Process) Release() {
-	_ = p.control.Close() // it is closed already if the process has exited
-}
+func (p *Process) Release() { p.control.HangUp() }

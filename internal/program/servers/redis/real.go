@@ -28,7 +28,7 @@ type realServer struct {
 
 type realLink struct {
 	engine *realServer
-	socket *net.UnixConn
+	socket *preload.Socket
 }
 
 func startReal(ctx context.Context) (engine, error) {
@@ -59,16 +59,20 @@ func (e *realServer) start(ctx context.Context, program string) error {
 	if err != nil {
 		return err
 	}
-	e.process, err = e.clock.Adopt(cmd.Process.Pid, func() error {
-		_, err := e.monitor.socket.Write(command{"MONITOR"}.encode())
-		return err
-	})
+	e.process, err = e.clock.Adopt(cmd.Process.Pid, e.monitor.socket, command{"MONITOR"}.encode())
 	return err
 }
 
 func (e *realServer) dial() (*realLink, error) {
-	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: e.socketPath(), Net: "unix"})
-	return &realLink{e, socket}, err
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: e.socketPath(), Net: "unix"})
+	if err != nil {
+		return nil, err
+	}
+	socket, err := preload.Take(conn)
+	if err != nil {
+		return nil, err
+	}
+	return &realLink{e, socket}, nil
 }
 
 func (e *realServer) connect() (link, error) { return e.dial() }
@@ -77,7 +81,15 @@ func (e *realServer) setTime(now time.Duration) error { return e.clock.Set(now) 
 
 func (e *realServer) lacks(string) bool { return false }
 
-func (e *realServer) close() error { return e.clock.Close() }
+func (e *realServer) close() error {
+	if e.monitor != nil {
+		e.monitor.close()
+	}
+	if e.process != nil {
+		e.process.Release()
+	}
+	return e.clock.Close()
+}
 
 // quotedWord is an argument in a line of the monitor, such as: +1767225600.000000 [0 lua] "get" "k"
 var quotedWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
@@ -108,21 +120,15 @@ func (l *realLink) exchange(commands ...command) (reply []byte, err error) {
 	// A socket holds only so much, so the server is stepped until a step moves little.
 	for moved := preload.FullSocket; len(unsent) > 0 || moved >= preload.FullSocket; {
 		before := len(reply) + len(monitored)
-		unsent, err = preload.Offer(l.socket, unsent)
-		if err := errors.Join(err, e.process.Step()); err != nil {
+		unsent = l.socket.Offer(unsent)
+		if err := e.process.Step(); err != nil {
 			return nil, err
 		}
 		if e.process.Exited {
 			return nil, errors.New("redis-server has exited")
 		}
-		reply, err = preload.Drain(l.socket, reply)
-		if err != nil {
-			return nil, err
-		}
-		monitored, err = preload.Drain(e.monitor.socket, monitored)
-		if err != nil {
-			return nil, err
-		}
+		reply = l.socket.Drain(reply)
+		monitored = e.monitor.socket.Drain(monitored)
 		moved = len(reply) + len(monitored) - before
 	}
 	for line := range strings.Lines(string(monitored)) {
@@ -133,9 +139,6 @@ func (l *realLink) exchange(commands ...command) (reply []byte, err error) {
 	return reply, nil
 }
 
-func (l *realLink) pushed() []byte {
-	messages, _ := preload.Drain(l.socket, nil) // a link that has been closed has none
-	return messages
-}
+func (l *realLink) pushed() []byte { return l.socket.Drain(nil) }
 
-func (l *realLink) close() { preload.HangUp(l.socket) }
+func (l *realLink) close() { l.socket.HangUp() }

@@ -82,8 +82,9 @@ func Start(ctx context.Context, config servers.Config) (servers.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.own, err = s.engine.connect()
+	own, err := s.engine.connect()
 	if err == nil {
+		s.own = own
 		err = s.load(s.setup)
 	}
 	if err != nil {
@@ -256,4 +257,12 @@ func (s *server) Query(query string) (string, error) {
 	return reply.text(), err
 }
 
-func (s *server) Close() error { return s.engine.close() }
+func (s *server) Close() error {
+	for _, c := range s.conns {
+		c.link.close()
+	}
+	if s.own != nil {
+		s.own.close()
+	}
+	return s.engine.close()
+}
