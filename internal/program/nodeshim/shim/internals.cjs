@@ -48,7 +48,7 @@
 
 /**
  * @typedef {object} Bindings
- * @property {{compileFunction: (id: string) => Wrapper}} builtins
+ * @property {{builtinIds: string[], compileFunction: (id: string) => Wrapper}} builtins
  * @property {{ChannelWrap: NativeClass}} cares_wrap
  * @property {{kCryptoJobAsync: number, SecureContext: NativeClass}} crypto
  * @property {{StatWatcher: NativeClass} & Record<string, unknown>} fs
@@ -76,12 +76,14 @@
  *     symbols: {owner_symbol: symbol}},
  *   "internal/crypto/random": {randomUUID: (options: object) => string, randomUUIDv7?: () => string},
  *   "internal/deps/acorn/acorn/dist/acorn": {parse: (source: string, options: object) => Syntax},
+ *   "internal/deps/cjs-module-lexer/lexer": {parse: (source: string) => object},
  *   "internal/http": object,
  *   "internal/modules/cjs/loader": {wrapSafe: (filename: string, content: string, module: object, format?: string) =>
  *     Wrapper | {function: Wrapper, canParseAsESM?: boolean}},
  *   "internal/modules/esm/load": {defaultLoad: (url: string, context: Import) => Promise<Import>},
  *   "internal/modules/esm/loader": {getOrInitializeCascadedLoader?: () => ESMLoader},
  *   "internal/modules/esm/resolve": object,
+ *   "internal/modules/esm/utils": {compileSourceTextModule: (url: string, source: string, ...rest: unknown[]) => object},
  *   "internal/modules/helpers": {makeRequireFunction: (module: object) => object,
  *     loadBuiltinModule: (id: string, request: string) => Builtin},
  *   "internal/options": {getOptionValue: (name: "--require" | "--experimental-loader") => string[]},

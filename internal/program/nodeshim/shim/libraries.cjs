@@ -4,6 +4,7 @@
 // been changed, and nor has any library that it requires. Otherwise the life loads it anew.
 "use strict";
 
+const beginning = require("./beginning.cjs");
 const builtins = require("./builtins.cjs");
 const { say } = require("./control.cjs");
 const { replace } = require("./internals.cjs");
@@ -61,7 +62,7 @@ function isAsLoaded(library) {
     !loading.includes(file) && (!(file in Module._cache) || Module._cache[file].loaded === false);
   const isCached = (/** @type {[string, CommonJS]} */ [file, module]) => Module._cache[file]?.exports === module.exports;
   return given.has(library)
-    ? [...library.modules].every(isCached) && isIntact(library)
+    ? [...library.modules].every(isCached) && (beginning.isYetToBegin() || isIntact(library))
     : [...library.modules.keys()].every(isUnloaded);
 }
 
@@ -84,7 +85,7 @@ function give(library) {
 function giveIfUnchanged(filename) {
   const library = kept.get(filename);
   if (!library || given.has(library)) return false;
-  hasChangedNode ||= builtins.areChanged();
+  hasChangedNode ||= !beginning.isYetToBegin() && builtins.areChanged();
   const all = [...library.needs, library];
   if (hasChangedNode || !all.every(isAsLoaded)) return false;
   all.forEach(give);
@@ -94,7 +95,9 @@ function giveIfUnchanged(filename) {
 /** @type {(filename: string, load: () => void) => void} */
 function loadInLife(filename, load) {
   if (life.isFirst && !life.isLast && isEntry(filename)) say(`loaded ${nameOf(filename)}`);
-  if (!giveIfUnchanged(filename)) load();
+  if (giveIfUnchanged(filename)) return;
+  beginning.begin();
+  load();
 }
 
 /** What happens when a file is to be loaded. */

@@ -4,6 +4,7 @@
 
 const { setImmediate } = require("node:timers");
 const activity = require("./activity.cjs");
+const beginning = require("./beginning.cjs");
 const builtins = require("./builtins.cjs");
 const clocks = require("./clocks.cjs");
 const { die, hear, say, setDirectory, textOf } = require("./control.cjs");
@@ -120,7 +121,7 @@ function cleanUp() {
 
 function becomeReady() {
   try {
-    for (const part of [builtins, activity, clocks, exit, fetch, garbage, libraries, modules, names, timers]) {
+    for (const part of [builtins, activity, beginning, clocks, exit, fetch, garbage, libraries, modules, names, timers]) {
       part.reset();
     }
   } catch {
@@ -131,9 +132,8 @@ function becomeReady() {
   listen();
 }
 
-for (const part of [clocks, timers, random, identity, names, sockets, garbage, fetch, refusals, modules, libraries, scopes]) {
-  part.install();
-}
+for (const part of [clocks, timers, random, identity, names, sockets, garbage, fetch, refusals]) part.install();
+for (const part of [modules, beginning, libraries, scopes]) part.install();
 exit.install(endLife);
 activity.install();
 threadpool.install();

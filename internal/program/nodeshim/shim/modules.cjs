@@ -1,12 +1,13 @@
 // Starts the program. Each life evaluates its modules anew, but for those that libraries.cjs gives it.
-// What carries over is what the files alone decide: where a name leads, a file's format, and compiled CommonJS.
+// What carries over is what the files alone decide: where a name leads, a file's format, and scanned and
+// compiled CommonJS.
 "use strict";
 
 const { readFileSync } = require("node:fs");
 const { dirname } = require("node:path");
 const { setImmediate } = require("node:timers/promises");
 const { isAsyncFunction } = require("node:util").types;
-const { internal, replace } = require("./internals.cjs");
+const { binding, internal, replace } = require("./internals.cjs");
 const life = require("./life.cjs");
 const { LOADER_THREAD, refuse } = require("./refusals.cjs");
 
@@ -206,6 +207,17 @@ function cacheFormats() {
   };
 }
 
+/** An import scans CommonJS for the names that it exports. Later releases of Node do that quickly, in native code. */
+function cacheExportedNames() {
+  const LEXER = "internal/deps/cjs-module-lexer/lexer";
+  if (!binding("builtins").builtinIds.includes(LEXER)) return;
+  const lexer = internal(LEXER);
+  const { parse } = lexer;
+  /** @type {Map<string, object>} */
+  const scanned = new Map();
+  lexer.parse = source => remember(scanned, source, () => parse(source));
+}
+
 function install() {
   const required = getOptionValue("--require");
   isShimFirst = dirname(required[0]) === __dirname;
@@ -219,6 +231,7 @@ function install() {
   cacheSources();
   cacheCompilation();
   cacheFormats();
+  cacheExportedNames();
 }
 
 function startProgram() {

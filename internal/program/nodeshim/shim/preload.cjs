@@ -6,6 +6,7 @@ const { fstatSync, ftruncateSync } = require("node:fs");
 const { promiseHooks } = require("node:v8");
 const builtins = require("./builtins.cjs");
 const { die, say } = require("./control.cjs");
+const exposed = require("./exposed.cjs");
 const fetch = require("./fetch.cjs");
 const { before, binding } = require("./internals.cjs");
 const { isEntry, isIntact, kept, loader, nameOf, packageOf } = require("./libraries.cjs");
@@ -39,7 +40,7 @@ const seen = new Set();
 /** @param {string} source */
 function expose(source) {
   life.isNeeded ||= NOT_TO_BE_KEPT.test(source);
-  return scopes.expose(source);
+  return exposed.expose(source);
 }
 
 /** Sets life.isNeeded if a library goes on later, or uses a file that a life could change. Returns a way to stop. */
