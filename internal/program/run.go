@@ -11,6 +11,7 @@ import (
 
 	"github.com/fencesim/fencesim/internal/kernel"
 	"github.com/fencesim/fencesim/internal/program/judge"
+	"github.com/fencesim/fencesim/internal/program/lockstep"
 	"github.com/fencesim/fencesim/internal/program/servers"
 	"github.com/fencesim/fencesim/internal/search"
 	"github.com/fencesim/fencesim/internal/text"
@@ -80,6 +81,7 @@ func newRun(p *plan, rack *rack, c search.Choices) *run {
 
 // play makes the run, and leaves no process behind.
 func (r *run) play(ctx context.Context) {
+	defer lockstep.BeginRun()()
 	defer func() {
 		for _, n := range r.nodes {
 			r.fail(n.shutDown())

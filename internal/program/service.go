@@ -65,7 +65,7 @@ func (s *service) failOver(how spec.ServerFailover, until time.Duration) {
 	for _, c := range slices.Clone(s.connections) {
 		c.abort()
 	}
-	s.do(func() error { return s.Fail(how) })
+	s.do(func() error { return s.Fail(how, until) })
 }
 
 // Observe implements [servers.Run].

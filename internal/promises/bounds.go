@@ -2,6 +2,7 @@ package promises
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -128,13 +129,9 @@ func (c *Checker) timeOrphans(l *lock, until time.Duration) {
 		if !ok {
 			continue
 		}
-		left := "and never expires"
-		if g.deadline != fence.Forever {
-			left = "until " + text.About(g.deadline)
-		}
 		c.find(Finding{Invariant: spec.NoOrphanGrant, At: at, Actor: g.holder, Grant: g.id},
 			"%s's grant of %s stands %s, and nobody has believed in it since %s; at most %s is allowed.",
-			c.name(g.holder), c.lockName(l), left, text.About(g.believedUntil), text.About(*c.promises.MaxOrphan))
+			c.name(g.holder), c.lockName(l), g.lasts(), text.About(g.believedUntil), text.About(*c.promises.MaxOrphan))
 	}
 }
 
@@ -202,9 +199,25 @@ func (c *Checker) timeVacancy(l *lock, until time.Duration) {
 	}
 	var ok bool
 	if f.At, ok = c.exceeded(c.promises.MaxVacancy, l.vacantSince, until); ok {
-		c.find(f, "%s had no holder from %s on, for over %s%s.", c.lockName(l), text.About(l.vacantSince),
-			text.About(*c.promises.MaxVacancy), c.afterFaults(l.vacantSince))
+		c.find(f, "%s had no holder from %s on, for over %s%s%s.", c.lockName(l), text.About(l.vacantSince),
+			text.About(*c.promises.MaxVacancy), c.afterFaults(l.vacantSince), c.inTheWay(l, f.At))
 	}
+}
+
+// inTheWay words the grant that keeps a lock vacant, if there is one.
+func (c *Checker) inTheWay(l *lock, at time.Duration) string {
+	i := slices.IndexFunc(l.grants, func(g *grant) bool { return g.isLive(at) })
+	if i < 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %s's grant stands %s", c.name(l.grants[i].holder), l.grants[i].lasts())
+}
+
+func (g *grant) lasts() string {
+	if g.deadline == fence.Forever {
+		return "and never expires"
+	}
+	return "until " + text.About(g.deadline)
 }
 
 func (c *Checker) timeIdleness(until time.Duration) {

@@ -42,6 +42,9 @@ type Checker struct {
 	// hindrancesEnd is the same for the faults that can keep a living holder from renewing. It starts negative.
 	hindrancesEnd time.Duration
 
+	// longestLease is the most that a grant with a deadline has had left.
+	longestLease time.Duration
+
 	workers []worker
 	locks   []*lock
 	// idleSince is when work was last done, or when there came to be some to do.
@@ -118,8 +121,9 @@ func (c *Checker) struck(e *history.Event) {
 	case history.Crash:
 		w.crashed = true
 	case history.ClockSkew:
+		// A clock that has lost time makes its holder late until the end of the lease that it was counting.
 		c.skewed = true
-		w.frozenUntil = max(w.frozenUntil, until)
+		w.frozenUntil = max(w.frozenUntil, scheduler.Add(until, c.longestLease))
 	case history.LeaseExpiry, history.Stall:
 		w.frozenUntil = max(w.frozenUntil, until)
 		w.parked = e.Until == 0

@@ -21,8 +21,6 @@ type lock struct {
 	vacantSince time.Duration
 	// overlap is for how long two running workers have believed in it, since the last time that only one did.
 	overlap time.Duration
-	// longestLease is the most that a grant of it has had. A session's grant begins with only what is left of the session.
-	longestLease time.Duration
 }
 
 type grant struct {
@@ -89,7 +87,13 @@ func (c *Checker) granted(e *history.Event) {
 		id: e.Grant, holder: e.Actor, made: c.now, lease: e.Until - c.now, deadline: e.Until, believedUntil: c.now,
 		late: held > 0 && held <= c.now && c.now < held+time.Second,
 	})
-	l.longestLease = max(l.longestLease, e.Until-c.now)
+	c.noteLease(e.Until)
+}
+
+func (c *Checker) noteLease(deadline time.Duration) {
+	if deadline != fence.Forever {
+		c.longestLease = max(c.longestLease, deadline-c.now)
+	}
 }
 
 // grantOf finds the grant that an event is about, unless its holder has had a later one.
@@ -113,8 +117,7 @@ func (c *Checker) renewed(e *history.Event) {
 	}
 	g.deadline = e.Until
 	g.lease = e.Until - c.now
-	l := c.lockOf(e.Resource)
-	l.longestLease = max(l.longestLease, g.lease)
+	c.noteLease(e.Until)
 	g.renewals++
 	g.renewed = true
 }

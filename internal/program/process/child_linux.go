@@ -41,6 +41,7 @@ func (m *machine) Start(spec Spec) (Process, error) {
 	}
 	c.outgoing = fmt.Appendf(nil, "start %d %d %s %s\n", spec.Seed, spec.PID, m.address, m.name)
 	m.current = c
+	lockstep.Join(c.pid())
 	return c, nil
 }
 

@@ -54,8 +54,8 @@ type Server interface {
 	Advance(now time.Duration) error
 	// NextTimer is when the server next acts by itself, or [Never]. The expiry of a lock counts.
 	NextTimer() time.Duration
-	// Fail makes it fail over. The run has closed every connection, and refuses new ones for a while.
-	Fail(how spec.ServerFailover) error
+	// Fail makes it fail over. The run has closed every connection, and refuses new ones until a moment.
+	Fail(how spec.ServerFailover, until time.Duration) error
 	// Query answers a check of `finally`, as text. It is called after the run, and is not observed.
 	Query(query string) (string, error)
 	// Close stops it, and leaves nothing running.
@@ -137,7 +137,7 @@ func (Defaults) Files() map[string][]byte { return nil }
 func (Defaults) NextTimer() time.Duration { return Never }
 
 // Fail implements [Server].
-func (Defaults) Fail(spec.ServerFailover) error { return nil }
+func (Defaults) Fail(spec.ServerFailover, time.Duration) error { return nil }
 
 // ReadText reads one of the user's files of statements.
 func ReadText(path string) (string, error) {

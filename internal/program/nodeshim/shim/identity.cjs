@@ -26,6 +26,7 @@ function install() {
     ppid: 1,
   });
   replace(os, {
+    availableParallelism: () => 4,
     hostname: () => presentLife().hostname,
     networkInterfaces: () => ({
       lo: networkInterface("127.0.0.1", true),

@@ -43,7 +43,7 @@ type awaited struct {
 
 // Open implements [servers.Server].
 func (s *Server) Open(client servers.Client) (servers.Conn, error) {
-	end, err := s.process.Dial(s.port, clientAddress)
+	end, err := s.dial()
 	if errors.Is(err, process.ErrRefused) { // it is still starting after a failure
 		client.Close()
 		return nil, nil
@@ -56,7 +56,17 @@ func (s *Server) Open(client servers.Client) (servers.Conn, error) {
 	return c, s.step(nil)
 }
 
+func (s *Server) dial() (process.Conn, error) {
+	if s.process == nil {
+		return nil, process.ErrRefused
+	}
+	return s.process.Dial(s.port, clientAddress)
+}
+
 func (c *conn) Close() error {
+	if c.server.process == nil {
+		return nil
+	}
 	delete(c.server.conns, c.end)
 	c.end.Reset()
 	return c.server.step(nil)

@@ -2,6 +2,7 @@
 package goserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ type Server struct {
 	port    int
 	spec    process.Spec
 	machine process.Machine
+	// process is nil while the server is away after a failure.
 	process process.Process
 	// now is negative until the run begins. next is the process's next timer, on the same scale.
 	now, next time.Duration
@@ -142,12 +144,19 @@ func (s *Server) step(serving *servers.Request) error {
 func (s *Server) Advance(now time.Duration) error {
 	for s.next <= now {
 		s.now = max(s.next, s.now)
-		if err := s.step(nil); err != nil {
+		if err := s.wake(); err != nil {
 			return err
 		}
 	}
 	s.now = now
 	return nil
+}
+
+func (s *Server) wake() error {
+	if s.process == nil {
+		return s.start()
+	}
+	return s.step(nil)
 }
 
 // Now is the time in the run.
@@ -156,8 +165,17 @@ func (s *Server) Now() time.Duration { return s.now }
 // NextTimer implements [servers.Server].
 func (s *Server) NextTimer() time.Duration { return s.next }
 
-// Fail implements [servers.Server]. It kills the process and starts another, which finds only the files that it wrote.
-func (s *Server) Fail(spec.ServerFailover) error { return s.start() }
+// Fail implements [servers.Server]. It kills the process. The next finds only the files that this one wrote.
+func (s *Server) Fail(_ spec.ServerFailover, until time.Duration) error {
+	if s.process == nil {
+		s.next = max(s.next, until)
+		return nil
+	}
+	s.process.Kill()
+	s.process = nil
+	s.next = until
+	return nil
+}
 
 // Query implements [servers.Server].
 func (s *Server) Query(query string) (string, error) {
@@ -166,8 +184,14 @@ func (s *Server) Query(query string) (string, error) {
 	}
 	asker := &asker{}
 	c, err := s.Open(asker)
-	if err != nil {
-		return "", err
+	if c == nil && err == nil { // it is starting after a failure
+		err = s.Advance(s.now + bootTime)
+		if err == nil {
+			c, err = s.Open(asker)
+		}
+	}
+	if c == nil || err != nil {
+		return "", cmp.Or(err, errors.New("it refuses connections"))
 	}
 	request := &servers.Request{Data: []byte(query + " HTTP/1.0\r\n\r\n")}
 	if err := c.Serve(request); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/fencesim/fencesim/internal/program/lockstep"
 	"github.com/fencesim/fencesim/internal/program/servers/preload"
 )
 
@@ -56,6 +57,7 @@ func (s *server) borrowBackend() (*backend, error) {
 	if last := len(s.idle) - 1; last >= 0 {
 		b := s.idle[last]
 		s.idle = s.idle[:last]
+		lockstep.Join(b.PID)
 		return b, nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

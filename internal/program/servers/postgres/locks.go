@@ -45,13 +45,28 @@ func (s *server) liveLeases(at time.Duration) (map[string]string, error) {
 	return live, errors.Join(err, s.clock.Set(s.now))
 }
 
-// findDeadline asks the query at later and later times, and then halves the time in which the lease ends.
+// hasNewCommits reports whether a transaction that wrote anything has ended since the last call.
+func (s *server) hasNewCommits() (bool, error) {
+	rows, err := s.query("SELECT txid_current_snapshot()")
+	if err != nil {
+		return false, err
+	}
+	isNew := rows[0][0] != s.snapshot
+	s.snapshot = rows[0][0]
+	return isNew, nil
+}
+
+// findDeadline sees whether a lease still ends when it did. If not, it asks the query at later and later times, and then
+// halves the time in which the lease ends.
 func (s *server) findDeadline(l *lease) (err error) {
 	isLive := func(at time.Duration) bool {
 		live, failed := s.liveLeases(at)
 		value, ok := live[l.resource]
 		err = cmp.Or(err, failed)
 		return ok && value == l.value && err == nil
+	}
+	if end := min(l.deadline, s.now+longestLease); end > s.now && isLive(end-grain) && isLive(end) == (end < l.deadline) {
+		return err
 	}
 	low := s.now.Truncate(grain)
 	high := low + max(s.leaseLength, grain)
@@ -95,6 +110,11 @@ func (s *server) changesOfLeases(by *servers.Request, landed []*change) (held, f
 	if locked, err := s.tableIsLocked(); locked || err != nil {
 		return nil, nil, err
 	}
+	// A renewal may write to a table that is not among the records, or to another row than the lease's own.
+	mayBeRenewed, err := s.hasNewCommits()
+	if err != nil {
+		return nil, nil, err
+	}
 	live, err := s.liveLeases(s.now)
 	s.leases = slices.DeleteFunc(s.leases, func(l *lease) bool {
 		_, isLive := live[l.resource]
@@ -111,7 +131,7 @@ func (s *server) changesOfLeases(by *servers.Request, landed []*change) (held, f
 		}
 		l, writer := s.leases[i], writerOf(resource, landed)
 		before := *l
-		if l.value == live[resource] && l.deadline > s.now && writer == nil {
+		if l.value == live[resource] && l.deadline > s.now && !mayBeRenewed {
 			continue
 		}
 		l.value = live[resource]

@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/fencesim/fencesim/internal/program/lockstep"
 	"github.com/fencesim/fencesim/internal/program/servers"
 	"github.com/fencesim/fencesim/internal/program/servers/preload"
 	"github.com/fencesim/fencesim/sim/spec"
@@ -55,6 +56,8 @@ type state struct {
 	committed map[string]bool
 
 	leases []*lease
+	// snapshot says which transactions had ended when the leases were last read.
+	snapshot string
 	// advisory has who holds each advisory lock. It is nil until something has spoken of one.
 	advisory map[string]*conn
 	// exclusive is set once a program may have locked a whole table.
@@ -115,6 +118,7 @@ func asText(values [][]byte) []string {
 }
 
 func (s *server) Reset(run servers.Run) error {
+	lockstep.Join(int(s.own.PID()))
 	if err := s.endSessions(); err != nil {
 		return err
 	}
@@ -185,7 +189,7 @@ func (s *server) settle(due ...*conn) error {
 }
 
 // Fail implements [servers.Server]. A synchronous standby takes over, with every commit and no session.
-func (s *server) Fail(spec.ServerFailover) error {
+func (s *server) Fail(spec.ServerFailover, time.Duration) error {
 	if err := s.endSessions(); err != nil {
 		return err
 	}

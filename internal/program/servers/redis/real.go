@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/fencesim/fencesim/internal/program/lockstep"
 	"github.com/fencesim/fencesim/internal/program/servers"
 	"github.com/fencesim/fencesim/internal/program/servers/preload"
 )
@@ -75,7 +76,10 @@ func (e *realServer) dial() (*realLink, error) {
 	return &realLink{e, socket}, nil
 }
 
-func (e *realServer) connect() (link, error) { return e.dial() }
+func (e *realServer) connect() (link, error) {
+	lockstep.Join(e.process.PID)
+	return e.dial()
+}
 
 func (e *realServer) setTime(now time.Duration) error { return e.clock.Set(now) }
 

@@ -214,11 +214,12 @@ func (s *server) NextTimer() time.Duration {
 	return next
 }
 
-func (s *server) Fail(how spec.ServerFailover) error {
+func (s *server) Fail(how spec.ServerFailover, _ time.Duration) error {
 	setup, kept := s.setup, s.lastChange
 	switch how {
-	case spec.LosesNothing:
-		return nil
+	case spec.LosesNothing: // but its scripts, which are neither saved nor sent to replicas
+		_, err := s.ask("0", "SCRIPT", "FLUSH")
+		return err
 	case spec.LosesEverything:
 		setup, kept = nil, 0
 	}
