@@ -9,16 +9,23 @@ import (
 	"github.com/fencesim/fencesim/sim/spec"
 )
 
-// lone follows one process, whose leases last for 30 s.
+// lone follows the first process, whose leases last for 30 s.
 type lone struct {
 	*promises.Checker
 	now time.Duration
 }
 
-func newLone(p spec.Promises) *lone {
-	program := spec.Program{Name: "p", Count: 1, Says: spec.Says{Holds: []string{"got"}}}
+func newLone(p spec.Promises) *lone { return follow(p, "p-1") }
+
+func newPair(p spec.Promises) *lone { return follow(p, "p-1", "p-2") }
+
+func follow(p spec.Promises, processes ...string) *lone {
+	program := spec.Program{Name: "p", Count: len(processes), Says: spec.Says{Holds: []string{"got"}}}
 	s := &spec.Scenario{Promises: p, Duration: time.Hour, Programs: []spec.Program{program}}
-	setup := &history.Setup{Actors: []history.ActorInfo{{Name: "p-1"}}, Resources: []history.ResourceInfo{{Name: "lock"}}}
+	setup := &history.Setup{Resources: []history.ResourceInfo{{Name: "lock"}}}
+	for _, name := range processes {
+		setup.Actors = append(setup.Actors, history.ActorInfo{Name: name})
+	}
 	return &lone{Checker: promises.ForPrograms(s, setup)}
 }
 
@@ -94,6 +101,22 @@ func TestAHolderMayDoubtASessionThatMetAFaultBeforeItsGrant(t *testing.T) {
 		l.Lost(0, 0)
 		if len(l.Findings) != want {
 			t.Errorf("%d s after the fault: %v", sinceFault, l.Findings)
+		}
+	}
+}
+
+func TestAClockThatHasLostTimeExcusesAnOverlapForOneLease(t *testing.T) {
+	for believed, want := range map[time.Duration]int{29: 0, 32: 1} {
+		l := newPair(spec.Promises{MaxOverlap: new(time.Second)})
+		l.lease(history.Granted)
+		l.Holds(0, 0)
+		l.Observe(&history.Event{Kind: history.Struck, Fault: history.ClockSkew, Until: time.Minute})
+		l.wait(60)
+		l.Observe(&history.Event{Kind: history.Granted, Actor: 1, Grant: 2, Until: l.now + 30*time.Second})
+		l.Holds(1, 0)
+		l.wait(believed)
+		if len(l.Findings) != want {
+			t.Errorf("after %d s: %v", believed, l.Findings)
 		}
 	}
 }

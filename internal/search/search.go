@@ -201,6 +201,9 @@ func (j *job) explain(
 			}
 		}
 	}
+	if len(r.Broken) > 0 && ctx.Err() != nil {
+		r.Notes = append(r.Notes, "An interrupt cut the shrinking short, so a story may be longer than it need be.")
+	}
 	judge(r)
 	if j.Found != nil {
 		j.Found(r)

@@ -35,7 +35,11 @@ func (j *job) selfCheck(ctx context.Context, t *tally) error {
 			inexact.Compare(first.history, again.History)
 		case again.Digest != first.digest:
 			tell := func() *history.History { return r.run(how.choices(), Traced|Fresh).History }
-			return diverged("seed "+first.seed, j.info, tell)
+			if err := diverged("seed "+first.seed, j.info, tell); ctx.Err() == nil {
+				return err
+			}
+			return fmt.Errorf("%w: the run of seed %s changed, and an interrupt ended the look for where",
+				ErrNotDeterministic, first.seed)
 		}
 	}
 	return nil

@@ -6,6 +6,8 @@ programs:
   - name: worker
     count: 2
     command: [python3, worker.py]
-    env: {REDIS_URL: "${redis.url}"}
+    env:
+      REDIS_URL: ${redis.url}
+      SETUPTOOLS_USE_DISTUTILS: stdlib # or the old redis-py imports setuptools, which cannot be loaded ahead of the runs
     says: {holds: "got *", done: "done with *"}
 promises: {max_vacancy: 1m}

@@ -34,12 +34,12 @@ func copyPrototype(b *testing.B, name string) (dir string, shell func(line strin
 	}
 }
 
-// runsPerSecond times a search from its first run to its last, as the prototypes time theirs.
+// runsPerSecond times a search from when it has warmed up to its last run, as the prototypes time theirs.
 func runsPerSecond(b *testing.B, s spec.Scenario, runs int64, jobs int) float64 {
 	var first, last time.Time
 	var doneAtFirst, doneAtLast int64
 	progress := func(p sim.Progress) {
-		if first.IsZero() {
+		if first.IsZero() && p.Runs >= int64(jobs) { // by when each job has started its servers and its processes
 			first, doneAtFirst = time.Now(), p.Runs
 		}
 		if p.Runs > doneAtLast {

@@ -61,3 +61,20 @@ func TestNodeKeepsALibraryOnlyIfItCanUndoALife(t *testing.T) {
 		}
 	}
 }
+
+func TestNodeLoadsALibraryAnewAfterAnImportHasChangedASetting(t *testing.T) {
+	t.Parallel()
+	needsNode(t)
+	dir := t.TempDir()
+	installLibrary(t, dir, "stateful.cjs", "stateful")
+	installLibrary(t, dir, "plugin.cjs", "envreader")
+	if err := os.CopyFS(dir, os.DirFS("node/libraries")); err != nil {
+		t.Fatal(err)
+	}
+	const form = "programs: [{name: p, dir: %q, command: [node, static.mjs], env: {LOADS: %q}, never: [leaked]}]\n"
+	s := load(t, fmt.Sprintf(form, dir, filepath.Join(dir, "node_modules", "loads"))+"faults: [{name: crash, rate: 0.5}]")
+	r := search(t, s, sim.Options{Runs: 10, Search: sim.Random, Jobs: 1, NoRemedies: true})
+	if len(r.Broken) > 0 || len(r.Coverage.Strikes) == 0 {
+		t.Error(report(r))
+	}
+}

@@ -25,15 +25,21 @@ func plain(t *testing.T, args, more string) spec.Scenario {
 	return load(t, "programs: [{name: p, go: ./plain, args: ["+args+`], never: [nothing like this], env: {URL: "http://api"}}]`+"\n"+more)
 }
 
-// printed replays a scenario, and returns what its processes printed.
-func printed(t *testing.T, s spec.Scenario, seed string) (lines []string) {
+func replayed(t *testing.T, s spec.Scenario, seed string) *history.History {
 	t.Helper()
 	r, err := sim.Replay(s, sim.Options{AllowCommands: true, Seed: seed})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, e := range r.History.Events {
-		if _, line, ok := strings.Cut(narrate.Sentence(r.History, i), " prints: "); ok && e.Kind == history.Noted {
+	return r.History
+}
+
+// printed replays a scenario, and returns what its processes printed.
+func printed(t *testing.T, s spec.Scenario, seed string) (lines []string) {
+	t.Helper()
+	h := replayed(t, s, seed)
+	for i, e := range h.Events {
+		if _, line, ok := strings.Cut(narrate.Sentence(h, i), " prints: "); ok && e.Kind == history.Noted {
 			lines = append(lines, strings.TrimSuffix(line, "."))
 		}
 	}

@@ -101,7 +101,9 @@ func TestALockThatIsNeverFreedStopsAllWork(t *testing.T) {
 	s := leader(t, "sets the expiry apart")
 	s.Promises = spec.Promises{MaxVacancy: s.Promises.MaxVacancy, MaxIdle: s.Promises.MaxIdle}
 	s.Script = []spec.Step{`crash p-1 before "renewal lock:leader" and restart it after 1s`}
-	expect(t, s, spec.BoundedVacancy, spec.BoundedIdle)
+	if r := expect(t, s, spec.BoundedVacancy, spec.BoundedIdle); !strings.Contains(r.Broken[0].Why, "stands and never expires") {
+		t.Error(r.Broken[0].Why)
+	}
 }
 
 func TestLinesThatAreNeverPrintedBlameNobody(t *testing.T) {

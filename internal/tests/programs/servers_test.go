@@ -3,6 +3,7 @@ package programs
 import (
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,6 +57,12 @@ func TestACommandThatTheEmbeddedRedisLacksIsNoVerdict(t *testing.T) {
 	}
 }
 
+func TestAFailoverOfRedisForgetsItsScripts(t *testing.T) {
+	const failover = `script: ['with worker-2 before "read counter:7", that service fails over and is away for 0s']`
+	prints(t, redisFeatures(t, "failover: durable", "SCRIPT: 1", "script: []"), "false", "false")
+	prints(t, redisFeatures(t, "failover: durable", "SCRIPT: 1", failover), "true", "true")
+}
+
 func postgresFeatures(t *testing.T, behaviour, more string) spec.Scenario {
 	needsPostgres(t)
 	return load(t, `servers: {store: {system: postgres, setup: schema.sql, records: counter}}
@@ -71,6 +78,20 @@ func TestPostgresWaitsAndTimesOutInVirtualTime(t *testing.T) {
 		t.Errorf("want two writes and one rolled back, got %+v\n%s", r.Coverage, report(r))
 	}
 	prints(t, postgresFeatures(t, "deadlock", quick), "5s second 40P01", "5s second <nil>")
+}
+
+func TestARenewalIsSeenAtOnceInATableThatIsNoRecord(t *testing.T) {
+	s := postgresFeatures(t, "renews", "script: []")
+	s.Servers[0].Leases = "SELECT id, token FROM leases WHERE expires_at > now()"
+	var seconds []time.Duration
+	for _, e := range replayed(t, s, "").Events {
+		if e.Kind == history.Renewed {
+			seconds = append(seconds, e.At/time.Second)
+		}
+	}
+	if !slices.Equal(seconds, []time.Duration{3, 6, 9, 12}) {
+		t.Errorf("renewed in seconds %d", seconds)
+	}
 }
 
 func TestWhatAProgramAddsToTheSchemaIsGoneInTheNextRun(t *testing.T) {
@@ -146,23 +167,23 @@ func TestAReleasedFailureOfAProgramStillFails(t *testing.T) {
 }
 
 // A new leader of etcd renews every lease, and no client is told of that.
-func TestAnEtcdLockExpiresAtItsDeadlineAfterAFailover(t *testing.T) {
+func TestAnEtcdLockOutlastsAFailoverAndThenExpiresAtItsDeadline(t *testing.T) {
 	s := etcd.scenario(t, "LOCK: true, CHECK: fence", "[]")
-	s.Script = []spec.Step{`with worker-1 before "read" to store, that service fails over and is away for 1m`}
-	r, err := sim.Replay(s, sim.Options{AllowCommands: true})
-	if err != nil {
-		t.Fatal(err)
+	s.Script = []spec.Step{
+		`crash worker-1 before "LeaseKeepAlive" and restart it after 2m`,
+		`with worker-2 before "LeaseKeepAlive" to store, that service fails over and is away for 1m`,
 	}
+	h := replayed(t, s, "")
 	deadlines := map[fence.GrantID]time.Duration{}
 	expiries := 0
-	for i, e := range r.History.Events {
+	for i, e := range h.Events {
 		switch e.Kind {
 		case history.Granted, history.Renewed:
 			deadlines[e.Grant] = e.Until
 		case history.Reclaimed:
 			expiries++
-			if late := e.At - deadlines[e.Grant]; late < -time.Millisecond || late > 500*time.Millisecond {
-				t.Errorf("%v after its deadline, %s", late, narrate.Sentence(r.History, i))
+			if late := e.At - deadlines[e.Grant]; e.At < time.Minute || late < -time.Millisecond || late > 500*time.Millisecond {
+				t.Errorf("at %v, %v after its deadline, %s", e.At, late, narrate.Sentence(h, i))
 			}
 		}
 	}

@@ -23,7 +23,8 @@ function noteNodesOwn() {
 }
 
 function areOpen() {
-  return readdirSync(DESCRIPTORS).some(descriptor => !nodesOwn.has(descriptor) && isFile(descriptor));
+  const others = readdirSync(DESCRIPTORS).filter(descriptor => !nodesOwn.has(descriptor));
+  return others.length > 1 && others.some(isFile); // one is the listing's own
 }
 
 module.exports = { areOpen, noteNodesOwn };

@@ -64,6 +64,16 @@ var behaviours = map[string]func(first bool){
 		do("waited", "UPDATE counter SET value = value + 1")
 		do("", "SELECT pg_sleep(2); NOTIFY news, 'done'")
 	},
+	"renews": func(first bool) {
+		if !first {
+			return
+		}
+		for range 5 {
+			do("", "UPDATE leases SET token = 1, expires_at = now() + interval '10s'")
+			do("", "UPDATE counter SET value = value + 1")
+			time.Sleep(3 * time.Second)
+		}
+	},
 	"deadlock": func(first bool) {
 		tables := map[bool][]string{true: {"counter", "leases"}, false: {"leases", "counter"}}[first]
 		do("", "BEGIN; UPDATE "+tables[0]+" SET id = 7")

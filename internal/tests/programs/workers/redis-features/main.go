@@ -24,6 +24,13 @@ func main() {
 		fmt.Println(client.Do(ctx, "FUNCTION", "LIST").Err())
 		return
 	}
+	if os.Getenv("SCRIPT") != "" {
+		hash := client.ScriptLoad(ctx, "return 1").Val()
+		client.Get(ctx, "counter:7")
+		time.Sleep(5 * time.Second)
+		fmt.Println(redis.HasErrorPrefix(client.EvalSha(ctx, hash, nil).Err(), "NOSCRIPT"))
+		return
+	}
 	if os.Getenv("TRACKING") != "" {
 		track(os.Getenv("STORE"))
 		return
