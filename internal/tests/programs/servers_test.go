@@ -170,7 +170,7 @@ func TestAReleasedFailureOfAProgramStillFails(t *testing.T) {
 func TestAnEtcdLockOutlastsAFailoverAndThenExpiresAtItsDeadline(t *testing.T) {
 	s := etcd.scenario(t, "LOCK: true, CHECK: fence", "[]")
 	s.Script = []spec.Step{
-		`crash worker-1 before "LeaseKeepAlive" and restart it after 2m`,
+		`crash worker-1 before "LeaseKeepAlive" to store and restart it after 2m`,
 		`with worker-2 before "LeaseKeepAlive" to store, that service fails over and is away for 1m`,
 	}
 	h := replayed(t, s, "")
