@@ -208,6 +208,9 @@ func (w *World) recordStrike(
 	e.Site = site
 	e.Peer = peer
 	e.Until = until
+	if until != scheduler.Never {
+		w.healsAt = max(w.healsAt, until)
+	}
 	switch site {
 	case history.UserRequest:
 		e.Text = w.user.call

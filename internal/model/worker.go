@@ -219,7 +219,9 @@ func builtinProgram() program {
 // advance runs a worker until it must wait.
 func (w *World) advance(p *worker) {
 	p.epoch++
-	p.waits++
+	if p.waits < w.plan.maxWaits/2 || w.Now() >= w.healsAt { // half are kept for when every fault has healed
+		p.waits++
+	}
 	if p.waits > w.plan.maxWaits {
 		return // it is left where it is, for progress to find
 	}

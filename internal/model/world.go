@@ -88,6 +88,8 @@ type counters struct {
 	firstSweep time.Duration
 	// setBack adds up how far faults may have put off the deadlines of leases.
 	setBack time.Duration
+	// healsAt is the end of the last fault so far that has one.
+	healsAt time.Duration
 	// running counts the workers that have more to do.
 	running int32
 	grants  fence.GrantID

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -25,7 +24,7 @@ type forkServers struct {
 func NewForkServers() Launcher { return &forkServers{servers: map[string]*forkServer{}} }
 
 func (f *forkServers) launch(spec *Spec, files descriptors) (osProcess, error) {
-	key := strings.Join(slices.Concat(spec.Args, []string{spec.Dir}, spec.Env, spec.Preload), "\x00")
+	key := spec.key(spec.Preload)
 	f.mu.Lock()
 	server := f.servers[key]
 	if server == nil {

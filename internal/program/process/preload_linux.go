@@ -7,6 +7,11 @@ import (
 	"strings"
 )
 
+// key is the same for the processes that are started in one way, with these modules loaded ahead.
+func (s *Spec) key(modules []string) string {
+	return strings.Join(slices.Concat([]string{s.Dir}, s.Args, []string{""}, s.Env, modules), "\x00")
+}
+
 // preloadWhatItCan starts a shim again and again, each time without the packages that it has turned down, and returns
 // the modules that it accepted. start returns the shim's answer to a message of preload.
 func preloadWhatItCan(modules []string, start func(modules []string) (string, error), stop func()) ([]string, error) {

@@ -52,7 +52,7 @@ func (r *reuser) launch(spec *Spec, files descriptors) (osProcess, error) {
 	if !spec.Fresh {
 		modules = spec.Preload
 	}
-	key := strings.Join(slices.Concat([]string{spec.Dir}, spec.Args, []string{""}, spec.Env, modules), "\x00")
+	key := spec.key(modules)
 	ahead := r.preloadOf(key, modules)
 	for !spec.Fresh {
 		p := r.take(key)

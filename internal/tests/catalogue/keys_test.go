@@ -220,6 +220,7 @@ var correctDesigns = []string{
 	redlock + "nodes: 3, restart_delay: 30s}\nworkers: 8\ntasks: 1\ncancel: {rate: 0.3}\n" + trueClocks,
 	redlock + "nodes: 3}\ninvariants: {except: [single-writer]}",
 	redlock + "nodes: 3, restart_delay: 5m}\nfaults: [{name: failover, rate: 0.3}]",
+	redlock + "nodes: 2, restart_delay: 100h}\ntasks: 1\nfaults: [{name: failover, rate: 0.01}]",
 	beats + "client: {on_claim_timeout: give-up, on_commit_timeout: give-up, on_release_timeout: give-up}",
 	beats + "client: {on_commit_timeout: resend, on_renewal_timeout: give-up, on_failed_renewal: claim-again}",
 	beats + "client: {on_failed_renewal: work-on, on_lapse_in_queue: work-on, renews: after-reply, clock: monotonic}",
