@@ -89,7 +89,7 @@ func (c *Checker) Lost(actor history.Actor, resource fence.Resource) {
 		c.find(Finding{Invariant: spec.NoNeedlessLoss, At: c.now, Actor: actor, Grant: g.id},
 			"%s gave %s up for lost, and nothing had kept it from renewing.", c.name(actor), c.lockName(l))
 	}
-	if g.isLive(c.now) && g.told && g.deadline-c.now > g.lease/2 && c.wasCalmFor(g) {
+	if g.isLive(c.now) && g.told && g.deadline-c.now > g.lease/2 && c.wasCalmFor(l, g) {
 		c.find(Finding{Invariant: spec.HonestLock, At: c.now, Actor: actor, Grant: g.id},
 			"%s was told that it has lost %s, while its grant was live and nothing had gone wrong.",
 			c.name(actor), c.lockName(l))
@@ -98,8 +98,8 @@ func (c *Checker) Lost(actor history.Actor, resource fence.Resource) {
 
 // wasCalmFor reports whether no fault can have made a holder doubt its grant. A session is older than its grant, so a
 // fault from before the grant counts too, for the length of a lease.
-func (c *Checker) wasCalmFor(g *grant) bool {
-	return !c.skewed && (c.faultsEnd == 0 || c.faultsEnd < min(g.made, c.now-c.longestLease))
+func (c *Checker) wasCalmFor(l *lock, g *grant) bool {
+	return !c.skewed && (c.faultsEnd == 0 || c.faultsEnd < min(g.made, c.now-l.longestLease))
 }
 
 // Done says that a worker has stopped relying on a lock, and has not been told that it was lost.

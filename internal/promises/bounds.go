@@ -144,10 +144,14 @@ func (c *Checker) timeOverlap(l *lock, until time.Duration) {
 		return
 	}
 	runsFrom := func(b *belief) time.Duration {
-		if w := &c.workers[b.holder]; !w.parked {
-			return max(w.frozenUntil, c.now)
+		w := &c.workers[b.holder]
+		switch {
+		case w.parked:
+			return until
+		case w.skewed: // a clock that has lost time makes it late until the end of the lease that it was counting
+			return max(w.frozenUntil, scheduler.Add(w.skewedUntil, l.longestLease), c.now)
 		}
-		return until
+		return max(w.frozenUntil, c.now)
 	}
 	running := slices.SortedStableFunc(slices.Values(l.beliefs), func(a, b *belief) int {
 		return cmp.Compare(runsFrom(a), runsFrom(b))

@@ -42,9 +42,6 @@ type Checker struct {
 	// hindrancesEnd is the same for the faults that can keep a living holder from renewing. It starts negative.
 	hindrancesEnd time.Duration
 
-	// longestLease is the most that a grant with a deadline has had left.
-	longestLease time.Duration
-
 	workers []worker
 	locks   []*lock
 	// idleSince is when work was last done, or when there came to be some to do.
@@ -59,9 +56,12 @@ type worker struct {
 	hasWork, waits, wantsAny bool
 	resource                 fence.Resource
 	dead, crashed            bool
-	// frozenUntil is the end of its latest pause or skew, and parked is set during a fault whose end is not yet known.
+	// frozenUntil is the end of its latest pause, and parked is set during a fault whose end is not yet known.
 	frozenUntil time.Duration
 	parked      bool
+	// skewed is set once its clock has been wrong, which it last was at skewedUntil.
+	skewed      bool
+	skewedUntil time.Duration
 	// heldUntil is the end of the latest fault that held its requests back.
 	heldUntil time.Duration
 	// requests has the times of those that it has sent, while it held nothing, in the last second.
@@ -121,9 +121,9 @@ func (c *Checker) struck(e *history.Event) {
 	case history.Crash:
 		w.crashed = true
 	case history.ClockSkew:
-		// A clock that has lost time makes its holder late until the end of the lease that it was counting.
 		c.skewed = true
-		w.frozenUntil = max(w.frozenUntil, scheduler.Add(until, c.longestLease))
+		w.skewed = true
+		w.skewedUntil = max(w.skewedUntil, until)
 	case history.LeaseExpiry, history.Stall:
 		w.frozenUntil = max(w.frozenUntil, until)
 		w.parked = e.Until == 0

@@ -21,6 +21,8 @@ type lock struct {
 	vacantSince time.Duration
 	// overlap is for how long two running workers have believed in it, since the last time that only one did.
 	overlap time.Duration
+	// longestLease is the most that a grant with a deadline has had left. A session's grant begins with only a part.
+	longestLease time.Duration
 }
 
 type grant struct {
@@ -87,12 +89,12 @@ func (c *Checker) granted(e *history.Event) {
 		id: e.Grant, holder: e.Actor, made: c.now, lease: e.Until - c.now, deadline: e.Until, believedUntil: c.now,
 		late: held > 0 && held <= c.now && c.now < held+time.Second,
 	})
-	c.noteLease(e.Until)
+	c.noteLease(e)
 }
 
-func (c *Checker) noteLease(deadline time.Duration) {
-	if deadline != fence.Forever {
-		c.longestLease = max(c.longestLease, deadline-c.now)
+func (c *Checker) noteLease(e *history.Event) {
+	if l := c.lockOf(e.Resource); e.Until != fence.Forever {
+		l.longestLease = max(l.longestLease, e.Until-c.now)
 	}
 }
 
@@ -117,7 +119,7 @@ func (c *Checker) renewed(e *history.Event) {
 	}
 	g.deadline = e.Until
 	g.lease = e.Until - c.now
-	c.noteLease(e.Until)
+	c.noteLease(e)
 	g.renewals++
 	g.renewed = true
 }

@@ -108,9 +108,10 @@ func TestAHolderMayDoubtASessionThatMetAFaultBeforeItsGrant(t *testing.T) {
 func TestAClockThatHasLostTimeExcusesAnOverlapForOneLease(t *testing.T) {
 	for believed, want := range map[time.Duration]int{29: 0, 32: 1} {
 		l := newPair(spec.Promises{MaxOverlap: new(time.Second)})
+		l.Observe(&history.Event{Kind: history.Struck, Fault: history.ClockSkew, Until: time.Minute})
+		l.Observe(&history.Event{Kind: history.Granted, Resource: 1, Grant: 3, Until: time.Hour}) // of another lock
 		l.lease(history.Granted)
 		l.Holds(0, 0)
-		l.Observe(&history.Event{Kind: history.Struck, Fault: history.ClockSkew, Until: time.Minute})
 		l.wait(60)
 		l.Observe(&history.Event{Kind: history.Granted, Actor: 1, Grant: 2, Until: l.now + 30*time.Second})
 		l.Holds(1, 0)

@@ -82,6 +82,11 @@ func (j *job) replay(ctx context.Context) (*telling, error) {
 	if run.CutOff != "" {
 		t.doubt(results.CutOff, "", "the run "+run.CutOff)
 	}
+	for _, d := range j.info.Doubts {
+		if len(j.info.Scenario.Programs) > 0 && d.Cause == results.NothingJudged { // such as a line that is never printed
+			t.doubt(d.Cause, d.About, d.Text)
+		}
+	}
 	var unplayed []story.Step
 	if how.seed == "" { // a path has steps beyond its end, and they are not the user's
 		unplayed = choices.Player.Unplayed()

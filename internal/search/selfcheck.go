@@ -3,10 +3,13 @@ package search
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/fencesim/fencesim/internal/story/narrate"
 	"github.com/fencesim/fencesim/internal/text"
+	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim/history"
+	"github.com/fencesim/fencesim/sim/results"
 )
 
 // selfCheck makes a sample of a search's runs again, with new runners, and compares them.
@@ -33,7 +36,7 @@ func (j *job) selfCheck(ctx context.Context, t *tally) error {
 			return nil //nolint:nilerr // whoever hosts the subject reports that, with what it knows of the cause
 		case isInexact:
 			inexact.Compare(first.history, again.History)
-		case again.Digest != first.digest:
+		case again.Digest != first.digest || breaksMore(&again, t):
 			tell := func() *history.History { return r.run(how.choices(), Traced|Fresh).History }
 			if err := diverged("seed "+first.seed, j.info, tell); ctx.Err() == nil {
 				return err
@@ -43,6 +46,13 @@ func (j *job) selfCheck(ctx context.Context, t *tally) error {
 		}
 	}
 	return nil
+}
+
+// breaksMore reports whether a run breaks an invariant that a search did not. A digest leaves out what is only printed.
+func breaksMore(run *Run, t *tally) bool {
+	return slices.ContainsFunc(run.Broken, func(v invariants.Violation) bool {
+		return !slices.ContainsFunc(t.Broken, func(f results.Failure) bool { return f.Invariant == v.Invariant })
+	})
 }
 
 // diverged looks for the first event at which two tellings of one run differ.

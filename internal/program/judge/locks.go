@@ -37,6 +37,8 @@ type vote struct {
 	claim *request
 	// takenBy says what removed it against its holder's will. It then still counts until its deadline.
 	takenBy string
+	// shortenedBy is another process that has brought its end forward. Its holder still counts on the deadline.
+	shortenedBy *Process
 }
 
 // grant is a majority of votes for one process.
@@ -123,9 +125,10 @@ func (j *Judge) held(server int, o servers.Held) {
 	case v != nil && (r == nil || r.from == v.holder || v.value == o.Value && !v.holder.ended):
 		j.sawRole(server, o.Request, Renewal)
 		if r != nil && r.from != v.holder && o.Deadline < v.deadline {
-			j.cutShort(l, v, r.from, "shortened")
+			j.shorten(l, v, r.from, o.Deadline)
+		} else {
+			j.renew(l, v, o)
 		}
-		j.renew(l, v, o)
 		return
 	case v != nil:
 		j.take(l, v, r.from.Name+" overwrote it")
@@ -140,8 +143,16 @@ func (j *Judge) held(server int, o servers.Held) {
 	}
 }
 
+func (j *Judge) shorten(l *lock, v *vote, by *Process, deadline time.Duration) {
+	v.shortenedBy = by
+	e := history.Event{Kind: history.TimedOut, Actor: by.Actor, Resource: j.resource(l.Named)}
+	j.Tell(e, "%s shortens %s's lock %s to %s", by.Name, v.holder.Name, l.Name, text.About(deadline-j.now()))
+	j.cutShort(l, v, by, "shortened")
+}
+
 func (j *Judge) renew(l *lock, v *vote, o servers.Held) {
 	before := l.deadline(v.holder)
+	v.shortenedBy = nil
 	v.value = o.Value
 	v.deadline = o.Deadline
 	g := l.liveGrant(v.holder)
@@ -202,6 +213,8 @@ func (j *Judge) freed(server int, o servers.Freed) {
 	}
 	r := j.requests[o.Request]
 	switch {
+	case o.Cause == servers.Expired && v.shortenedBy != nil && j.now() < v.deadline:
+		j.take(l, v, v.shortenedBy.Name+" shortened it")
 	case o.Cause == servers.Expired:
 		l.drop(v)
 		j.endGrants(l, "expired")

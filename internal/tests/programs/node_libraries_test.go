@@ -26,7 +26,7 @@ func TestNodeKeepsALibraryOnlyIfItCanUndoALife(t *testing.T) {
 	needsNode(t)
 	const runs = 20
 	needs := strings.Fields(`random bytes clock pid host timer promise print listener scratch journal fetch
-		generator iterator signal address hash evaluated constructed dependent global`)
+		generator iterator signal address hash evaluated constructed dependent global optional linked listening`)
 	dir := filepath.Join(t.TempDir(), "a folder.d")
 	installLibrary(t, dir, "stateful.cjs", "stateful")
 	for _, need := range needs {
@@ -71,10 +71,13 @@ func TestNodeLoadsALibraryAnewAfterAnImportHasChangedASetting(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("node/libraries")); err != nil {
 		t.Fatal(err)
 	}
-	const form = "programs: [{name: p, dir: %q, command: [node, static.mjs], env: {LOADS: %q}, never: [leaked]}]\n"
-	s := load(t, fmt.Sprintf(form, dir, filepath.Join(dir, "node_modules", "loads"))+"faults: [{name: crash, rate: 0.5}]")
-	r := search(t, s, sim.Options{Runs: 10, Search: sim.Random, Jobs: 1, NoRemedies: true})
-	if len(r.Broken) > 0 || len(r.Coverage.Strikes) == 0 {
-		t.Error(report(r))
+	log := filepath.Join(dir, "node_modules", "loads")
+	for _, setting := range []string{"environment", "dns", "file"} {
+		const form = "programs: [{name: p, dir: %q, command: [node, static.mjs, %s], env: {LOADS: %q}, never: [leaked]}]\n"
+		s := load(t, fmt.Sprintf(form, dir, setting, log)+"faults: [{name: crash, rate: 0.5}]")
+		r := search(t, s, sim.Options{Runs: 6, Search: sim.Random, Jobs: 1, NoRemedies: true})
+		if len(r.Broken) > 0 || len(r.Coverage.Strikes) == 0 {
+			t.Error(setting, report(r))
+		}
 	}
 }

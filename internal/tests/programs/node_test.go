@@ -182,6 +182,15 @@ func TestANodeFailureThatFreshProcessesDoNotRepeatIsNoVerdict(t *testing.T) {
 	}
 }
 
+func TestANodeFailureThatOnlyFreshProcessesShowIsNoPass(t *testing.T) {
+	t.Parallel()
+	s := oneNode(t, "leaky.mjs, hiding", workRoute+"faults: []")
+	_, err := sim.Run(t.Context(), s, sim.Options{AllowCommands: true, Runs: 2, Search: sim.Random, Jobs: 1})
+	if !errors.Is(err, sim.ErrNotDeterministic) {
+		t.Error(err)
+	}
+}
+
 func TestNodeWaitsInVirtualTime(t *testing.T) {
 	const api = `servers: {api: {system: http, https: true, routes: [{match: POST /work, takes: 4s, replies: [yes.json]}]}}`
 	for behaviour, want := range map[string][]string{

@@ -113,4 +113,7 @@ func TestLinesThatAreNeverPrintedBlameNobody(t *testing.T) {
 	if r.Verdict != sim.Inconclusive || !strings.Contains(report(r), "says.done of p") {
 		t.Fatal(report(r))
 	}
+	if one, err := sim.Replay(s, sim.Options{AllowCommands: true, Seed: "1"}); err != nil || one.Verdict != sim.Inconclusive {
+		t.Errorf("a replay gives %v, %v", one, err)
+	}
 }

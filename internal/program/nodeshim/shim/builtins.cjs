@@ -113,6 +113,10 @@ function install() {
   });
   // OpenSSL reads SSL_CERT_FILE only once, and between lives there is none.
   before(binding("crypto").SecureContext.prototype, "addRootCerts", () => life.isRunning || makeLast());
+  // A life's listeners do not keep a library from being given to it, so that library must not have looked at them.
+  for (const name of ["eventNames", "listenerCount", "listeners", "rawListeners"]) {
+    before(process, name, () => (life.isNeeded = true));
+  }
   const streams = [process.stdout, process.stderr];
   require("node:worker_threads"); // which changes process as it loads
   watchModules();

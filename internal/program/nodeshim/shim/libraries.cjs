@@ -85,7 +85,7 @@ function give(library) {
 function giveIfUnchanged(filename) {
   const library = kept.get(filename);
   if (!library || given.has(library)) return false;
-  hasChangedNode ||= !beginning.isYetToBegin() && builtins.areChanged();
+  hasChangedNode ||= life.isLast || !beginning.isYetToBegin() && builtins.areChanged();
   const all = [...library.needs, library];
   if (hasChangedNode || !all.every(isAsLoaded)) return false;
   all.forEach(give);

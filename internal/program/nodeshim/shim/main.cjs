@@ -121,7 +121,7 @@ function cleanUp() {
 
 function becomeReady() {
   try {
-    for (const part of [builtins, activity, beginning, clocks, exit, fetch, garbage, libraries, modules, names, timers]) {
+    for (const part of [builtins, activity, beginning, clocks, exit, fetch, garbage, modules, libraries, names, timers]) {
       part.reset();
     }
   } catch {

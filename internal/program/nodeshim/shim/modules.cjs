@@ -4,7 +4,7 @@
 "use strict";
 
 const { readFileSync } = require("node:fs");
-const { dirname } = require("node:path");
+const { dirname, resolve: resolvePath } = require("node:path");
 const { setImmediate } = require("node:timers/promises");
 const { isAsyncFunction } = require("node:util").types;
 const { binding, internal, replace } = require("./internals.cjs");
@@ -76,7 +76,16 @@ function cacheResolution() {
   /** @type {Map<string, string[]>} */
   const folders = new Map();
   Module._resolveFilename = (request, parent, isMain, options) => {
-    const compute = () => resolve.call(Module, request, parent, isMain, options);
+    function compute() {
+      // A life could make or remove a file outside the packages, but it does not matter where Node looks for a package.
+      const isOutside = /^[./]/.test(request) && !resolvePath(parent?.path ?? "/", request).includes("node_modules");
+      const isNeeded = life.isNeeded || isOutside;
+      try {
+        return resolve.call(Module, request, parent, isMain, options);
+      } finally {
+        life.isNeeded = isNeeded;
+      }
+    }
     if (options || !parent?.path) return compute();
     return remember(remember(filenames, parent.path, () => new Map()), request, compute);
   };
@@ -247,6 +256,8 @@ function reset() {
   const loader = internal("internal/modules/esm/loader").getOrInitializeCascadedLoader?.() ??
     internal("internal/process/esm_loader").esmLoader;
   const imported = loader.loadCache ?? loader.moduleMap ?? new Map();
+  // Node remembers where a name has led, and the next life has another TMPDIR behind the same name.
+  life.isLast ||= [...imported.keys(), ...Object.keys(Module._cache)].some(name => name.includes("/fencesim-machine-"));
   for (const url of [...imported.keys()]) {
     if (!url.startsWith("node:")) Map.prototype.delete.call(imported, url);
   }

@@ -25,8 +25,8 @@ const { saveVariables } = require("./snapshot.cjs");
 const STDOUT = 1;
 /** Who has loaded a module, and which script was started, are a life's to say. And vm makes code that is not seen. */
 const NOT_TO_BE_KEPT = /\brequire\.(main|cache)\b|\bmainModule\b|\bmodule\.parent\b|\(["'](node:)?vm["']\)/;
-/** The calls with which Node finds a module's file. */
-const RESOLVING = /^(internalModule|legacyMain|getFormat|lstat|readlink|realpath)/;
+/** The calls with which only Node itself finds a module's file. */
+const RESOLVING = /^(internalModule|legacyMain|getFormat)/;
 
 /** @type {Set<string>} */
 const turnedDown = new Set();

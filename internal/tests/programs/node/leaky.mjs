@@ -8,6 +8,8 @@ import pg from "pg";
 const places = { globalThis, process, env: process.env, fs, array: Array.prototype, library: pg.defaults };
 // Nothing puts this one back.
 if (process.argv[2] === "hidden") places.hidden = fs.readFile;
+if (process.argv[2] === "hiding" && !fs.readFile.isUsed) console.log("leaked, as only a fresh process says");
+fs.readFile.isUsed = true;
 
 for (const [name, place] of Object.entries(places)) {
   if (place.mark) console.log("leaked through", name);

@@ -17,6 +17,15 @@ const needs = {
   listener: () => process.on("exit", () => console.log("exit")) && "",
   scratch: () => fs.writeFileSync(`${process.env.TMPDIR}/made`, ""),
   journal: () => fs.existsSync("journal.json"),
+  optional() {
+    try {
+      return require(`${process.env.TMPDIR}/optional.json`);
+    } catch {
+      return "none";
+    }
+  },
+  linked: () => fs.lstatSync("journal.json", { throwIfNoEntry: false }),
+  listening: () => process.listenerCount("SIGTERM"),
   promise: () => void Promise.resolve().then(() => {}),
   iterator: () => [1, 2].values(),
   signal: () => new AbortController(),

@@ -4,4 +4,5 @@
 const stateful = require("stateful");
 
 exports.value = `${stateful.setting} ${process.env.SETTING}`;
+exports.order = require("node:dns").getDefaultResultOrder();
 if (__dirname.endsWith("plugin")) stateful.isPatched = true;

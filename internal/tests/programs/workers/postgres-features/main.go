@@ -74,6 +74,16 @@ var behaviours = map[string]func(first bool){
 			time.Sleep(3 * time.Second)
 		}
 	},
+	"shortens": func(first bool) {
+		if !first {
+			time.Sleep(2 * time.Second)
+			do("", "UPDATE leases SET expires_at = now() + interval '1s'")
+			time.Sleep(2 * time.Second)
+		}
+		do("", "UPDATE leases SET token = token + 1, expires_at = now() + interval '10s' WHERE expires_at < now()")
+		do("", "UPDATE counter SET value = value + 1")
+		time.Sleep(8 * time.Second)
+	},
 	"deadlock": func(first bool) {
 		tables := map[bool][]string{true: {"counter", "leases"}, false: {"leases", "counter"}}[first]
 		do("", "BEGIN; UPDATE "+tables[0]+" SET id = 7")
