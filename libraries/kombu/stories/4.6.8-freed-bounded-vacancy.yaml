@@ -1,10 +1,10 @@
 # A failure of bounded-vacancy, found by simrun in ../freed.yaml.
-# lock:orders had no holder from 30ms on, for over 1m after the last fault had ended.
+# lock:orders had no holder from 30ms on, for over 1m after the last fault had ended; worker-1's grant stands and never expires.
 #
 #    0.030s  worker-1 takes the lock lock:orders.
 #    0.040s  worker-1 gets SIGKILL just before its EXPIRE lock:orders.
 #    0.040s  worker-1 is started again.
-#   60.040s  lock:orders had no holder from 30ms on, for over 1m after the last fault had ended.
+#   60.040s  lock:orders had no holder from 30ms on, for over 1m after the last fault had ended; worker-1's grant stands and never expires.
 #
 # Replay it:                 simrun replay 4.6.8-freed-bounded-vacancy.yaml --allow-commands
 # Try it on another design:  simrun replay 4.6.8-freed-bounded-vacancy.yaml --allow-commands --scenario DESIGN.yaml
@@ -19,6 +19,7 @@ programs:
     dir: ".."
     env:
       REDIS_URL: "${redis.url}"
+      SETUPTOOLS_USE_DISTUTILS: stdlib
     says:
       holds: ["got *"]
       done: ["done with *"]

@@ -31,6 +31,6 @@ servers:
 faults: [delay, response-loss, partition, crash, failover]
 failure:
   invariant: single-writer
-  seed: "aimed:2x1.quiet324.5.128.0.10000000000.1.174.0.10000000000"
+  seed: "aimed:2x1.quiet324.1.4.0.10000000000"
 script:
   - "delay worker-2's \"release lock:orders\" to redis by 10s"

@@ -36,6 +36,6 @@ promises:
   max_overlap: 15s
 failure:
   invariant: bounded-overlap
-  seed: "aimed:2x1.quiet324.10.28.0.59800000000"
+  seed: "aimed:2x1.quiet324.10.28.0.59880000000"
 script:
   - "cut worker-1 off from that service before \"claim\" to db for 30s (time 2)"

@@ -3,7 +3,7 @@
 #
 #    0.270s  worker-1 takes the lock river_leader leadership for 14.9s.
 #    0.280s  worker-1 prints: got leadership.
-#    2.778s  worker-1 is cut off from db for 20s, from just before its COMMIT.
+#    5.300s  worker-1 is cut off from db for 15s, from just before its UPDATE river_leader.
 #   15.170s  worker-1's lock river_leader leadership has expired.
 #   17.213s  worker-2 takes the lock river_leader leadership for 14.94s.
 #   17.223s  worker-2 prints: got leadership.
@@ -36,6 +36,6 @@ promises:
   max_overlap: 1s
 failure:
   invariant: bounded-overlap
-  seed: "aimed:2x1.quiet324.10.28.0.31800000000"
+  seed: "aimed:2x1.quiet324.10.30.0.32000000000"
 script:
-  - "cut worker-1 off from that service before \"claim\" to db for 20s (time 2)"
+  - "cut worker-1 off from that service before \"renewal river_leader\" to db for 15s"

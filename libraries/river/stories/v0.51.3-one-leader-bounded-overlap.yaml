@@ -3,7 +3,7 @@
 #
 #    0.310s  worker-1 takes the lock river_leader leadership for 14.9s.
 #    0.320s  worker-1 prints: got leadership.
-#    2.796s  worker-1 is cut off from db for 20s, from just before its COMMIT.
+#    5.360s  worker-1 is cut off from db for 15s, from just before its UPDATE river_leader.
 #   15.210s  worker-1's lock river_leader leadership has expired.
 #   17.253s  worker-2 takes the lock river_leader leadership for 14.94s.
 #   17.263s  worker-2 prints: got leadership.
@@ -36,6 +36,6 @@ promises:
   max_overlap: 1s
 failure:
   invariant: bounded-overlap
-  seed: "aimed:2x1.quiet324.10.30.0.31800000000"
+  seed: "aimed:2x1.quiet324.4.32.0.0.10.83.0.32000000000"
 script:
-  - "cut worker-1 off from that service before \"claim\" to db for 20s (time 2)"
+  - "cut worker-1 off from that service before \"renewal river_leader\" to db for 15s"
