@@ -15,8 +15,9 @@ func TestRunsAllocateNothing(t *testing.T) {
 	}
 	w, source, counted := New(plan), plan.NewSeeded(), Record{Collector: stats.NewCollector(&plan.Setup)}
 	var events int64
-	// AllocsPerRun calls this once first, which grows every slice.
-	allocations := testing.AllocsPerRun(1, func() {
+	// AllocsPerRun calls this once first, which grows every slice. It counts the whole process and rounds its average
+	// down, so ten passes hide a stray allocation of the runtime's, but none that each pass makes.
+	allocations := testing.AllocsPerRun(10, func() {
 		for seed := range uint64(300) {
 			source.Reset(seed, scheduler.Mixed)
 			events += w.Play(source, source.Armed(), counted).Events
