@@ -114,6 +114,8 @@ var server = section(slices.Concat(
 			"The most that a failure of Redis can lose: nothing, its latest writes, which is the default, or everything."),
 		key("locks", func(x *spec.Server) *[]string { return &x.Locks }, oneOrMore(label),
 			"The keys that are locks. What `*` matches names the resource."),
+		key("holder_field", func(x *spec.Server) *string { return &x.HolderField }, label,
+			"For locks that are Redis hashes, the field that names the holder."),
 		key("records", func(x *spec.Server) *[]string { return &x.Records }, oneOrMore(label),
 			"The keys that hold data, or the tables, whose primary key names the resource."),
 		key("setup", func(x *spec.Server) *string { return &x.Setup }, filePath,

@@ -204,7 +204,8 @@ func (q *quietRuns) doubts(p *plan) (doubts []results.Doubt) {
 	}
 	if !q.Grants && q.Unnamed != "" && hasLocks(&p.scenario) {
 		doubt(results.NothingJudged, "locks", fmt.Sprintf(
-			"nothing fell under locks or leases, and %s looks like a lock; correct the pattern or the query", q.Unnamed))
+			"nothing fell under locks or leases, and %s looks like a lock; correct the pattern, holder_field or the query",
+			q.Unnamed))
 	}
 	if q.Grants && q.Writes && !q.GuardedWrites {
 		doubt(results.NothingJudged, "records", "the programs take locks, and no write was under one; a lock guards the "+

@@ -63,6 +63,8 @@ type Server struct {
 	Failover ServerFailover `json:",omitzero"`
 	// Locks are the keys that are locks. What * matches names the resource.
 	Locks []string `json:",omitzero"`
+	// HolderField names the holder of a lock that is a Redis hash. Such a lock is free while the field is absent or empty.
+	HolderField string `json:",omitzero"`
 	// Records are the keys, or the tables, that hold data.
 	Records []string `json:",omitzero"`
 	// Setup is a file of statements that is run before the programs start.

@@ -132,6 +132,7 @@ func (v *validation) serverKeys(key string, server *Server) {
 	only(server.Real, "real", RedisServer)
 	only(server.Failover != "", "failover", RedisServer)
 	only(len(server.Locks) > 0, "locks", RedisServer, PostgresServer, EtcdServer)
+	only(server.HolderField != "", "holder_field", RedisServer)
 	only(len(server.Records) > 0, "records", RedisServer, PostgresServer, EtcdServer, S3Server)
 	only(len(server.Fences) > 0, "fences", RedisServer, PostgresServer)
 	only(server.Setup != "", "setup", RedisServer, PostgresServer)

@@ -37,8 +37,8 @@ type vote struct {
 	claim *request
 	// takenBy says what removed it against its holder's will. It then still counts until its deadline.
 	takenBy string
-	// shortenedBy is another process that has brought its end forward. Its holder still counts on the deadline.
-	shortenedBy *Process
+	// shortenedBy says what has brought its end forward against its holder's will. The holder still counts on the deadline.
+	shortenedBy string
 }
 
 // grant is a majority of votes for one process.
@@ -122,10 +122,13 @@ func (j *Judge) held(server int, o servers.Held) {
 	switch {
 	case v == nil && r == nil:
 		return // it was there before the programs started
-	case v != nil && (r == nil || r.from == v.holder || v.value == o.Value && !v.holder.ended):
+	case o.Undone:
+		j.undoRenewal(l, v, o)
+		return
+	case v != nil && (r == nil || r.from == v.holder || v.value == o.Value && !o.Overwrote && !v.holder.ended):
 		j.sawRole(server, o.Request, Renewal)
 		if r != nil && r.from != v.holder && o.Deadline < v.deadline {
-			j.shorten(l, v, r.from, o.Deadline)
+			j.shorten(l, v, r, o.Deadline)
 		} else {
 			j.renew(l, v, o)
 		}
@@ -143,16 +146,36 @@ func (j *Judge) held(server int, o servers.Held) {
 	}
 }
 
-func (j *Judge) shorten(l *lock, v *vote, by *Process, deadline time.Duration) {
-	v.shortenedBy = by
+func (j *Judge) shorten(l *lock, v *vote, r *request, deadline time.Duration) {
+	by := r.from
+	v.shortenedBy = by.Name + " shortened it"
 	e := history.Event{Kind: history.TimedOut, Actor: by.Actor, Resource: j.resource(l.Named)}
 	j.Tell(e, "%s shortens %s's lock %s to %s", by.Name, v.holder.Name, l.Name, text.About(deadline-j.now()))
-	j.cutShort(l, v, by, "shortened")
+	// To give a deadline to a lock that has none is the usual repair of SETNX and EXPIRE, and does no harm until it passes.
+	if v.deadline != servers.Never {
+		j.cutShort(l, v, r, "shortened")
+	}
+}
+
+// undoRenewal follows a failover that has kept a lock, and lost the latest change of its deadline.
+func (j *Judge) undoRenewal(l *lock, v *vote, o servers.Held) {
+	server := j.serverName(v.server)
+	left := "no deadline"
+	if o.Deadline != servers.Never {
+		left = text.About(o.Deadline-j.now()) + " left"
+	}
+	e := history.Event{Kind: history.TimedOut, Actor: v.holder.Actor, Resource: j.resource(l.Named)}
+	j.Tell(e, "%s loses the latest change to %s's lock %s, which now has %s", server, v.holder.Name, l.Name, left)
+	if o.Deadline < v.deadline {
+		v.shortenedBy = server + " lost its renewal in a failover"
+	} else {
+		j.renew(l, v, o)
+	}
 }
 
 func (j *Judge) renew(l *lock, v *vote, o servers.Held) {
 	before := l.deadline(v.holder)
-	v.shortenedBy = nil
+	v.shortenedBy = ""
 	v.value = o.Value
 	v.deadline = o.Deadline
 	g := l.liveGrant(v.holder)
@@ -213,8 +236,8 @@ func (j *Judge) freed(server int, o servers.Freed) {
 	}
 	r := j.requests[o.Request]
 	switch {
-	case o.Cause == servers.Expired && v.shortenedBy != nil && j.now() < v.deadline:
-		j.take(l, v, v.shortenedBy.Name+" shortened it")
+	case o.Cause == servers.Expired && v.shortenedBy != "" && j.now() < v.deadline:
+		j.take(l, v, v.shortenedBy)
 	case o.Cause == servers.Expired:
 		l.drop(v)
 		j.endGrants(l, "expired")
@@ -225,7 +248,7 @@ func (j *Judge) freed(server int, o servers.Freed) {
 		j.take(l, v, j.serverName(server)+" lost it in a failover")
 	case r.from != v.holder:
 		j.take(l, v, r.from.Name+" deleted it")
-		j.cutShort(l, v, r.from, "deleted")
+		j.cutShort(l, v, r, "deleted")
 	case r.sent < v.claim.sent:
 		j.take(l, v, "a late request of its own deleted it")
 	default:
@@ -242,12 +265,14 @@ func (j *Judge) dequeued(o servers.Dequeued) {
 	}
 }
 
-// cutShort blames a process that has ended another's lock early. No third need come for it. A quorum outlasts the loss of a
-// vote, and a row that is its own lock is judged by what is written to it.
-func (j *Judge) cutShort(l *lock, v *vote, by *Process, how string) {
-	if l.voters == 1 && l.row == "" && !v.holder.ended && l.liveGrant(v.holder) != nil {
+// cutShort blames a request that has ended another's lock early. No third process need come for it. A quorum outlasts the
+// loss of a vote, and a request that also writes the row that holds the lock is judged by that write.
+func (j *Judge) cutShort(l *lock, v *vote, r *request, how string) {
+	row := j.records[recordKey{v.server, l.row}]
+	wroteRow := row != nil && slices.ContainsFunc(row.writes, func(w *visit) bool { return w.request == r })
+	if l.voters == 1 && !wroteRow && !v.holder.ended && l.liveGrant(v.holder) != nil {
 		j.violate(invariants.SingleWriter, fmt.Sprintf("%s %s %s while %s's grant had time left, so another could take it.",
-			by.Name, how, l.Name, other(v.holder, by)))
+			r.from.Name, how, l.Name, other(v.holder, r.from)))
 	}
 }
 

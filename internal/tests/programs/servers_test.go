@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/fencesim/fencesim/internal/story/narrate"
-	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/scenarios"
 	"github.com/fencesim/fencesim/sim"
 	"github.com/fencesim/fencesim/sim/fence"
@@ -93,12 +92,6 @@ func TestARenewalIsSeenAtOnceInATableThatIsNoRecord(t *testing.T) {
 	if !slices.Equal(seconds, []time.Duration{3, 6, 9, 12}) {
 		t.Errorf("renewed in seconds %d", seconds)
 	}
-}
-
-func TestALeaseThatAnotherShortensStillCountsUntilItsDeadline(t *testing.T) {
-	s := postgresFeatures(t, "shortens", "script: []")
-	s.Servers[0].Leases = "SELECT id, token FROM leases WHERE expires_at > now()"
-	expect(t, s, invariants.SingleWriter)
 }
 
 func TestWhatAProgramAddsToTheSchemaIsGoneInTheNextRun(t *testing.T) {

@@ -101,6 +101,11 @@ func (c command) onlyCreates() bool {
 	return c[0] == "SETNX" || c[0] == "MSETNX" || c[0] == "SET" && c.option("NX", 3) >= 0
 }
 
+// compares reports whether a SET depends on the value that it finds, as it can since Redis 8.4 and Valkey 8.1.
+func (c command) compares() bool {
+	return slices.ContainsFunc([]string{"IFEQ", "IFNE", "IFDEQ", "IFDNE"}, func(word string) bool { return c.option(word, 3) >= 0 })
+}
+
 func (c command) showsData() bool {
 	return returnsData[c[0]] || c[0] == "SET" && c.option("GET", 3) >= 0
 }
@@ -123,7 +128,7 @@ func (c command) fields() []string {
 func (c command) replaces(existed bool) bool {
 	switch c[0] {
 	case "SET":
-		return !c.onlyCreates() && (existed || c.option("XX", 3) < 0)
+		return !c.onlyCreates() && !c.compares() && (existed || c.option("XX", 3) < 0)
 	case "SETEX", "PSETEX", "GETSET", "MSET", "HSET", "HMSET":
 		return true
 	case "DEL", "UNLINK", "HDEL":

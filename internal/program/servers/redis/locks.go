@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/fencesim/fencesim/internal/program/servers"
@@ -33,8 +32,7 @@ func (s *server) deadlineOf(left value) (deadline time.Duration, exists bool) {
 	return servers.Never, left.text() != "-2"
 }
 
-// lookAtLock returns a lock as it is now, or nil if it does not exist. Of a hash, only the names of the fields count,
-// since their values are the counts of a reentrant lock.
+// lookAtLock returns a lock as it is now, or nil if it is free.
 func (s *server) lookAtLock(db string, named servers.Named) (*lock, error) {
 	replies, err := s.askAll(db, command{"PTTL", named.Name}, command{"GET", named.Name})
 	if err != nil {
@@ -50,22 +48,52 @@ func (s *server) lookAtLock(db string, named servers.Named) (*lock, error) {
 		return l, nil
 	}
 	held, err := s.contentOf(db, named.Name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case held.kind == "hash":
-		l.value = strings.Join(slices.Sorted(maps.Keys(held.fields)), " ")
-	default:
-		return nil, &servers.Unsupported{
-			What:   fmt.Sprintf("the lock %q is a %s, which can have several holders", named.Name, held.kind),
-			WayOut: "take it out of locks, and judge its holders with guarded or by their writes",
-		}
+	}
+	l.value, err = s.holderIn(held, named.Name)
+	if l.value == "" {
+		return nil, err
 	}
 	return l, nil
 }
 
-// changeOfLock looks at a lock, and returns what has become of it: a Held, a Freed with the given cause, or nil.
-func (s *server) changeOfLock(db string, named servers.Named, by *servers.Request, cause servers.Cause) (servers.Observation, error) {
+// holderIn reads a lock that is no string, and is "" if nobody holds it. A hash of one field needs no holder_field: either
+// the field's name or its value tells one holder from the next.
+func (s *server) holderIn(held content, key string) (string, error) {
+	const leaveOut = "take it out of locks, and judge its holders with guarded or by their writes"
+	if held.kind != "hash" {
+		what := fmt.Sprintf("the lock %q is a %s, which can have several holders", key, held.kind)
+		return "", &servers.Unsupported{What: what, WayOut: leaveOut}
+	}
+	if s.config.HolderField != "" {
+		return held.fields[s.config.HolderField], nil
+	}
+	fields := slices.Collect(maps.Keys(held.fields))
+	if len(fields) != 1 || held.fields[fields[0]] == "" {
+		return "", &servers.Unsupported{
+			What:   fmt.Sprintf("the lock %q is a hash with several fields or an empty one, so its holder is unclear", key),
+			WayOut: "give the server a holder_field, or " + leaveOut,
+		}
+	}
+	return fields[0] + " " + held.fields[fields[0]], nil
+}
+
+// overwrites reports whether a request's first step on a lock sets its holder, whoever that was.
+func (s *server) overwrites(first step) bool {
+	field := s.config.HolderField
+	setsHolder := field == "" || slices.Contains(first.fields(), field) || slices.Contains(first.fields(), servers.Whole)
+	return setsHolder && first.replaces(true) && !first.showsData()
+}
+
+// changeOfLock looks at a lock, and returns what has become of it: a Held, a Freed with the given cause, or nil. If a
+// request has touched it, steps are that request's.
+func (s *server) changeOfLock(db string, named servers.Named, steps []step, cause servers.Cause) (servers.Observation, error) {
+	var by *servers.Request
+	if i := slices.IndexFunc(steps, step.canChange); i >= 0 {
+		by = steps[i].request
+	}
+	overwrote := by != nil && s.overwrites(steps[0])
 	now, err := s.lookAtLock(db, named)
 	i := slices.IndexFunc(s.locks, func(l *lock) bool { return l.Name == named.Name })
 	switch {
@@ -76,12 +104,12 @@ func (s *server) changeOfLock(db string, named servers.Named, by *servers.Reques
 		return servers.Freed{Request: by, Lock: named, Cause: cause}, nil
 	case i < 0:
 		s.locks = append(s.locks, now)
-	case s.locks[i].value == now.value && (s.locks[i].deadline-now.deadline).Abs() <= grain:
+	case !overwrote && s.locks[i].value == now.value && (s.locks[i].deadline-now.deadline).Abs() <= grain:
 		return nil, nil
 	default:
 		s.locks[i] = now
 	}
-	return servers.Held{Request: by, Lock: named, Value: now.value, Deadline: now.deadline}, nil
+	return servers.Held{Request: by, Lock: named, Value: now.value, Deadline: now.deadline, Overwrote: overwrote}, nil
 }
 
 // expireLocks reports those whose time has run out.
@@ -101,15 +129,17 @@ func (s *server) expireLocks() error {
 	return nil
 }
 
-// loseLocks reports those that a failover has changed. A renewal that it has undone counts, since the holder relies on a
-// deadline that the server does not have.
+// loseLocks reports those that a failover has changed.
 func (s *server) loseLocks() error {
 	for _, before := range slices.Clone(s.locks) {
 		change, err := s.changeOfLock(before.db, before.Named, nil, servers.Lost)
 		if err != nil {
 			return err
 		}
-		if change != nil {
+		if held, exists := change.(servers.Held); exists && held.Value == before.value {
+			held.Undone = true
+			s.run.Observe(held)
+		} else if change != nil {
 			s.run.Observe(servers.Freed{Lock: before.Named, Cause: servers.Lost})
 		}
 	}

@@ -118,12 +118,15 @@ func (s *server) knownKeys() []string {
 }
 
 func (s *server) observeLock(db, key string, steps []step) (servers.Observation, error) {
-	i := slices.IndexFunc(steps, func(st step) bool { return st.canChange() })
-	if i < 0 {
+	if !slices.ContainsFunc(steps, step.canChange) {
 		return nil, nil
 	}
 	if named, isLock := servers.Find(s.config.Locks, key); isLock {
-		return s.changeOfLock(db, named, steps[i].request, servers.Deleted)
+		change, err := s.changeOfLock(db, named, steps, servers.Deleted)
+		if change == nil && s.config.HolderField != "" { // the field may be misspelt
+			change = servers.Unnamed{Key: key}
+		}
+		return change, err
 	}
 	takesLock := func(st step) bool { return st.onlyCreates() || st.script != "" && st.command[0] == "PEXPIRE" }
 	if s.record(db, key) == nil && slices.ContainsFunc(steps, takesLock) {

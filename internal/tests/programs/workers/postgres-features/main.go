@@ -30,6 +30,18 @@ func do(label, sql string, args ...any) {
 	}
 }
 
+// cutShort has the second process leave the first only so much of its lease.
+func cutShort(first bool, left string) {
+	if !first {
+		time.Sleep(2 * time.Second)
+		do("", "UPDATE leases SET expires_at = now() + interval '"+left+"'")
+		return
+	}
+	do("", "UPDATE leases SET token = token + 1, expires_at = now() + interval '10s'")
+	do("", "UPDATE counter SET value = value + 1")
+	time.Sleep(8 * time.Second)
+}
+
 // increment reads and writes in a transaction of the given kind.
 func increment(begin, suffix, table string) {
 	var value int
@@ -74,16 +86,8 @@ var behaviours = map[string]func(first bool){
 			time.Sleep(3 * time.Second)
 		}
 	},
-	"shortens": func(first bool) {
-		if !first {
-			time.Sleep(2 * time.Second)
-			do("", "UPDATE leases SET expires_at = now() + interval '1s'")
-			time.Sleep(2 * time.Second)
-		}
-		do("", "UPDATE leases SET token = token + 1, expires_at = now() + interval '10s' WHERE expires_at < now()")
-		do("", "UPDATE counter SET value = value + 1")
-		time.Sleep(8 * time.Second)
-	},
+	"shortens": func(first bool) { cutShort(first, "1s") },
+	"ends":     func(first bool) { cutShort(first, "0s") },
 	"deadlock": func(first bool) {
 		tables := map[bool][]string{true: {"counter", "leases"}, false: {"leases", "counter"}}[first]
 		do("", "BEGIN; UPDATE "+tables[0]+" SET id = 7")
