@@ -29,9 +29,10 @@ type lock struct {
 
 // vote is one server's word that a process holds a lock.
 type vote struct {
-	server   int
-	holder   *Process
-	value    string
+	server int
+	holder *Process
+	// values are those that it has had, the latest last. A holder may change it, as to count its entries.
+	values   []string
 	deadline time.Duration
 	// claim is the request that made it.
 	claim *request
@@ -40,6 +41,8 @@ type vote struct {
 	// shortenedBy says what has brought its end forward against its holder's will. The holder still counts on the deadline.
 	shortenedBy string
 }
+
+func (v *vote) value() string { return v.values[len(v.values)-1] }
 
 // grant is a majority of votes for one process.
 type grant struct {
@@ -122,10 +125,13 @@ func (j *Judge) held(server int, o servers.Held) {
 	switch {
 	case v == nil && r == nil:
 		return // it was there before the programs started
+	case o.Undone && !slices.Contains(v.values, o.Value):
+		j.freed(server, servers.Freed{Lock: o.Lock, Cause: servers.Lost})
+		return
 	case o.Undone:
 		j.undoRenewal(l, v, o)
 		return
-	case v != nil && (r == nil || r.from == v.holder || v.value == o.Value && !o.Overwrote && !v.holder.ended):
+	case v != nil && (r == nil || r.from == v.holder || v.value() == o.Value && !o.Overwrote && !v.holder.ended):
 		j.sawRole(server, o.Request, Renewal)
 		if r != nil && r.from != v.holder && o.Deadline < v.deadline {
 			j.shorten(l, v, r, o.Deadline)
@@ -140,7 +146,9 @@ func (j *Judge) held(server int, o servers.Held) {
 	// A process that claims again knows that what it had is gone.
 	l.votes = slices.DeleteFunc(l.votes, func(old *vote) bool { return old.holder == r.from && old.server == server })
 	j.endGrants(l, "been claimed anew")
-	l.votes = append(l.votes, &vote{server: server, holder: r.from, value: o.Value, deadline: o.Deadline, claim: r})
+	before := l.deadline(r.from)
+	l.votes = append(l.votes, &vote{server: server, holder: r.from, values: []string{o.Value}, deadline: o.Deadline, claim: r})
+	j.tellNewDeadline(l, r.from, before) // the first majority may have had a key that an earlier try left behind
 	if l.deadline(r.from) > 0 && l.liveGrant(r.from) == nil {
 		j.grant(l, r)
 	}
@@ -167,6 +175,7 @@ func (j *Judge) undoRenewal(l *lock, v *vote, o servers.Held) {
 	e := history.Event{Kind: history.TimedOut, Actor: v.holder.Actor, Resource: j.resource(l.Named)}
 	j.Tell(e, "%s loses the latest change to %s's lock %s, which now has %s", server, v.holder.Name, l.Name, left)
 	if o.Deadline < v.deadline {
+		v.values = append(v.values, o.Value)
 		v.shortenedBy = server + " lost its renewal in a failover"
 	} else {
 		j.renew(l, v, o)
@@ -176,15 +185,20 @@ func (j *Judge) undoRenewal(l *lock, v *vote, o servers.Held) {
 func (j *Judge) renew(l *lock, v *vote, o servers.Held) {
 	before := l.deadline(v.holder)
 	v.shortenedBy = ""
-	v.value = o.Value
+	v.values = append(v.values, o.Value)
 	v.deadline = o.Deadline
-	g := l.liveGrant(v.holder)
-	if g == nil || l.deadline(v.holder) == before {
+	j.tellNewDeadline(l, v.holder, before)
+}
+
+// tellNewDeadline tells of a renewal, if a process has a grant whose end has moved.
+func (j *Judge) tellNewDeadline(l *lock, p *Process, before time.Duration) {
+	g := l.liveGrant(p)
+	if g == nil || l.deadline(p) == before {
 		return
 	}
 	e := j.grantEvent(history.Renewed, g)
-	e.Until = l.deadline(v.holder)
-	j.Tell(e, "%s's lock %s is renewed%s", g.holder.Name, l.Name, j.lease(e.Until))
+	e.Until = l.deadline(p)
+	j.Tell(e, "%s's lock %s is renewed%s", p.Name, l.Name, j.lease(e.Until))
 }
 
 // lease says how long a grant has left, and notes the longest.
@@ -247,8 +261,12 @@ func (j *Judge) freed(server int, o servers.Freed) {
 	case o.Cause == servers.Lost:
 		j.take(l, v, j.serverName(server)+" lost it in a failover")
 	case r.from != v.holder:
-		j.take(l, v, r.from.Name+" deleted it")
-		j.cutShort(l, v, r, "deleted")
+		how := "deleted"
+		if l.row != "" { // an UPDATE can do it
+			how = "ended"
+		}
+		j.take(l, v, r.from.Name+" "+how+" it")
+		j.cutShort(l, v, r, how)
 	case r.sent < v.claim.sent:
 		j.take(l, v, "a late request of its own deleted it")
 	default:

@@ -32,7 +32,7 @@ type Held struct {
 	Deadline time.Duration
 	// Overwrote is set if the request stored Value without a look at what was there, which may have been the same.
 	Overwrote bool
-	// Undone is set if a failover has put back an earlier deadline. Request is then nil.
+	// Undone is set if a failover has put back an earlier value or deadline. Request is then nil.
 	Undone bool
 	// Row is the Name of the record that has this lock in its own columns, as in a job table, or empty.
 	Row string

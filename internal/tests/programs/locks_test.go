@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fencesim/fencesim/invariants"
 	"github.com/fencesim/fencesim/sim"
@@ -35,6 +36,7 @@ func TestWhoHoldsEachFormOfRedisLock(t *testing.T) {
 		{"waiters", owner, sim.Holds, ""},
 		{"blanked", owner, sim.Holds, ""},
 		{"constant", "", sim.Broken, "worker-2 overwrote it"},
+		{"renamed", "", sim.Broken, "worker-2 overwrote it"},
 		{"stolen", "", sim.Broken, "worker-2 overwrote it"},
 		{"stolen", owner, sim.Broken, "worker-2 overwrote it"},
 		{"waiters", "", sim.Inconclusive, "give the server a holder_field"},
@@ -56,6 +58,7 @@ func TestAFailoverThatLosesOnlyARenewalLeavesTheLockWithItsHolder(t *testing.T) 
 `
 	s := redisLock(t, "plain", "failover: lossy", failover)
 	expect(t, s)
+	expect(t, redisLock(t, "counted", "failover: lossy", failover))
 	h := replayed(t, s, "")
 	isLoss := func(text string) bool { return strings.Contains(text, "loses the latest change to worker-1's lock") }
 	isGone := func(e history.Event) bool { return e.Kind == history.Forgotten }
@@ -67,6 +70,19 @@ func TestAFailoverThatLosesOnlyARenewalLeavesTheLockWithItsHolder(t *testing.T) 
 	r := search(t, s, sim.Options{NoRemedies: true})
 	if !slices.Contains(broken(r), invariants.SingleWriter) || !strings.Contains(report(r), "store lost its renewal") {
 		t.Error(report(r))
+	}
+}
+
+func TestAQuorumLastsAsLongAsItsLatestMajority(t *testing.T) {
+	s := redisLock(t, "retaken", "", "script: []")
+	s.Programs[0].Count = 1
+	for _, name := range []string{"second", "third"} {
+		s.Servers = append(s.Servers, spec.Server{Name: name, System: spec.RedisServer, Locks: s.Servers[0].Locks})
+	}
+	h := replayed(t, s, "")
+	i := slices.IndexFunc(h.Events, func(e history.Event) bool { return e.Kind == history.Renewed })
+	if i < 0 || h.Events[i].Until < 19*time.Second {
+		t.Error(strings.Join(h.Setup.Texts, "\n"))
 	}
 }
 

@@ -79,11 +79,21 @@ func (s *server) holderIn(held content, key string) (string, error) {
 	return fields[0] + " " + held.fields[fields[0]], nil
 }
 
-// overwrites reports whether a request's first step on a lock sets its holder, whoever that was.
-func (s *server) overwrites(first step) bool {
+// overwrites reports whether a request sets the holder of a lock, whoever that was. A script that has touched the key
+// first may have looked, and the sender of a GETSET learns who was there.
+func (s *server) overwrites(key string, steps []step) bool {
 	field := s.config.HolderField
-	setsHolder := field == "" || slices.Contains(first.fields(), field) || slices.Contains(first.fields(), servers.Whole)
-	return setsHolder && first.replaces(true) && !first.showsData()
+	for _, st := range steps {
+		setsHolder := field == "" || slices.Contains(st.fields(), field) || slices.Contains(st.fields(), servers.Whole)
+		renamesOnto := st.command[0] == "RENAME" && st.command[len(st.command)-1] == key
+		switch {
+		case renamesOnto || setsHolder && st.replaces(true) && !st.showsData():
+			return true
+		case st.script != "":
+			return false
+		}
+	}
+	return false
 }
 
 // changeOfLock looks at a lock, and returns what has become of it: a Held, a Freed with the given cause, or nil. If a
@@ -93,7 +103,7 @@ func (s *server) changeOfLock(db string, named servers.Named, steps []step, caus
 	if i := slices.IndexFunc(steps, step.canChange); i >= 0 {
 		by = steps[i].request
 	}
-	overwrote := by != nil && s.overwrites(steps[0])
+	overwrote := s.overwrites(named.Name, steps)
 	now, err := s.lookAtLock(db, named)
 	i := slices.IndexFunc(s.locks, func(l *lock) bool { return l.Name == named.Name })
 	switch {
@@ -136,7 +146,7 @@ func (s *server) loseLocks() error {
 		if err != nil {
 			return err
 		}
-		if held, exists := change.(servers.Held); exists && held.Value == before.value {
+		if held, exists := change.(servers.Held); exists {
 			held.Undone = true
 			s.run.Observe(held)
 		} else if change != nil {

@@ -37,7 +37,8 @@ var forms = map[string]form{
 		renew:   renewIfMine,
 		release: deleteIfMine,
 	},
-	"stolen": {claim: `redis.call("PTTL", K) ` + setOwner},
+	"renamed": {claim: `redis.call("SET", "new", 1, "PX", 10000) redis.call("RENAME", "new", K) return 1`},
+	"stolen":  {claim: `redis.call("PTTL", K) ` + setOwner},
 	"counted": {
 		claim: `if redis.call("EXISTS", K) == 0 then redis.call("HINCRBY", K, ME, 1) return 1 end`,
 		renew: `redis.call("HINCRBY", K, ME, 1) return 1`, release: `redis.call("DEL", K)`,
@@ -57,7 +58,24 @@ func succeeds(script string) bool {
 	return result == 1
 }
 
+// retake wins two of three servers, while the first still has the key of an earlier try.
+func retake() {
+	client.SetNX(ctx, "lock:7", "old", 10*time.Second)
+	time.Sleep(9 * time.Second)
+	for _, address := range []string{"second:6379", "third:6379"} {
+		redis.NewClient(&redis.Options{Addr: address}).SetNX(ctx, "lock:7", "new", 10*time.Second)
+	}
+	fmt.Println("holds")
+	time.Sleep(5 * time.Second)
+	client.Incr(ctx, "counter:7")
+	fmt.Println("done")
+}
+
 func main() {
+	if os.Args[1] == "retaken" {
+		retake()
+		return
+	}
 	lock := forms[os.Args[1]]
 	if name == "worker-2" {
 		time.Sleep(time.Second)
