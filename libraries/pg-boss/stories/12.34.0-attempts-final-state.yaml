@@ -6,7 +6,7 @@
 #   10.200s  worker-1 is frozen for 5.99s, just before its UPDATE job_common.
 #   15.190s  worker-1's lock job 00000000-0000-4000-8000-000000000007 has expired.
 #   16.191s  worker-2 takes the lock job 00000000-0000-4000-8000-000000000007 for 15s.
-#   16.200s  worker-2's lock job 00000000-0000-4000-8000-000000000007 is gone, since worker-1 deleted it.
+#   16.200s  worker-2's lock job 00000000-0000-4000-8000-000000000007 is gone, since worker-1 ended it.
 #   16.201s  worker-2 prints: working on attempt 1.
 #   30.241s  At the end, db answers "SELECT count(*) FROM pgboss.job WHERE state = 'completed' AND (output->>'attempt')::int <> retry_count" with "1", and not "0".
 #
