@@ -5,18 +5,25 @@ tools="${XDG_CACHE_HOME:-$HOME/.cache}/fencesim/tools"
 
 # slow_tests would take .ci/run past its half hour, so scripts/test-slow runs them.
 slow_tests=$(paste -sd '|' <<'EOF'
-TestTheManualsCommands/tutorial.md/node
+TestTheManualsCommands/tutorial.md/(node|python)
+TestTheRecipeFor
+TestAProgramHasAllThatAScenarioHas
+TestAFileIsCheckedFromGoTest
+TestCorrectWorkersHoldUnderEveryFault/(advisory|jobs)
 TestThreeLanguagesShareOneLock
 TestAProgramAndItsDesignBreakTheSameInvariants/Redlock
 TestAWorkerThatReadsWorksAndWrites/s3
+TestAWorkerThatReadsWorksAndWrites/(etcd|postgres)/LOCK:_true,_CHECK:_version
 TestTheNodeExampleFailsAndItsTwinHolds
 TestDeletingANodeWorkersVersionCheckChangesTheVerdict
 TestANodeWorkerThatClaimsAJobAndChargesForIt
 TestANodeWorkerThatReadsWorksAndWrites/pg
-TestNodeLibrariesRepeatWithAnyJobs/(node-redis|fetch|anthropic|openai|grpc-js)
+TestANodeWorkerThatReadsWorksAndWrites/ioredis/LOCK:_true,_CHECK:_version
+TestNodeLibrariesRepeatWithAnyJobs/(node-redis|pg|fetch|anthropic|openai|grpc-js)
 TestThePythonExampleFailsAndItsTwinHolds
 TestAPythonWorkerThatClaimsAJobAndChargesForIt
 TestAPythonWorkerThatReadsWorksAndWrites/postgres
+TestAPythonAgentCallsItsModel/langgraph
 EOF
 )
 
