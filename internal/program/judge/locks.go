@@ -40,6 +40,8 @@ type vote struct {
 	takenBy string
 	// shortenedBy says what has brought its end forward against its holder's will. The holder still counts on the deadline.
 	shortenedBy string
+	// shortenedTo is then the deadline that the server has.
+	shortenedTo time.Duration
 }
 
 func (v *vote) value() string { return v.values[len(v.values)-1] }
@@ -133,9 +135,12 @@ func (j *Judge) held(server int, o servers.Held) {
 		return
 	case v != nil && (r == nil || r.from == v.holder || v.value() == o.Value && !o.Overwrote && !v.holder.ended):
 		j.sawRole(server, o.Request, Renewal)
-		if r != nil && r.from != v.holder && o.Deadline < v.deadline {
+		switch {
+		case v.shortenedBy != "" && o.Deadline == v.shortenedTo: // only the value has changed, which tells its holder nothing
+			v.values = append(v.values, o.Value)
+		case r != nil && r.from != v.holder && o.Deadline < v.deadline:
 			j.shorten(l, v, r, o.Deadline)
-		} else {
+		default:
 			j.renew(l, v, o)
 		}
 		return
@@ -157,6 +162,7 @@ func (j *Judge) held(server int, o servers.Held) {
 func (j *Judge) shorten(l *lock, v *vote, r *request, deadline time.Duration) {
 	by := r.from
 	v.shortenedBy = by.Name + " shortened it"
+	v.shortenedTo = deadline
 	e := history.Event{Kind: history.TimedOut, Actor: by.Actor, Resource: j.resource(l.Named)}
 	j.Tell(e, "%s shortens %s's lock %s to %s", by.Name, v.holder.Name, l.Name, text.About(deadline-j.now()))
 	// To give a deadline to a lock that has none is the usual repair of SETNX and EXPIRE, and does no harm until it passes.
@@ -177,6 +183,7 @@ func (j *Judge) undoRenewal(l *lock, v *vote, o servers.Held) {
 	if o.Deadline < v.deadline {
 		v.values = append(v.values, o.Value)
 		v.shortenedBy = server + " lost its renewal in a failover"
+		v.shortenedTo = o.Deadline
 	} else {
 		j.renew(l, v, o)
 	}

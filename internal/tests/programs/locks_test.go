@@ -73,6 +73,17 @@ func TestAFailoverThatLosesOnlyARenewalLeavesTheLockWithItsHolder(t *testing.T) 
 	}
 }
 
+func TestAChangeOfALocksValueDoesNotMakeUpForALostRenewal(t *testing.T) {
+	const failover = `script:
+  - with worker-1 before "GET", that service, losing its latest writes, fails over and is away for 0s
+`
+	expect(t, redisLock(t, "nested", "failover: lossy", "script: []"))
+	r := search(t, redisLock(t, "nested", "failover: lossy", failover), sim.Options{NoRemedies: true})
+	if !slices.Contains(broken(r), invariants.SingleWriter) || !strings.Contains(report(r), "store lost its renewal") {
+		t.Error(report(r))
+	}
+}
+
 func TestAQuorumLastsAsLongAsItsLatestMajority(t *testing.T) {
 	s := redisLock(t, "retaken", "", "script: []")
 	s.Programs[0].Count = 1

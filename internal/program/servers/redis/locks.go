@@ -114,10 +114,13 @@ func (s *server) changeOfLock(db string, named servers.Named, steps []step, caus
 		return servers.Freed{Request: by, Lock: named, Cause: cause}, nil
 	case i < 0:
 		s.locks = append(s.locks, now)
-	case !overwrote && s.locks[i].value == now.value && (s.locks[i].deadline-now.deadline).Abs() <= grain:
-		return nil, nil
-	default:
+	case (s.locks[i].deadline - now.deadline).Abs() > grain:
 		s.locks[i] = now
+	case overwrote || s.locks[i].value != now.value:
+		now.deadline = s.locks[i].deadline // the two differ only by rounding
+		s.locks[i] = now
+	default:
+		return nil, nil
 	}
 	return servers.Held{Request: by, Lock: named, Value: now.value, Deadline: now.deadline, Overwrote: overwrote}, nil
 }

@@ -71,9 +71,31 @@ func retake() {
 	fmt.Println("done")
 }
 
+// nest extends its lock for a long task, and then enters it again, which changes its value and leaves its deadline.
+func nest() {
+	for !succeeds(`if redis.call("HLEN", K) == 0 then redis.call("HSET", K, ME, 1) return redis.call("PEXPIRE", K, 10000) end`) {
+		time.Sleep(time.Second)
+	}
+	fmt.Println("holds")
+	time.Sleep(2 * time.Second)
+	succeeds(`return redis.call("PEXPIRE", K, 60000)`)
+	time.Sleep(2 * time.Second)
+	client.Get(ctx, "settings")
+	time.Sleep(time.Second)
+	succeeds(forms["counted"].renew)
+	time.Sleep(20 * time.Second)
+	client.Incr(ctx, "counter:7")
+	fmt.Println("done")
+	succeeds(forms["counted"].release)
+}
+
 func main() {
-	if os.Args[1] == "retaken" {
+	switch os.Args[1] {
+	case "retaken":
 		retake()
+		return
+	case "nested":
+		nest()
 		return
 	}
 	lock := forms[os.Args[1]]
