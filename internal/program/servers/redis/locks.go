@@ -153,7 +153,7 @@ func (s *server) loseLocks() error {
 			held.Undone = true
 			s.run.Observe(held)
 		} else if change != nil {
-			s.run.Observe(servers.Freed{Lock: before.Named, Cause: servers.Lost})
+			s.run.Observe(change)
 		}
 	}
 	return nil
